@@ -1,0 +1,19 @@
+/**
+ * @file
+ * The whole of facemetric. Start with status.h, which holds the rules that every call follows.
+ */
+#ifndef FACEMETRIC_FACEMETRIC_H
+#define FACEMETRIC_FACEMETRIC_H
+
+#include <facemetric/extractor.h>
+#include <facemetric/faces.h>
+#include <facemetric/gallery.h>
+#include <facemetric/image.h>
+#include <facemetric/matches.h>
+#include <facemetric/model.h>
+#include <facemetric/options.h>
+#include <facemetric/scores.h>
+#include <facemetric/status.h>
+#include <facemetric/trainer.h>
+
+#endif

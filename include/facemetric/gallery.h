@@ -1,0 +1,150 @@
+/**
+ * @file
+ * Enrolled people: labelled templates, and the model that made them.
+ *
+ * Each template has a label (the person) and a source (the photo's name, or any id). A person
+ * scores by their nearest template. Templates are biometric data, and a new gallery file is
+ * readable by its owner only.
+ *
+ * Threads: any call from any thread at any time, except fm_gallery_destroy().
+ */
+#ifndef FACEMETRIC_GALLERY_H
+#define FACEMETRIC_GALLERY_H
+
+#include <facemetric/matches.h>
+#include <facemetric/model.h>
+
+FM_BEGIN_DECLS
+
+/** A gallery. */
+typedef struct fm_gallery fm_gallery_t;
+
+/** A list of a gallery's templates at one moment. Share it freely. */
+typedef struct fm_roster fm_roster_t;
+
+/** The false-accept rate that always names the nearest person. It needs no calibration. */
+#define FM_CLOSED_SET 1.0
+
+/** Makes an empty gallery, which keeps the model alive. `options` is optional: `limit.*`. */
+FM_API fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t *options,
+                                     fm_gallery_t **gallery);
+
+/** Reads a gallery file, with the errors of fm_model_load(). `options` is optional: `limit.*`. */
+FM_API fm_status_t fm_gallery_load(const char *path, const fm_options_t *options,
+                                   fm_gallery_t **gallery);
+
+/** As fm_gallery_load(), from the bytes of such a file. */
+FM_API fm_status_t fm_gallery_load_memory(const void *bytes, size_t size,
+                                          const fm_options_t *options, fm_gallery_t **gallery);
+
+/**
+ * Opens a gallery file for update: waits for the file's lock, reads it, and holds the lock until
+ * the handle is destroyed. Changes reach the file with fm_gallery_save(). The wait, for another
+ * process or another handle alike, ends after `gallery.lock_timeout` with FM_ERROR_CONFLICT.
+ *
+ * @param path    The file.
+ * @param model   Optional. Where there is no file yet, the gallery starts empty with this model;
+ *                without one, that is FM_ERROR_NOT_FOUND. A file whose model has another
+ *                fingerprint is FM_ERROR_CONFLICT.
+ * @param options Optional: `limit.*` and `gallery.*`.
+ * @param gallery Receives the handle.
+ */
+FM_API fm_status_t fm_gallery_open(const char *path, const fm_model_t *model,
+                                   const fm_options_t *options, fm_gallery_t **gallery);
+
+/**
+ * Writes a gallery file, whole or not at all, under the file's lock. If this gallery was read from
+ * that file or saved to it, and somebody else has changed it since, it is FM_ERROR_CONFLICT: load
+ * it again. One that was read from memory replaces only a file of those very bytes.
+ */
+FM_API fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path);
+
+/** Gives the bytes of a gallery file, which the caller frees with fm_free(). */
+FM_API fm_status_t fm_gallery_save_memory(const fm_gallery_t *gallery, void **bytes, size_t *size);
+
+/** Frees the gallery, without saving it, and lets go of its lock. */
+FM_API void fm_gallery_destroy(fm_gallery_t *gallery);
+
+/** Gives a handle to the gallery's model, which the caller destroys. */
+FM_API fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model);
+
+/** Takes a recalibrated model. One of another fingerprint is FM_ERROR_CONFLICT. */
+FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model);
+
+/**
+ * Enrols a picture. If the person already has this very template, nothing changes. Where two
+ * faces are of about one size it is FM_ERROR_AMBIGUOUS: crop the picture, or mark the face.
+ *
+ * @param gallery The gallery.
+ * @param image   The picture.
+ * @param label   The person's name, not empty.
+ * @param source  Optional: what to list and remove this template by. NULL is the empty string.
+ *                Several templates may have one source.
+ */
+FM_API fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image,
+                                     const char *label, const char *source);
+
+/** As fm_gallery_enroll(), for a template that the gallery's model made. */
+FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *embedding,
+                                              size_t length, const char *label, const char *source);
+
+/** Removes a person with all their templates. FM_ERROR_NOT_FOUND if there is none of that name. */
+FM_API fm_status_t fm_gallery_remove(fm_gallery_t *gallery, const char *label);
+
+/** Removes a person's templates from one source. FM_ERROR_NOT_FOUND if there are none. */
+FM_API fm_status_t fm_gallery_remove_source(fm_gallery_t *gallery, const char *label,
+                                            const char *source);
+
+/**
+ * Asks who is in a picture. The threshold tightens as the gallery grows, so that the rate holds
+ * for the whole search. An empty gallery answers "unknown".
+ *
+ * @param gallery The gallery.
+ * @param image   The picture.
+ * @param top     List at most this many people; 1 or more.
+ * @param rate    The false-accept rate per search, FM_DEFAULT_RATE or FM_CLOSED_SET.
+ * @param options Optional: `search.*`, for a faster search by binary codes. NULL is exact.
+ * @param matches Receives the handle.
+ */
+FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *image,
+                                    size_t top, double rate, const fm_options_t *options,
+                                    fm_matches_t **matches);
+
+/** As fm_gallery_match(), for a template that the gallery's model made. */
+FM_API fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery, const float *embedding,
+                                             size_t length, size_t top, double rate,
+                                             const fm_options_t *options, fm_matches_t **matches);
+
+/** Gives the threshold that a search would use now, for an index of the caller's own. */
+FM_API fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate,
+                                        double *threshold);
+
+/** The number of people. */
+FM_API size_t fm_gallery_person_count(const fm_gallery_t *gallery);
+
+/** The number of templates. */
+FM_API size_t fm_gallery_template_count(const fm_gallery_t *gallery);
+
+/** Lists the templates, by label and then by source: all, or those of the optional `label`. */
+FM_API fm_status_t fm_gallery_list(const fm_gallery_t *gallery, const char *label,
+                                   fm_roster_t **roster);
+
+/** Frees the list. */
+FM_API void fm_roster_destroy(fm_roster_t *roster);
+
+/** The number of templates listed. */
+FM_API size_t fm_roster_count(const fm_roster_t *roster);
+
+/** A template's person. */
+FM_API const char *fm_roster_label(const fm_roster_t *roster, size_t index);
+
+/** A template's source. */
+FM_API const char *fm_roster_source(const fm_roster_t *roster, size_t index);
+
+/** Copies out a template, for an index of the caller's own. */
+FM_API fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *embedding,
+                                      size_t capacity);
+
+FM_END_DECLS
+
+#endif

@@ -1,0 +1,188 @@
+/**
+ * @file
+ * A trained model: from a picture to a template, and from two templates to a decision.
+ *
+ * A **template** ("embedding" in parameter names) is a plain vector of floats. It has the same
+ * bits alone, in a batch and on any thread. It is comparable only with templates from a model of
+ * the same fingerprint. A **distance** is 0 or more, and lower is more alike.
+ *
+ * A **false-accept rate** (`rate`) is the share of strangers that a decision accepts: a
+ * fraction above 0 and up to 1, so 1% is 0.01. FM_DEFAULT_RATE asks for 0.1% for a pair and 1% for
+ * a search or, with a warning, for the finest rate that the calibration supports. Any other rate
+ * that it does not support is FM_ERROR_CALIBRATION, and so is any decision by a model without
+ * calibration.
+ *
+ * Threads: a model never changes, so share it freely.
+ */
+#ifndef FACEMETRIC_MODEL_H
+#define FACEMETRIC_MODEL_H
+
+#include <facemetric/extractor.h>
+#include <facemetric/faces.h>
+
+FM_BEGIN_DECLS
+
+/** A trained model. */
+typedef struct fm_model fm_model_t;
+
+/** Asks for the default false-accept rate. */
+#define FM_DEFAULT_RATE (-1.0)
+
+/** Opens the built-in model, for whole photos. FM_ERROR_UNSUPPORTED in a build without it. */
+FM_API fm_status_t fm_model_load_builtin(fm_model_t **model);
+
+/**
+ * Reads a model file. One that is cut off or damaged is FM_ERROR_FORMAT; one from a newer release,
+ * FM_ERROR_VERSION. `options` is optional: `limit.*`.
+ */
+FM_API fm_status_t fm_model_load(const char *path, const fm_options_t *options, fm_model_t **model);
+
+/** As fm_model_load(), from the bytes of such a file. */
+FM_API fm_status_t fm_model_load_memory(const void *bytes, size_t size, const fm_options_t *options,
+                                        fm_model_t **model);
+
+/** Writes a model file, whole or not at all: after any failure the earlier file is intact. */
+FM_API fm_status_t fm_model_save(const fm_model_t *model, const char *path);
+
+/** Gives the bytes of a model file, which the caller frees with fm_free(). */
+FM_API fm_status_t fm_model_save_memory(const fm_model_t *model, void **bytes, size_t *size);
+
+/** Gives up this handle. Galleries that use the model keep it alive. */
+FM_API void fm_model_destroy(fm_model_t *model);
+
+/** The number of floats in a template. */
+FM_API size_t fm_model_template_length(const fm_model_t *model);
+
+/** The number of floats in a feature vector: the extractor's, or the caller's own. */
+FM_API size_t fm_model_feature_length(const fm_model_t *model);
+
+/** Gives the model's own extractor, which the caller destroys. A model for vectors has none. */
+FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **extractor);
+
+/**
+ * A fact about the model, as text that lives as long as the model; NULL for an unknown key.
+ * Later releases may add keys.
+ *
+ * | Key | Value |
+ * |---|---|
+ * | `fingerprint` | Hex digits. Equal fingerprints make equal templates; calibration is no part |
+ * | `input` | `crop`, `photo` or `vector` |
+ * | `stages` | What each branch does, for people to read |
+ * | `template_length`, `feature_length`, `weights` | Counts |
+ * | `euclidean` | `true` if the distance is the templates' squared Euclidean distance |
+ * | `calibrated` | `true` or `false` |
+ * | `finest_rate` | The finest false-accept rate for a pair; empty without calibration |
+ * | `samples`, `people` | How many it was trained on |
+ * | `options` | Every option that it was trained with, as lines of `key=value`, in order |
+ */
+FM_API const char *fm_model_info(const fm_model_t *model, const char *key);
+
+/** The keys of fm_model_info(), counted from 0, as static strings; NULL after the last. */
+FM_API const char *fm_model_info_key(size_t index);
+
+/**
+ * Finds the faces in a picture, with the model's own finder or else the built-in one. To find
+ * none is a success. A box or points set on the picture are ignored.
+ *
+ * @param model   The model.
+ * @param image   The picture.
+ * @param options Optional: `detect.*`. NULL detects as the model does when it embeds.
+ * @param faces   Receives the handle.
+ */
+FM_API fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *image,
+                                   const fm_options_t *options, fm_faces_t **faces);
+
+/**
+ * Writes a picture's template. A model for photos takes the face that is marked on the picture,
+ * or else the largest. FM_ERROR_NO_FACE for a blank or faceless picture.
+ */
+FM_API fm_status_t fm_model_embed(const fm_model_t *model, const fm_image_t *image,
+                                  float *embedding, size_t capacity);
+
+/**
+ * Writes the templates of many pictures, one after another. A picture that fails gets a row of
+ * NaN and the rest go on; the call then returns the first such failure, with its message.
+ *
+ * @param model      The model.
+ * @param images     `count` pictures.
+ * @param count      May be 0.
+ * @param threads    At most this many; 0 for one for each CPU.
+ * @param embeddings Room for `count` templates.
+ * @param capacity   That room, in floats.
+ * @param statuses   Optional: receives the outcome for each picture, unless the arguments
+ *                   themselves are refused.
+ */
+FM_API fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *const *images,
+                                        size_t count, size_t threads, float *embeddings,
+                                        size_t capacity, fm_status_t *statuses);
+
+/**
+ * Writes the templates of `count` feature vectors that follow each other, each of `length` finite
+ * values. A model for pictures takes what its extractor makes, and adds no mirror image.
+ */
+FM_API fm_status_t fm_model_embed_vectors(const fm_model_t *model, const float *vectors,
+                                          size_t count, size_t length, float *embeddings,
+                                          size_t capacity);
+
+/**
+ * Writes a template's binary code, for a search by Hamming distance: (length + 7) / 8 bytes.
+ * Bit i % 8 of byte i / 8 says that value i is above its midpoint; for an RBM, that Q > 0.5.
+ */
+FM_API fm_status_t fm_model_binarize(const fm_model_t *model, const float *embedding, size_t length,
+                                     uint8_t *code, size_t capacity);
+
+/**
+ * Writes what the model's RBMs make of a feature vector: their reconstruction w + UQ, carried
+ * back to `length` features. FM_ERROR_UNSUPPORTED unless every branch is an RBM.
+ */
+FM_API fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, size_t length,
+                                        float *reconstruction, size_t capacity);
+
+/** Gives the distance between two templates, each of `length` finite values. */
+FM_API fm_status_t fm_model_compare(const fm_model_t *model, const float *first,
+                                    const float *second, size_t length, double *distance);
+
+/**
+ * The probability that a pair at this distance shows one person, had that been as likely as not
+ * beforehand. NaN without calibration. It is not the chance that a name from a search is right.
+ */
+FM_API double fm_model_probability(const fm_model_t *model, double distance);
+
+/** Gives the greatest distance at which a pair is accepted, for a false-accept rate. */
+FM_API fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *threshold);
+
+/**
+ * Decides whether two pictures show one person.
+ *
+ * @param model     The model.
+ * @param first     A picture.
+ * @param second    Another.
+ * @param rate      The false-accept rate, or FM_DEFAULT_RATE.
+ * @param same      Receives 1 or 0; 0 after a failure.
+ * @param distance  Optional: receives the pair's distance.
+ * @param threshold Optional: receives the threshold used.
+ */
+FM_API fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *first,
+                                   const fm_image_t *second, double rate, int *same,
+                                   double *distance, double *threshold);
+
+/**
+ * Makes a copy of the model that is calibrated on the caller's own people, camera and light. Its
+ * fingerprint is the same, so templates stay valid. Use people that it was not trained on.
+ *
+ * @param model      The model.
+ * @param embeddings `count` of its templates, one after another.
+ * @param count      Needs several people, some with several templates; else FM_ERROR_DATA.
+ * @param length     The length of one template.
+ * @param labels     The person of each template.
+ * @param progress   Optional.
+ * @param user       Optional: passed to `progress`.
+ * @param calibrated Receives the handle.
+ */
+FM_API fm_status_t fm_model_calibrate(const fm_model_t *model, const float *embeddings,
+                                      size_t count, size_t length, const char *const *labels,
+                                      fm_progress_fn progress, void *user, fm_model_t **calibrated);
+
+FM_END_DECLS
+
+#endif

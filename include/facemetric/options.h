@@ -1,0 +1,58 @@
+/**
+ * @file
+ * Settings, as string keys and values.
+ *
+ * A key is `[branch.B.][set.S.|layer.L.]name`, each number counted from 0. Without a prefix it
+ * covers every branch, feature set or layer. Of the settings that cover a place, the latest wins,
+ * so `hidden=300` overrides whatever a preset says for single branches. Each call reads the keys
+ * that concern it and passes over the rest, and keeps no reference to the handle.
+ *
+ * Threads: one at a time to change it; any number to read it.
+ */
+#ifndef FACEMETRIC_OPTIONS_H
+#define FACEMETRIC_OPTIONS_H
+
+#include <facemetric/status.h>
+
+FM_BEGIN_DECLS
+
+/** A set of options. */
+typedef struct fm_options fm_options_t;
+
+/** The columns of the table of options. */
+typedef enum fm_option_field {
+    FM_OPTION_NAME = 0,    /**< The key without a prefix. */
+    FM_OPTION_TYPE = 1,    /**< "boolean", "integer", "number", "choice", "size", "numbers"... */
+    FM_OPTION_RANGE = 2,   /**< "LOW..HIGH", or the choices with `|` between them, or empty. */
+    FM_OPTION_DEFAULT = 3, /**< The value where neither the preset nor the caller sets one. */
+    FM_OPTION_SCOPE = 4,   /**< The finest prefix it takes: "branch", "set" or "layer". With none,
+                              "model"   if models store it, or else "call". */
+    FM_OPTION_HELP = 5     /**< What it does. */
+} fm_option_field_t;
+
+/**
+ * Starts from a preset: "rbm", "rbm-paper", "isa" or "isa-paper".
+ *
+ * @param preset  Optional; NULL is "rbm".
+ * @param options Receives the handle.
+ */
+FM_API fm_status_t fm_options_create(const char *preset, fm_options_t **options);
+
+/** Frees the options. */
+FM_API void fm_options_destroy(fm_options_t *options);
+
+/**
+ * Sets one key. An unknown key or a value out of range is FM_ERROR_ARGUMENT, and the message
+ * suggests the nearest key or gives the range.
+ */
+FM_API fm_status_t fm_options_set(fm_options_t *options, const char *key, const char *value);
+
+/** Gives the value that holds for a key, valid until the options are changed or destroyed. */
+FM_API fm_status_t fm_options_get(const fm_options_t *options, const char *key, const char **value);
+
+/** One cell of the table of options, as a static string; NULL after the last row. */
+FM_API const char *fm_options_describe(size_t row, fm_option_field_t field);
+
+FM_END_DECLS
+
+#endif

@@ -1,0 +1,100 @@
+/**
+ * @file
+ * Learning a model from pictures, or from the caller's own vectors.
+ *
+ * What is the same person is told by labels, by pairs, or by both. Samples with neither still
+ * serve the steps that need no supervision. Some people are held back, to choose settings on and
+ * to calibrate with. The same samples in the same order give the same model for one seed, build,
+ * CPU and number of BLAS threads.
+ *
+ * Threads: one at a time, except for fm_trainer_cancel().
+ */
+#ifndef FACEMETRIC_TRAINER_H
+#define FACEMETRIC_TRAINER_H
+
+#include <facemetric/model.h>
+
+FM_BEGIN_DECLS
+
+/** Collects samples and trains on them. */
+typedef struct fm_trainer fm_trainer_t;
+
+/** Makes an empty trainer. NULL options: the defaults. */
+FM_API fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer);
+
+/** Frees the trainer. Its models live on. */
+FM_API void fm_trainer_destroy(fm_trainer_t *trainer);
+
+/**
+ * Adds a picture. Only the face is kept, at the working size.
+ *
+ * @param trainer It takes pictures or vectors, not both.
+ * @param image   The picture; FM_ERROR_NO_FACE if it is blank or faceless.
+ * @param label   Optional: the person's name, not empty.
+ * @param sample  Optional: receives the sample's number. Successful additions count up from 0.
+ */
+FM_API fm_status_t fm_trainer_add_image(fm_trainer_t *trainer, const fm_image_t *image,
+                                        const char *label, size_t *sample);
+
+/**
+ * Adds many pictures, on `threads` threads (the option), and numbers them in their order. One
+ * that fails is left out and the rest go on; the call then returns the first such failure.
+ *
+ * @param trainer  The trainer.
+ * @param images   `count` pictures.
+ * @param labels   Optional: `count` labels, each optional.
+ * @param count    May be 0.
+ * @param statuses Optional: receives the outcome for each picture, unless the call as a whole is
+ *                 refused and adds nothing.
+ */
+FM_API fm_status_t fm_trainer_add_images(fm_trainer_t *trainer, const fm_image_t *const *images,
+                                         const char *const *labels, size_t count,
+                                         fm_status_t *statuses);
+
+/**
+ * As fm_trainer_add_image(), for a vector of finite values. All have one length; `vector.blocks`
+ * cuts them into blocks. The model will take such vectors, and no pictures.
+ */
+FM_API fm_status_t fm_trainer_add_vector(fm_trainer_t *trainer, const float *vector, size_t length,
+                                         const char *label, size_t *sample);
+
+/** Says that two samples show one person (`same` is not 0) or two. No other pair is inferred. */
+FM_API fm_status_t fm_trainer_add_pair(fm_trainer_t *trainer, size_t first, size_t second,
+                                       int same);
+
+/**
+ * Leaves these samples, and the pairs that they are in, out of later training, as if they had
+ * never been added. It replaces the earlier list. Features are kept between trainings, so
+ * cross-validation extracts them once. `samples` is optional when `count` is 0.
+ */
+FM_API fm_status_t fm_trainer_exclude(fm_trainer_t *trainer, const size_t *samples, size_t count);
+
+/**
+ * Trains. What could not be calibrated is told in warnings; FM_ERROR_DATA says what is missing.
+ *
+ * @param trainer  It keeps its samples, and can train again.
+ * @param progress Optional.
+ * @param user     Optional: passed to `progress`.
+ * @param model    Receives the handle.
+ */
+FM_API fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, void *user,
+                                    fm_model_t **model);
+
+/**
+ * Writes the templates of `count` samples, excluded or not, by a model that this trainer made, from
+ * the features that it keeps. A picture's are kept to 8 bits, so its template is close to that of
+ * fm_model_embed() but not the same.
+ */
+FM_API fm_status_t fm_trainer_embed(const fm_trainer_t *trainer, const fm_model_t *model,
+                                    const size_t *samples, size_t count, float *embeddings,
+                                    size_t capacity);
+
+/**
+ * Ends the training under way, if any, with FM_ERROR_CANCELLED, once the current BLAS or LAPACK
+ * call returns. Safe from any thread and from a signal handler.
+ */
+FM_API void fm_trainer_cancel(fm_trainer_t *trainer);
+
+FM_END_DECLS
+
+#endif
