@@ -1,0 +1,249 @@
+#include "core/container.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Files are copied to and from memory as they are, which needs a little-endian CPU."
+#endif
+
+enum {
+    MAGIC_SIZE = 8,
+    TAG_SIZE = 4,
+    SIZE_OFFSET = 12,
+    HEADER_SIZE = 20,
+    CHECKSUM_SIZE = 4
+};
+
+/* Slicing by 16: table[k][b] is the remainder of byte b followed by k zero bytes. */
+uint32_t fm_crc32(const void *bytes, size_t size)
+{
+    enum {
+        SLICES = 16
+    };
+    uint32_t table[SLICES][256];
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t remainder = byte;
+        for (int bit = 0; bit < 8; bit++)
+            remainder = (remainder >> 1) ^ (remainder & 1 ? 0xedb88320U : 0);
+        table[0][byte] = remainder;
+    }
+    for (int k = 1; k < SLICES; k++)
+        for (int byte = 0; byte < 256; byte++)
+            table[k][byte] = (table[k - 1][byte] >> 8) ^ table[0][table[k - 1][byte] & 255];
+
+    const uint8_t *next = bytes;
+    uint32_t crc = UINT32_MAX;
+    for (; size >= SLICES; size -= SLICES, next += SLICES) {
+        const uint32_t carried = crc;
+        crc = 0;
+#pragma GCC unroll 16
+        for (int k = 0; k < SLICES; k++)
+            crc ^= table[SLICES - 1 - k][(next[k] ^ (k < 4 ? carried >> (8 * k) : 0)) & 255];
+    }
+    for (; size > 0; size--)
+        crc = (crc >> 8) ^ table[0][(crc ^ *next++) & 255];
+    return ~crc;
+}
+
+void fm_write_bytes(fm_writer *writer, const void *bytes, size_t size)
+{
+    if (writer->failed || size == 0)
+        return;
+    uint8_t *grown = fm_grow(writer->bytes, &writer->capacity, writer->size + size, 1);
+    writer->failed = !grown;
+    if (grown) {
+        memcpy(grown + writer->size, bytes, size);
+        writer->bytes = grown;
+        writer->size += size;
+    }
+}
+
+void fm_write_u32(fm_writer *writer, uint32_t value)
+{
+    fm_write_bytes(writer, &value, sizeof value);
+}
+
+void fm_write_u64(fm_writer *writer, uint64_t value)
+{
+    fm_write_bytes(writer, &value, sizeof value);
+}
+
+void fm_write_floats(fm_writer *writer, const float *values, size_t count)
+{
+    fm_write_bytes(writer, values, count * sizeof *values);
+}
+
+void fm_write_string(fm_writer *writer, const char *text)
+{
+    const size_t length = strlen(text);
+    fm_write_u32(writer, (uint32_t)length);
+    fm_write_bytes(writer, text, length + 1);
+}
+
+static void overwrite_u64(fm_writer *writer, size_t offset, uint64_t value)
+{
+    if (!writer->failed)
+        memcpy(writer->bytes + offset, &value, sizeof value);
+}
+
+size_t fm_write_section(fm_writer *writer, const char tag[4])
+{
+    fm_write_bytes(writer, tag, TAG_SIZE);
+    fm_write_u64(writer, 0);
+    return writer->size;
+}
+
+void fm_write_section_end(fm_writer *writer, size_t mark)
+{
+    overwrite_u64(writer, mark - sizeof(uint64_t), writer->size - mark);
+}
+
+fm_writer fm_writer_open(const fm_file_kind *kind)
+{
+    fm_writer writer = {0};
+    fm_write_bytes(&writer, kind->magic, MAGIC_SIZE);
+    fm_write_u32(&writer, kind->version);
+    fm_write_u64(&writer, 0);
+    return writer;
+}
+
+fm_status_t fm_writer_close(fm_writer *writer, void **bytes, size_t *size)
+{
+    overwrite_u64(writer, SIZE_OFFSET, writer->size + CHECKSUM_SIZE);
+    fm_write_u32(writer, fm_crc32(writer->bytes, writer->size));
+    if (writer->failed) {
+        free(writer->bytes);
+        return FM_ERROR_MEMORY;
+    }
+    *bytes = writer->bytes;
+    *size = writer->size;
+    return FM_OK;
+}
+
+bool fm_read_check(fm_reader *reader, bool condition)
+{
+    reader->failed |= !condition;
+    return !reader->failed;
+}
+
+const void *fm_read_bytes(fm_reader *reader, size_t size)
+{
+    if (!fm_read_check(reader, size <= reader->size))
+        return NULL;
+    const uint8_t *bytes = reader->bytes;
+    reader->bytes += size;
+    reader->size -= size;
+    return bytes;
+}
+
+static void read_into(fm_reader *reader, void *destination, size_t size)
+{
+    const void *bytes = fm_read_bytes(reader, size);
+    if (bytes && size > 0)
+        memcpy(destination, bytes, size);
+}
+
+uint32_t fm_read_u32(fm_reader *reader)
+{
+    uint32_t value = 0;
+    read_into(reader, &value, sizeof value);
+    return value;
+}
+
+uint64_t fm_read_u64(fm_reader *reader)
+{
+    uint64_t value = 0;
+    read_into(reader, &value, sizeof value);
+    return value;
+}
+
+size_t fm_read_count(fm_reader *reader, size_t item_size)
+{
+    const size_t count = fm_read_u32(reader);
+    return fm_read_check(reader, fm_product(count, item_size) <= reader->size) ? count : 0;
+}
+
+const char *fm_read_string(fm_reader *reader)
+{
+    const size_t length = fm_read_count(reader, 1);
+    const char *text = fm_read_bytes(reader, length + 1);
+    return fm_read_check(reader, text && strnlen(text, length + 1) == length) ? text : NULL;
+}
+
+static void check_finite(fm_reader *reader, const float *values, size_t count)
+{
+    bool finite = true;
+    for (size_t i = 0; !reader->failed && i < count; i++)
+        finite &= isfinite(values[i]) != 0;
+    fm_read_check(reader, finite);
+}
+
+void fm_read_floats(fm_reader *reader, float *values, size_t count)
+{
+    read_into(reader, values, fm_product(count, sizeof *values));
+    check_finite(reader, values, count);
+}
+
+void *fm_read_array(fm_reader *reader, fm_arena *arena, size_t count, size_t size)
+{
+    const void *bytes = fm_read_bytes(reader, fm_product(count, size));
+    void *copy = bytes ? fm_arena_copy(arena, bytes, count, size) : NULL;
+    fm_read_check(reader, copy);
+    return copy;
+}
+
+float *fm_read_float_array(fm_reader *reader, fm_arena *arena, size_t count)
+{
+    float *values = fm_read_array(reader, arena, count, sizeof *values);
+    check_finite(reader, values, count);
+    return reader->failed ? NULL : values;
+}
+
+fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t size,
+                           fm_reader *reader)
+{
+    if (size > 0 && memcmp(bytes, kind->magic, FM_MIN(size, MAGIC_SIZE)) != 0)
+        return FM_FAIL(FM_ERROR_FORMAT, "not a facemetric %s, or damaged in its first bytes",
+                       kind->name);
+    *reader = (fm_reader){bytes, size, size < HEADER_SIZE + CHECKSUM_SIZE};
+    fm_read_bytes(reader, MAGIC_SIZE);
+    const uint32_t version = fm_read_u32(reader);
+    const uint64_t stated_size = fm_read_u64(reader);
+    if (reader->failed || size < stated_size)
+        return FM_FAIL(FM_ERROR_FORMAT, "the %s is cut off after %zu bytes; copy it again",
+                       kind->name, size);
+
+    reader->size -= CHECKSUM_SIZE;
+    fm_reader checksum = {reader->bytes + reader->size, CHECKSUM_SIZE, false};
+    if (size != stated_size || fm_read_u32(&checksum) != fm_crc32(bytes, size - CHECKSUM_SIZE))
+        return FM_FAIL(FM_ERROR_FORMAT,
+                       "the %s is damaged (wrong checksum); restore it from a copy", kind->name);
+    if (version > kind->version)
+        return FM_FAIL(FM_ERROR_VERSION,
+                       "the %s is from a newer release (format %u; this one reads up to %u); "
+                       "upgrade facemetric",
+                       kind->name, version, kind->version);
+    return FM_OK;
+}
+
+fm_reader fm_read_section(fm_reader sections, const char tag[4])
+{
+    while (!sections.failed) {
+        const void *found = fm_read_bytes(&sections, TAG_SIZE);
+        const uint64_t length = fm_read_u64(&sections);
+        const uint8_t *payload = fm_read_bytes(&sections, (size_t)FM_MIN(length, SIZE_MAX));
+        if (found && payload && memcmp(found, tag, TAG_SIZE) == 0)
+            return (fm_reader){payload, (size_t)length, false};
+    }
+    return (fm_reader){.failed = true};
+}
+
+fm_status_t fm_reader_close(const fm_reader *reader, const char *what)
+{
+    if (reader->failed || reader->size > 0)
+        return FM_FAIL(FM_ERROR_FORMAT, "the file is damaged in its %s; restore it from a copy",
+                       what);
+    return FM_OK;
+}

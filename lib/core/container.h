@@ -1,0 +1,81 @@
+/*
+ * The container of every stored file; docs/file-formats.md gives the layout. Little-endian:
+ *
+ *     magic[8]  version:u32  file size:u64  { tag[4]  length:u64  payload }...  CRC-32:u32
+ *
+ * Writers and readers remember their first failure and then do nothing, so a caller checks once.
+ */
+#ifndef FM_CORE_CONTAINER_H
+#define FM_CORE_CONTAINER_H
+
+#include "core/memory.h"
+
+typedef struct {
+    const char *magic; /* 8 characters */
+    const char *name;  /* for messages: "model" */
+    uint32_t version;  /* the one written, and the newest one read */
+} fm_file_kind;
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size, capacity;
+    bool failed;
+} fm_writer;
+
+typedef struct {
+    const uint8_t *bytes; /* what is left to read */
+    size_t size;
+    bool failed;
+} fm_reader;
+
+/* The CRC-32 of PNG and zlib. */
+uint32_t fm_crc32(const void *bytes, size_t size);
+
+fm_writer fm_writer_open(const fm_file_kind *kind);
+
+/* Seals the file and hands over its bytes, for free(). After a failure nothing is left to free. */
+fm_status_t fm_writer_close(fm_writer *writer, void **bytes, size_t *size);
+
+/* Starts a section, and returns the mark that ends it. Sections may nest. */
+size_t fm_write_section(fm_writer *writer, const char tag[4]);
+void fm_write_section_end(fm_writer *writer, size_t mark);
+
+void fm_write_bytes(fm_writer *writer, const void *bytes, size_t size);
+void fm_write_u32(fm_writer *writer, uint32_t value);
+void fm_write_u64(fm_writer *writer, uint64_t value);
+void fm_write_floats(fm_writer *writer, const float *values, size_t count);
+void fm_write_string(fm_writer *writer, const char *text); /* length:u32, bytes, NUL */
+
+/* Checks the magic, the size, the checksum and the version; `reader` then holds the sections. */
+fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t size,
+                           fm_reader *reader);
+
+/* The payload of the first section with this tag; a failed reader if there is none. */
+fm_reader fm_read_section(fm_reader sections, const char tag[4]);
+
+/* FM_ERROR_FORMAT, naming `what`, if the reader has failed or has bytes left over. */
+fm_status_t fm_reader_close(const fm_reader *reader, const char *what);
+
+/* Fails the reader unless `condition` holds. Returns whether the reader is still good. */
+bool fm_read_check(fm_reader *reader, bool condition);
+
+/* These give 0 or NULL once the reader has failed. Pointers lead into the file, unaligned. */
+const void *fm_read_bytes(fm_reader *reader, size_t size);
+uint32_t fm_read_u32(fm_reader *reader);
+uint64_t fm_read_u64(fm_reader *reader);
+const char *fm_read_string(fm_reader *reader);
+
+/* A u32 that counts items of at least `item_size` bytes each, all of which must still follow. */
+size_t fm_read_count(fm_reader *reader, size_t item_size);
+
+/* Reads floats into `values`, failing on any that is not finite. */
+void fm_read_floats(fm_reader *reader, float *values, size_t count);
+
+/*
+ * Copies into the arena, allocating only what the file really holds. A failed allocation fails the
+ * reader too, so look at `arena->failed` first.
+ */
+void *fm_read_array(fm_reader *reader, fm_arena *arena, size_t count, size_t size);
+float *fm_read_float_array(fm_reader *reader, fm_arena *arena, size_t count);
+
+#endif

@@ -1,0 +1,16 @@
+/* Numbers to and from text, with a decimal point whatever the host's locale. */
+#ifndef FM_CORE_TEXT_H
+#define FM_CORE_TEXT_H
+
+#include "core/status.h"
+
+#include <stdarg.h>
+
+/* As snprintf and vsnprintf: the result is the length that the whole text would have. */
+size_t fm_format(char *text, size_t capacity, const char *format, ...) FM_PRINTF(3);
+size_t fm_format_list(char *text, size_t capacity, const char *format, va_list arguments);
+
+/* Reads a finite decimal number and moves `*cursor` past it and any spaces; false if none. */
+bool fm_parse_number(const char **cursor, double *number);
+
+#endif

@@ -1,0 +1,32 @@
+/* A view of 8-bit grey pixels. Pixel (x, y) covers [x, x + 1) x [y, y + 1). */
+#ifndef FM_IMAGE_PLANE_H
+#define FM_IMAGE_PLANE_H
+
+#include "core/memory.h"
+
+typedef struct {
+    uint8_t *pixels;
+    int width, height;
+    ptrdiff_t stride;
+} fm_plane;
+
+typedef struct {
+    float x, y;
+} fm_point;
+
+typedef struct {
+    float x, y, width, height;
+} fm_box;
+
+static inline fm_plane fm_plane_new(fm_arena *arena, int width, int height)
+{
+    uint8_t *pixels = FM_NEW_MATRIX(arena, uint8_t, (size_t)height, (size_t)width);
+    return (fm_plane){pixels, width, height, width};
+}
+
+static inline uint8_t *fm_plane_row(fm_plane plane, int y)
+{
+    return plane.pixels + y * plane.stride;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Resizing and warping. Shrinking is anti-aliased; outside the source, its edge repeats. */
+#ifndef FM_IMAGE_RESAMPLE_H
+#define FM_IMAGE_RESAMPLE_H
+
+#include "image/plane.h"
+
+/* Models store this. Any change to the pixels that these functions give needs a new revision. */
+enum {
+    FM_RESAMPLER_REVISION = 1
+};
+
+/* (x, y) -> (xx x + xy y + x0, yx x + yy y + y0) */
+typedef struct {
+    float xx, xy, x0;
+    float yx, yy, y0;
+} fm_affine;
+
+static inline fm_point fm_affine_apply(fm_affine map, fm_point point)
+{
+    return (fm_point){map.xx * point.x + map.xy * point.y + map.x0,
+                      map.yx * point.x + map.yy * point.y + map.y0};
+}
+
+/* Fills `target` with what `window` shows of `source`. */
+fm_status_t fm_resize(fm_plane source, fm_box window, fm_plane target);
+
+/* Fills `target`; `to_source` takes its coordinates to those of `source`. */
+fm_status_t fm_warp(fm_plane source, fm_affine to_source, fm_plane target);
+
+#endif

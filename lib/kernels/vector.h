@@ -1,0 +1,113 @@
+/*
+ * Portable 256-bit vectors, for the *_vector.c files alone: one AVX2 register or two NEON ones.
+ * Those files are built so that `a * b + c` is a fused multiply-add.
+ */
+#ifndef FM_KERNELS_VECTOR_H
+#define FM_KERNELS_VECTOR_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define FM_INLINE static inline __attribute__((always_inline))
+#define FM_UNROLL _Pragma("GCC unroll 16")
+
+enum {
+    FM_LANES = 8
+};
+
+typedef float f32x8 __attribute__((vector_size(32)));
+typedef int32_t i32x8 __attribute__((vector_size(32)));
+typedef uint32_t u32x8 __attribute__((vector_size(32)));
+typedef int16_t i16x16 __attribute__((vector_size(32)));
+typedef uint16_t u16x16 __attribute__((vector_size(32)));
+typedef int8_t i8x32 __attribute__((vector_size(32)));
+typedef uint8_t u8x32 __attribute__((vector_size(32)));
+typedef int8_t i8x8 __attribute__((vector_size(8)));
+typedef uint8_t u8x8 __attribute__((vector_size(8)));
+
+FM_INLINE f32x8 f32x8_all(float value)
+{
+    return (f32x8){value, value, value, value, value, value, value, value};
+}
+
+FM_INLINE f32x8 f32x8_load(const float *values)
+{
+    f32x8 vector;
+    memcpy(&vector, values, sizeof vector);
+    return vector;
+}
+
+FM_INLINE void f32x8_store(float *values, f32x8 vector)
+{
+    memcpy(values, &vector, sizeof vector);
+}
+
+/* The first `count` lanes from memory, and zeros after them. */
+FM_INLINE f32x8 f32x8_load_part(const float *values, size_t count)
+{
+    f32x8 vector = {0};
+    memcpy(&vector, values, count * sizeof *values);
+    return vector;
+}
+
+/* GCC widens bytes lane by lane unless it is told the instruction. */
+FM_INLINE f32x8 f32x8_load_i8(const int8_t *bytes)
+{
+#ifdef __AVX2__
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)bytes)));
+#else
+    i8x8 narrow;
+    memcpy(&narrow, bytes, sizeof narrow);
+    return __builtin_convertvector(narrow, f32x8);
+#endif
+}
+
+FM_INLINE f32x8 f32x8_load_u8(const uint8_t *bytes)
+{
+#ifdef __AVX2__
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes)));
+#else
+    u8x8 narrow;
+    memcpy(&narrow, bytes, sizeof narrow);
+    return __builtin_convertvector(narrow, f32x8);
+#endif
+}
+
+/* `mask` comes from a comparison. */
+FM_INLINE f32x8 f32x8_select(i32x8 mask, f32x8 if_set, f32x8 if_clear)
+{
+    return (f32x8)(((i32x8)if_set & mask) | ((i32x8)if_clear & ~mask));
+}
+
+FM_INLINE f32x8 f32x8_min(f32x8 a, f32x8 b)
+{
+    return f32x8_select(a < b, a, b);
+}
+
+FM_INLINE f32x8 f32x8_max(f32x8 a, f32x8 b)
+{
+    return f32x8_select(a > b, a, b);
+}
+
+FM_INLINE f32x8 f32x8_sqrt(f32x8 squares)
+{
+#ifdef __AVX2__
+    return _mm256_sqrt_ps(squares);
+#else
+    for (int lane = 0; lane < FM_LANES; lane++)
+        squares[lane] = __builtin_sqrtf(squares[lane]);
+    return squares;
+#endif
+}
+
+FM_INLINE float f32x8_sum(f32x8 v)
+{
+    return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+}
+
+#endif

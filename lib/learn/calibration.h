@@ -1,0 +1,41 @@
+/* From distances to probabilities, and from false-accept rates to thresholds. */
+#ifndef FM_LEARN_CALIBRATION_H
+#define FM_LEARN_CALIBRATION_H
+
+#include "core/container.h"
+#include "core/progress.h"
+#include "learn/dataset.h"
+
+/* Never changes once made. A model without calibration has NULL, which every call here takes. */
+typedef struct fm_calibration fm_calibration;
+
+typedef struct {
+    float (*between)(const void *context, const float *first, const float *second);
+    const void *context;
+} fm_measure;
+
+/* The templates that one metric gives; a fold's templates are compared with each other only. */
+typedef struct {
+    fm_dataset unseen; /* people that the metric never saw, by labels or pairs: floats, one view */
+    fm_dataset seen;   /* some of those it was trained on, as a gallery may hold; perhaps none */
+    fm_measure measure;
+} fm_calibration_fold;
+
+/* FM_ERROR_DATA, saying what is missing, without both same and different pairs among the unseen. */
+fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_count,
+                               fm_progress progress, fm_arena *arena,
+                               const fm_calibration **calibration);
+
+/* These keep the contracts of fm_model_probability() and fm_model_threshold(). */
+double fm_calibration_probability(const fm_calibration *calibration, double distance);
+fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
+                                          double *threshold);
+
+/* The finest false-accept rate for a pair; NaN without calibration. */
+double fm_calibration_finest_rate(const fm_calibration *calibration);
+
+/* These two take and give no NULL calibration, unless the reader fails. */
+void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer);
+const fm_calibration *fm_calibration_read(fm_reader *reader, fm_arena *arena);
+
+#endif

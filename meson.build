@@ -1,0 +1,50 @@
+project(
+  'facemetric',
+  'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'optimization=3', 'debug=true',
+                    'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_XOPEN_SOURCE=700',
+  '-D_DEFAULT_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  cc.get_supported_arguments(
+    '-fno-math-errno',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+  ),
+  '-Wno-format-nonliteral',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+maths = cc.find_library('m', required: false)
+threads = dependency('threads')
+openblas = dependency('openblas')
+libpng = dependency('libpng')
+libjpeg = dependency('libjpeg')
+
+public_includes = include_directories('include')
+
+subdir('lib')
+foreach folder : ['pkgconfig', 'examples/cli', 'examples', 'tools', 'bindings/python']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+check = dependency('check', required: get_option('tests'))
+if check.found()
+  subdir('tests')
+endif

@@ -1,0 +1,42 @@
+"""What the speed benchmarks share.
+
+Each module in rows/ defines `rows() -> Iterator[Row]`, and times the library and its peer on the
+same input and one thread. Work that needs the library's internals goes into a C program of
+tests/bench/meson.build.
+"""
+
+import os
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("FACEMETRIC_BUILD", ROOT / "build"))
+FACES = Path(os.environ.get("FACEMETRIC_DATA", ROOT.parent / "shared")) / "faces"
+CACHE = Path(os.environ.get("FACEMETRIC_CACHE", Path.home() / ".cache" / "facemetric"))
+COMMAND = BUILD / "examples" / "cli" / "facemetric"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One comparison, in seconds. `target` is the ratio of the peer's time to ours to reach."""
+
+    work: str
+    peer: str
+    our_time: float
+    peer_time: float
+    target: float
+
+
+def median_times(*works: Callable[[], object], rounds: int = 9, calls: int = 1) -> list[float]:
+    """The median seconds a call of each piece of work. They take turns, to share any noise."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds):
+        for work, samples in zip(works, times, strict=True):
+            start = time.perf_counter()
+            for _ in range(calls):
+                work()
+            samples.append((time.perf_counter() - start) / calls)
+    return [statistics.median(samples) for samples in times]
