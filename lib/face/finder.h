@@ -3,17 +3,14 @@
 #define FM_FACE_FINDER_H
 
 #include "core/options.h"
-#include "image/landmarks.h"
+#include "face/detect.h"
 
 #include <facemetric/faces.h>
 
-typedef struct fm_finder fm_finder;
-
-typedef struct {
-    fm_box box;
-    float score;
-    fm_point points[FM_LANDMARK_COUNT];
-} fm_detection;
+typedef struct fm_finder {
+    fm_cascade cascade;
+    fm_regressor regressor;
+} fm_finder;
 
 /* One block for free(), largest face first. */
 struct fm_faces {
@@ -25,8 +22,18 @@ struct fm_faces {
 fm_status_t fm_finder_load(const void *bytes, size_t size, fm_arena *arena,
                            const fm_finder **finder);
 
+/* The bytes of a finder file, for free(). */
+fm_status_t fm_finder_save(const fm_finder *finder, void **bytes, size_t *size);
+
 /* Reads `detect.*` from `options`. */
 fm_status_t fm_finder_detect(const fm_finder *finder, fm_plane picture, const fm_options_t *options,
                              fm_faces_t **faces);
+
+/* The same for faces of `smallest` pixels and more that score `threshold` or more. */
+fm_status_t fm_finder_search(const fm_finder *finder, fm_plane picture, float smallest,
+                             float threshold, fm_faces_t **faces);
+
+/* Moves a rough shape onto the face near it. It stays as it is if the regressor loses its way. */
+fm_status_t fm_finder_refine(const fm_finder *finder, fm_plane picture, fm_shape *shape);
 
 #endif

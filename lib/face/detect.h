@@ -1,0 +1,33 @@
+/* Finding faces: the cascade proposes, the regressor places the points, and its judge decides. */
+#ifndef FM_FACE_DETECT_H
+#define FM_FACE_DETECT_H
+
+#include "face/cascade.h"
+#include "face/regressor.h"
+
+typedef struct {
+    fm_box box;
+    float score;
+    fm_shape shape;
+} fm_detection;
+
+/* Starts as {0}; release `items` with free(), after a failure too. */
+typedef struct {
+    fm_detection *items;
+    size_t count;
+    size_t capacity;
+} fm_detections;
+
+/* Lists one candidate for each cluster of the cascade's windows, with the mean shape in its box. */
+fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyramid, float smallest,
+                             fm_detections *candidates);
+
+/* Whether a fitted shape is still about where it started. One with NaN or infinity is not. */
+bool fm_shape_stayed(const fm_shape *shape, fm_box start);
+
+/* Fits and judges the candidates. Keeps the distinct faces that reach `threshold`, largest first.
+ */
+fm_status_t fm_confirm_faces(const fm_regressor *regressor, const fm_pyramid *pyramid,
+                             float threshold, fm_detections *faces);
+
+#endif
