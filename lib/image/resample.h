@@ -1,4 +1,7 @@
-/* Resizing and warping. Shrinking is anti-aliased; outside the source, its edge repeats. */
+/*
+ * Resizing and warping. Shrinking is anti-aliased; outside the source, its edge repeats. Any window
+ * or map is safe, even one that is not finite, and the work is bounded by the sizes of the planes.
+ */
 #ifndef FM_IMAGE_RESAMPLE_H
 #define FM_IMAGE_RESAMPLE_H
 
@@ -7,6 +10,11 @@
 /* Models store this. Any change to the pixels that these functions give needs a new revision. */
 enum {
     FM_RESAMPLER_REVISION = 1
+};
+
+/* The longest side of a target that fm_warp() rotates or shears into. */
+enum {
+    FM_LARGEST_WARP = 1 << 15
 };
 
 /* (x, y) -> (xx x + xy y + x0, yx x + yy y + y0) */
@@ -21,7 +29,7 @@ static inline fm_point fm_affine_apply(fm_affine map, fm_point point)
                       map.yx * point.x + map.yy * point.y + map.y0};
 }
 
-/* Fills `target` with what `window` shows of `source`. */
+/* Fills `target` with what `window` shows of `source`. A negative width or height mirrors it. */
 fm_status_t fm_resize(fm_plane source, fm_box window, fm_plane target);
 
 /* Fills `target`; `to_source` takes its coordinates to those of `source`. */

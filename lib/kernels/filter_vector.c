@@ -1,0 +1,172 @@
+#include "kernels/filter.h"
+#include "kernels/vector.h"
+
+typedef uint64_t u64x4 __attribute__((vector_size(32)));
+typedef uint8_t u8x16 __attribute__((vector_size(16)));
+
+enum {
+    BLEND_LANES = 16
+};
+
+/* Lane i is a[2i] b[2i] + a[2i + 1] b[2i + 1], for values that are not negative. */
+FM_INLINE i32x8 multiply_pairs(i16x16 a, i16x16 b)
+{
+#ifdef __AVX2__
+    return (i32x8)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#else
+    return ((i32x8)a & UINT16_MAX) * ((i32x8)b & UINT16_MAX) + ((i32x8)a >> 16) * ((i32x8)b >> 16);
+#endif
+}
+
+/* The sums of neighbouring lanes: those of `a`, then those of `b`. */
+FM_INLINE i32x8 add_neighbours(i32x8 a, i32x8 b)
+{
+#ifdef __AVX2__
+    const __m256i sums = _mm256_hadd_epi32((__m256i)a, (__m256i)b);
+    return (i32x8)_mm256_permute4x64_epi64(sums, _MM_SHUFFLE(3, 1, 2, 0));
+#else
+    return (i32x8){a[0], a[2], a[4], a[6], b[0], b[2], b[4], b[6]} +
+           (i32x8){a[1], a[3], a[5], a[7], b[1], b[3], b[5], b[7]};
+#endif
+}
+
+FM_INLINE i16x16 load_widened(const uint8_t *bytes)
+{
+    u8x16 narrow;
+    memcpy(&narrow, bytes, sizeof narrow);
+#ifdef __AVX2__
+    return (i16x16)_mm256_cvtepu8_epi16((__m128i)narrow);
+#else
+    return __builtin_convertvector(narrow, i16x16);
+#endif
+}
+
+/* Stores the first `count` lanes, each from 0 to 255, as bytes. */
+FM_INLINE void store_narrowed(uint8_t *bytes, i32x8 values, int count)
+{
+#ifdef __AVX2__
+    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)values),
+                                          _mm256_extracti128_si256((__m256i)values, 1));
+    const int64_t narrow = _mm_cvtsi128_si64(_mm_packus_epi16(words, words));
+#else
+    const u8x8 narrow = __builtin_convertvector(values, u8x8);
+#endif
+    memcpy(bytes, &narrow, (size_t)count);
+}
+
+/* Even and odd columns are summed apart, which spares widening them a second time. */
+FM_INLINE void blend_columns(const uint8_t *rows, ptrdiff_t stride, const int16_t *weights,
+                             int taps, int16_t *blend)
+{
+    i32x8 even = {0};
+    i32x8 odd = {0};
+    for (int tap = 0; tap < taps; tap++) {
+        const i16x16 values = load_widened(rows + tap * stride);
+        const i16x16 weight = (i16x16){0} + weights[tap];
+        even += multiply_pairs((i16x16)((i32x8)values & UINT16_MAX), weight);
+        odd += multiply_pairs((i16x16)((u32x8)values >> 16), weight);
+    }
+    const i32x8 both = FM_ROUND_SHIFT(even, FM_WEIGHT_BITS - FM_BLEND_BITS) |
+                       FM_ROUND_SHIFT(odd, FM_WEIGHT_BITS - FM_BLEND_BITS) << 16;
+    memcpy(blend, &both, sizeof both);
+}
+
+static void blend_rows(const uint8_t *rows, ptrdiff_t stride, const int16_t *weights, int taps,
+                       int16_t *blend, int width)
+{
+    const int last = width - BLEND_LANES;
+    if (last < 0) {
+        fm_filter_plain.blend_rows(rows, stride, weights, taps, blend, width);
+        return;
+    }
+    for (int x = 0; x < last; x += BLEND_LANES)
+        blend_columns(rows + x, stride, weights, taps, blend + x);
+    blend_columns(rows + last, stride, weights, taps, blend + last);
+}
+
+FM_INLINE uint64_t load_taps(const int16_t *inputs)
+{
+    uint64_t taps;
+    memcpy(&taps, inputs, sizeof taps);
+    return taps;
+}
+
+/* One block of taps for four pixels, which leaves two partial sums for each. */
+FM_INLINE i32x8 filter_four(const int16_t *inputs, const int *first, const void *weights)
+{
+    const u64x4 values = {load_taps(inputs + first[0]), load_taps(inputs + first[1]),
+                          load_taps(inputs + first[2]), load_taps(inputs + first[3])};
+    i16x16 factors;
+    memcpy(&factors, weights, sizeof factors);
+    return multiply_pairs((i16x16)values, factors);
+}
+
+FM_INLINE i32x8 filter_group(const int16_t *blend, const fm_filter_group *group)
+{
+    const int half = FM_GROUP_PIXELS / 2;
+    const fm_tap_block *block = group->blocks;
+    i32x8 left = filter_four(blend, group->first, block->weights);
+    i32x8 right = filter_four(blend, group->first + half, block->weights + half);
+    while (++block < group->blocks + group->block_count) {
+        blend += FM_GROUP_TAPS;
+        left += filter_four(blend, group->first, block->weights);
+        right += filter_four(blend, group->first + half, block->weights + half);
+    }
+    return FM_ROUND_SHIFT(add_neighbours(left, right), FM_WEIGHT_BITS + FM_BLEND_BITS);
+}
+
+static void filter_row(const int16_t *blend, const fm_filter_group *groups, uint8_t *pixels,
+                       int width)
+{
+    int x = 0;
+    for (; x + FM_GROUP_PIXELS <= width; x += FM_GROUP_PIXELS)
+        store_narrowed(pixels + x, filter_group(blend, groups++), FM_GROUP_PIXELS);
+    if (x < width)
+        store_narrowed(pixels + x, filter_group(blend, groups), width - x);
+}
+
+/* Each lane holds the pixel at its offset in the lowest byte, and the next ones above it. */
+FM_INLINE i32x8 gather_pixels(const uint8_t *origin, i32x8 offsets)
+{
+#ifdef __AVX2__
+    return (i32x8)_mm256_i32gather_epi32((const void *)origin, (__m256i)offsets, 1);
+#else
+    i32x8 pixels = {0};
+    FM_UNROLL
+    for (int lane = 0; lane < FM_LANES; lane++)
+        pixels[lane] = origin[offsets[lane]] | origin[offsets[lane] + 1] << 8;
+    return pixels;
+#endif
+}
+
+FM_INLINE i32x8 interpolate(i32x8 from, i32x8 to, i32x8 position)
+{
+    const i32x8 part =
+        (position >> (FM_POSITION_BITS - FM_BILINEAR_BITS)) & ((1 << FM_BILINEAR_BITS) - 1);
+    return (from << FM_BILINEAR_BITS) + (to - from) * part;
+}
+
+FM_INLINE i32x8 sample_row(const uint8_t *origin, i32x8 offsets, i32x8 x)
+{
+    const i32x8 pixels = gather_pixels(origin, offsets);
+    return interpolate(pixels & UINT8_MAX, (pixels >> 8) & UINT8_MAX, x);
+}
+
+static void sample_line(fm_sample_line line, uint8_t *pixels, int count)
+{
+    const i32x8 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
+    for (; count >= FM_LANES; count -= FM_LANES) {
+        const i32x8 x = line.x + lanes * line.step_x;
+        const i32x8 y = line.y + lanes * line.step_y;
+        const i32x8 offsets = (y >> FM_POSITION_BITS) * line.stride + (x >> FM_POSITION_BITS);
+        const i32x8 values = interpolate(sample_row(line.origin, offsets, x),
+                                         sample_row(line.origin + line.stride, offsets, x), y);
+        store_narrowed(pixels, FM_ROUND_SHIFT(values, 2 * FM_BILINEAR_BITS), FM_LANES);
+        pixels += FM_LANES;
+        line.x += FM_LANES * line.step_x;
+        line.y += FM_LANES * line.step_y;
+    }
+    fm_filter_plain.sample_line(line, pixels, count);
+}
+
+const fm_filter_kernels fm_filter_vector = {blend_rows, filter_row, sample_line};
