@@ -2,13 +2,23 @@
 
 #include <cblas.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 /* OpenBLAS has no LAPACKE everywhere. Fortran passes each string's length after the arguments. */
 void ssyevd_(const char *job, const char *triangle, const blasint *order, float *matrix,
              const blasint *stride, float *values, float *work, const blasint *work_size,
              blasint *integer_work, const blasint *integer_work_size, blasint *info,
              size_t job_length, size_t triangle_length);
+void ssygvd_(const blasint *problem, const char *job, const char *triangle, const blasint *order,
+             float *matrix, const blasint *stride, float *positive, const blasint *positive_stride,
+             float *values, float *work, const blasint *work_size, blasint *integer_work,
+             const blasint *integer_work_size, blasint *info, size_t job_length,
+             size_t triangle_length);
+void sgeqrf_(const blasint *length, const blasint *count, float *matrix, const blasint *stride,
+             float *factors, float *work, const blasint *work_size, blasint *info);
+void sorgqr_(const blasint *length, const blasint *count, const blasint *reflections, float *matrix,
+             const blasint *stride, const float *factors, float *work, const blasint *work_size,
+             blasint *info);
 void sposv_(const char *triangle, const blasint *order, const blasint *side_count, float *matrix,
             const blasint *stride, float *sides, const blasint *side_stride, blasint *info,
             size_t triangle_length);
@@ -64,12 +74,14 @@ static bool is_finite(fm_matrix matrix)
     return true;
 }
 
-fm_status_t fm_eigen(fm_matrix symmetric, float *values, fm_matrix vectors)
+/* `positive` without values stands for the identity. */
+fm_status_t fm_eigen_relative(fm_matrix symmetric, fm_matrix positive, float *values,
+                              fm_matrix vectors)
 {
     const size_t n = symmetric.rows;
     if (n > LARGEST_EIGENPROBLEM)
         return FM_FAIL(FM_ERROR_LIMIT, "%zu dimensions are too many; reduce them first", n);
-    if (!is_finite(symmetric))
+    if (!is_finite(symmetric) || !is_finite(positive))
         return FM_FAIL(FM_ERROR_DATA, "the values overflow; scale the vectors down");
 
     const blasint order = (blasint)n, stride = stride_of(symmetric);
@@ -80,9 +92,15 @@ fm_status_t fm_eigen(fm_matrix symmetric, float *values, fm_matrix vectors)
     blasint *integer_work = FM_NEW(&scratch, blasint, (size_t)integer_work_size);
     fm_status_t status = FM_ERROR_MEMORY;
     if (!scratch.failed) {
+        const blasint problem = 1, positive_stride = stride_of(positive);
         blasint info = 0;
-        ssyevd_("V", "L", &order, symmetric.values, &stride, rising, work, &work_size, integer_work,
-                &integer_work_size, &info, 1, 1);
+        if (positive.values)
+            ssygvd_(&problem, "V", "L", &order, symmetric.values, &stride, positive.values,
+                    &positive_stride, rising, work, &work_size, integer_work, &integer_work_size,
+                    &info, 1, 1);
+        else
+            ssyevd_("V", "L", &order, symmetric.values, &stride, rising, work, &work_size,
+                    integer_work, &integer_work_size, &info, 1, 1);
         status = info == 0 ? FM_OK : FM_FAIL(FM_ERROR_DATA, "the eigenvalues did not converge");
     }
     for (size_t i = 0; status == FM_OK && i < vectors.rows; i++) {
@@ -91,6 +109,29 @@ fm_status_t fm_eigen(fm_matrix symmetric, float *values, fm_matrix vectors)
     }
     fm_arena_free(&scratch);
     return status;
+}
+
+fm_status_t fm_eigen(fm_matrix symmetric, float *values, fm_matrix vectors)
+{
+    return fm_eigen_relative(symmetric, (fm_matrix){0}, values, vectors);
+}
+
+fm_status_t fm_orthonormalize(fm_matrix rows)
+{
+    enum {
+        PANEL_WIDTH = 64
+    };
+    const blasint length = (blasint)rows.columns, count = (blasint)rows.rows;
+    const blasint stride = stride_of(rows), work_size = PANEL_WIDTH * count + 1;
+    float *factors = fm_alloc(rows.rows + (size_t)work_size, sizeof *factors);
+    if (!factors)
+        return FM_ERROR_MEMORY;
+    float *work = factors + count;
+    blasint info = 0;
+    sgeqrf_(&length, &count, rows.values, &stride, factors, work, &work_size, &info);
+    sorgqr_(&length, &count, &count, rows.values, &stride, factors, work, &work_size, &info);
+    free(factors);
+    return FM_OK;
 }
 
 fm_status_t fm_solve(fm_matrix positive, fm_matrix sides)

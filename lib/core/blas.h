@@ -56,6 +56,13 @@ void fm_multiply_self(float scale, fm_matrix a, fm_transpose form, float keep, f
  */
 fm_status_t fm_eigen(fm_matrix symmetric, float *values, fm_matrix vectors);
 
+/* As fm_eigen(), for `symmetric` v = e `positive` v with v' `positive` v = 1. Destroys both. */
+fm_status_t fm_eigen_relative(fm_matrix symmetric, fm_matrix positive, float *values,
+                              fm_matrix vectors);
+
+/* Replaces the rows, no more than the columns, by an orthonormal basis of their span. */
+fm_status_t fm_orthonormalize(fm_matrix rows);
+
 /*
  * Replaces each row b of `sides` by the x of `positive` x = b. Destroys `positive`, which is
  * symmetric; FM_ERROR_DATA unless it is positive definite too.

@@ -75,9 +75,12 @@ size_t fm_map_outputs(const fm_stage *stage, const fm_map *map);
 size_t fm_stage_outputs(const fm_stage *stage);
 size_t fm_stage_weight_count(const fm_stage *stage);
 
-/* Applies the stage to `count` packed vectors, each with the same bits as it would have alone. */
-fm_status_t fm_stage_apply(const fm_stage *stage, const float *inputs, size_t count,
-                           float *outputs);
+/*
+ * Applies the stage to a few rows, each with the same bits as it would have alone. The result, and
+ * some working room, live in `arena`.
+ */
+fm_status_t fm_stage_apply(const fm_stage *stage, const fm_table *inputs, fm_arena *arena,
+                           fm_matrix *outputs);
 
 /* The same through BLAS, for training, on every row of a table. The result lives in `arena`. */
 fm_status_t fm_stage_transform(const fm_stage *stage, const fm_table *inputs, fm_progress progress,
