@@ -4,10 +4,23 @@
 
 #include "core/container.h"
 #include "core/progress.h"
+#include "learn/copula.h"
 #include "learn/dataset.h"
 
+#define FM_DEFAULT_PAIR_RATE 0.001
+#define FM_DEFAULT_SEARCH_RATE 0.01
+
 /* Never changes once made. A model without calibration has NULL, which every call here takes. */
-typedef struct fm_calibration fm_calibration;
+typedef struct fm_calibration {
+    /* The log odds of a pair are (midpoint - distance) x the slope on that side of the midpoint. */
+    float midpoint, near_slope, far_slope;
+
+    fm_copula copula;
+
+    /* The false-accept rate of a pair at some thresholds. Both rise, and the last rate is 1. */
+    size_t knot_count;
+    const float *thresholds, *rates;
+} fm_calibration;
 
 typedef struct {
     float (*between)(const void *context, const float *first, const float *second);
@@ -30,6 +43,10 @@ fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_cou
 double fm_calibration_probability(const fm_calibration *calibration, double distance);
 fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
                                           double *threshold);
+
+/* The same for a search of a gallery. Neither an empty one nor a rate of 1 needs a calibration. */
+fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
+                                            const fm_census *census, double *threshold);
 
 /* The finest false-accept rate for a pair; NaN without calibration. */
 double fm_calibration_finest_rate(const fm_calibration *calibration);
