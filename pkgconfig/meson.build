@@ -1,0 +1,27 @@
+if get_option('python')
+  subdir_done()
+endif
+
+pc_folder = get_option('libdir') / 'pkgconfig'
+
+# The file finds the prefix from its own place, so an installed tree can be moved. /usr is spelled
+# out, because pkg-config drops the system's own folders from the flags only when it can see them.
+pc_prefix = get_option('prefix')
+if pc_prefix != '/usr' and not fs.is_absolute(pc_folder)
+  pc_prefix = '${pcfiledir}'
+  foreach level : pc_folder.split('/')
+    pc_prefix = pc_prefix / '..'
+  endforeach
+endif
+
+configure_file(
+  input: 'facemetric.pc.in',
+  output: 'facemetric.pc',
+  configuration: {
+    'prefix': pc_prefix,
+    'libdir': '${prefix}' / get_option('libdir'),
+    'includedir': '${prefix}' / get_option('includedir'),
+    'version': meson.project_version(),
+  },
+  install_dir: pc_folder,
+)
