@@ -1,0 +1,132 @@
+/* Tells formats apart, and holds the limits and messages that their decoders share. */
+#include "image/decode.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    const char *magic;
+    size_t length;
+    fm_status_t (*decode)(fm_decoding *decoding); /* NULL for a format that is only named */
+} signature;
+
+#define MAGIC(offset, text) offset, text, sizeof(text) - 1
+
+static const signature SIGNATURES[] = {
+    {"JPEG", MAGIC(0, "\xFF\xD8"), fm_decode_jpeg},
+    {"PNG", MAGIC(0, "\x89PNG"), fm_decode_png},
+    {"PGM", MAGIC(0, "P2"), fm_decode_pnm},
+    {"PPM", MAGIC(0, "P3"), fm_decode_pnm},
+    {"PGM", MAGIC(0, "P5"), fm_decode_pnm},
+    {"PPM", MAGIC(0, "P6"), fm_decode_pnm},
+    {"PBM", MAGIC(0, "P1")},
+    {"PBM", MAGIC(0, "P4")},
+    {"PAM", MAGIC(0, "P7")},
+    {"GIF", MAGIC(0, "GIF8")},
+    {"WebP", MAGIC(8, "WEBP")},
+    {"TIFF", MAGIC(0, "II*\0")},
+    {"TIFF", MAGIC(0, "MM\0*")},
+    {"TIFF", MAGIC(0, "II+\0")},
+    {"TIFF", MAGIC(0, "MM\0+")},
+    {"BMP", MAGIC(0, "BM")},
+    {"AVIF", MAGIC(4, "ftypavi")},
+    {"HEIC", MAGIC(4, "ftyphe")},
+    {"HEIC", MAGIC(4, "ftypmif1")},
+    {"HEIC", MAGIC(4, "ftypmsf1")},
+    {"MP4 or QuickTime", MAGIC(4, "ftyp")},
+    {"JPEG 2000", MAGIC(4, "jP  ")},
+    {"JPEG XL", MAGIC(4, "JXL ")},
+    {"JPEG XL", MAGIC(0, "\xFF\x0A")},
+    {"PDF", MAGIC(0, "%PDF")},
+};
+
+static const signature *recognise(const uint8_t *bytes, size_t size)
+{
+    for (const signature *row = SIGNATURES; row < SIGNATURES + FM_COUNT_OF(SIGNATURES); row++)
+        if (size >= row->offset + row->length &&
+            memcmp(bytes + row->offset, row->magic, row->length) == 0)
+            return row;
+    return NULL;
+}
+
+static fm_status_t check_limit(const fm_decoding *decoding, fm_key key, size_t amount,
+                               const char *unit)
+{
+    const size_t limit = fm_option_count(decoding->options, key, FM_WHOLE_MODEL);
+    if (amount > limit)
+        return FM_FAIL(FM_ERROR_LIMIT, "%zu %s are more than the limit of %zu; raise `%s`", amount,
+                       unit, limit, fm_key_describe(key)->name);
+    return FM_OK;
+}
+
+fm_status_t fm_decode(fm_decoding *decoding)
+{
+    if (decoding->size == 0)
+        return FM_FAIL(FM_ERROR_FORMAT, "the file is empty; copy it again from its source");
+    FM_TRY(check_limit(decoding, FM_KEY_LIMIT_IMAGE_BYTES, decoding->size, "bytes"));
+    const signature *format = recognise(decoding->bytes, decoding->size);
+    if (!format)
+        return FM_FAIL(FM_ERROR_FORMAT, "the file is not a JPEG, PNG, PGM or PPM picture");
+    if (!format->decode)
+        return FM_FAIL(FM_ERROR_FORMAT, "%s files are not read; convert it to JPEG or PNG",
+                       format->name);
+    return format->decode(decoding);
+}
+
+static int shrink_side(uint64_t side, uint64_t longest, uint64_t max_side)
+{
+    if (max_side == 0 || longest <= max_side)
+        return (int)side;
+    return (int)FM_MAX((side * max_side + longest / 2) / longest, 1);
+}
+
+fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t width, size_t height)
+{
+    if (width == 0 || height == 0)
+        return FM_FAIL(FM_ERROR_FORMAT, "a picture of %zu x %zu pixels is empty", width, height);
+    const size_t longest = FM_MAX(width, height);
+    fm_status_t status =
+        check_limit(decoding, FM_KEY_LIMIT_PIXELS, fm_product(width, height), "pixels");
+    if (status == FM_OK)
+        status = check_limit(decoding, FM_KEY_LIMIT_SIDE, longest, "pixels along a side");
+    if (status != FM_OK) {
+        char claim[FM_WARNING_SIZE];
+        snprintf(claim, sizeof claim, "the picture is %zu x %zu", width, height);
+        return fm_error_context(status, claim);
+    }
+    const size_t max_side =
+        fm_option_count(decoding->options, FM_KEY_IMAGE_MAX_SIDE, FM_WHOLE_MODEL);
+    decoding->stored_size = (fm_size){(int)width, (int)height};
+    decoding->wanted_size =
+        (fm_size){shrink_side(width, longest, max_side), shrink_side(height, longest, max_side)};
+    return FM_OK;
+}
+
+fm_status_t fm_decoding_allocate(fm_decoding *decoding, int reduction)
+{
+    const int width = (decoding->stored_size.width - 1) / reduction + 1;
+    const int height = (decoding->stored_size.height - 1) / reduction + 1;
+    fm_arena_free(&decoding->arena);
+    decoding->reduction = reduction;
+    decoding->plane = fm_plane_new(&decoding->arena, width, height);
+    return decoding->arena.failed ? FM_ERROR_MEMORY : FM_OK;
+}
+
+fm_status_t fm_fail_cut_off(const char *format)
+{
+    return FM_FAIL(FM_ERROR_FORMAT, "the %s file is cut off; copy it again from its source",
+                   format);
+}
+
+fm_status_t fm_fail_damaged(const char *format, const char *reason)
+{
+    return FM_FAIL(FM_ERROR_FORMAT, "the %s file is damaged (%s); copy or export it again", format,
+                   reason);
+}
+
+void fm_warn_damaged(const fm_decoding *decoding, const char *reason)
+{
+    fm_warn("%s is damaged (%s); some of its pixels may be wrong", decoding->name, reason);
+}

@@ -1,0 +1,212 @@
+/* The picture handle: from a file or raw pixels to an upright grey plane, and its face marks. */
+#include "image/image.h"
+
+#include "core/file.h"
+#include "image/decode.h"
+#include "image/grey.h"
+#include "image/resample.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Marks beyond this are a caller's mistake, and their squares would strain a float. */
+static const float FARTHEST_MARK = 1e9F;
+
+/* Puts `plane`, which `arena` holds, in the place of the decoded one. */
+static void replace_plane(fm_decoding *decoding, fm_arena arena, fm_plane plane)
+{
+    fm_arena_free(&decoding->arena);
+    decoding->arena = arena;
+    decoding->plane = plane;
+}
+
+static fm_status_t shrink(fm_decoding *decoding)
+{
+    const fm_size wanted = decoding->wanted_size;
+    if (decoding->plane.width == wanted.width && decoding->plane.height == wanted.height)
+        return FM_OK;
+    const fm_box whole = {0, 0, (float)decoding->stored_size.width / (float)decoding->reduction,
+                          (float)decoding->stored_size.height / (float)decoding->reduction};
+    fm_arena arena = {0};
+    const fm_plane small = fm_plane_new(&arena, wanted.width, wanted.height);
+    const fm_status_t status =
+        arena.failed ? FM_ERROR_MEMORY : fm_resize(decoding->plane, whole, small);
+    replace_plane(decoding, arena, small);
+    return status;
+}
+
+static fm_status_t turn_upright(fm_decoding *decoding)
+{
+    const fm_orientation orientation = decoding->orientation;
+    if (!orientation.mirror_x && !orientation.mirror_y && !orientation.transpose)
+        return FM_OK;
+    fm_arena arena = {0};
+    const fm_plane upright = fm_orient(&arena, decoding->plane, orientation);
+    replace_plane(decoding, arena, upright);
+    return arena.failed ? FM_ERROR_MEMORY : FM_OK;
+}
+
+/* On success the handle has taken over the decoding's arena. */
+static fm_status_t make_handle(fm_decoding *decoding, fm_image_t **image)
+{
+    FM_TRY(shrink(decoding));
+    FM_TRY(turn_upright(decoding));
+    *image = fm_alloc(1, sizeof **image);
+    if (!*image)
+        return FM_ERROR_MEMORY;
+    (*image)->arena = decoding->arena;
+    (*image)->plane = decoding->plane;
+    return FM_OK;
+}
+
+/* Ends a decoding that has come to `status`, with a handle or with nothing left to free. */
+static fm_status_t finish(fm_decoding *decoding, fm_status_t status, fm_image_t **image)
+{
+    if (status == FM_OK)
+        status = make_handle(decoding, image);
+    if (status != FM_OK)
+        fm_arena_free(&decoding->arena);
+    return status;
+}
+
+fm_status_t fm_image_load(const char *path, const fm_options_t *options, fm_image_t **image)
+{
+    FM_ENTER_MAKING(image);
+    FM_REQUIRE(path);
+    void *bytes = NULL;
+    size_t size = 0;
+    FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_IMAGE_BYTES, FM_WHOLE_MODEL),
+                        fm_key_describe(FM_KEY_LIMIT_IMAGE_BYTES)->name, &bytes, &size));
+    fm_decoding decoding = {.options = options, .name = path, .bytes = bytes, .size = size};
+    const fm_status_t status = fm_decode(&decoding);
+    free(bytes);
+    return fm_error_context(finish(&decoding, status, image), path);
+}
+
+fm_status_t fm_image_load_memory(const void *bytes, size_t size, const fm_options_t *options,
+                                 fm_image_t **image)
+{
+    FM_ENTER_MAKING(image);
+    FM_REQUIRE(bytes);
+    fm_decoding decoding = {
+        .options = options, .name = "the picture", .bytes = bytes, .size = size};
+    return finish(&decoding, fm_decode(&decoding), image);
+}
+
+static fm_status_t copy_frame(fm_decoding *decoding, ptrdiff_t stride, fm_pixel_format_t format)
+{
+    const size_t width = (size_t)decoding->stored_size.width;
+    const size_t last_row = (size_t)decoding->stored_size.height - 1;
+    const size_t row_size = width * fm_pixel_size(format);
+    const size_t magnitude = stride < 0 ? 0 - (size_t)stride : (size_t)stride;
+    const size_t pitch = stride == 0 ? row_size : magnitude;
+    if (pitch < row_size)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "a stride of %td is less than the %zu bytes of a row",
+                       stride, row_size);
+    if (decoding->size < row_size || decoding->size - row_size < fm_product(last_row, pitch))
+        return FM_FAIL(FM_ERROR_BUFFER, "%zu rows of %zu bytes, %zu apart, do not fit %zu bytes",
+                       last_row + 1, row_size, pitch, decoding->size);
+    FM_TRY(fm_decoding_allocate(decoding, 1));
+    for (size_t y = 0; y <= last_row; y++)
+        fm_grey_row(decoding->bytes + (stride < 0 ? last_row - y : y) * pitch, format,
+                    fm_plane_row(decoding->plane, (int)y), width);
+    return FM_OK;
+}
+
+fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_t height,
+                            ptrdiff_t stride, fm_pixel_format_t format, const fm_options_t *options,
+                            fm_image_t **image)
+{
+    FM_ENTER_MAKING(image);
+    FM_REQUIRE(pixels);
+    if (fm_pixel_size(format) == 0)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "%d is no fm_pixel_format_t", (int)format);
+    if (width == 0 || height == 0)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "a frame of %zu x %zu pixels is empty", width, height);
+    fm_decoding decoding = {.options = options, .bytes = pixels, .size = size};
+    FM_TRY(fm_decoding_accept(&decoding, width, height));
+    return finish(&decoding, copy_frame(&decoding, stride, format), image);
+}
+
+void fm_image_destroy(fm_image_t *image)
+{
+    if (image)
+        fm_arena_free(&image->arena);
+    free(image);
+}
+
+size_t fm_image_width(const fm_image_t *image)
+{
+    return image ? (size_t)image->plane.width : 0;
+}
+
+size_t fm_image_height(const fm_image_t *image)
+{
+    return image ? (size_t)image->plane.height : 0;
+}
+
+fm_status_t fm_image_pixels(const fm_image_t *image, uint8_t *pixels, size_t capacity)
+{
+    fm_enter();
+    FM_REQUIRE(image);
+    FM_REQUIRE(pixels);
+    const size_t count = fm_image_width(image) * fm_image_height(image);
+    FM_TRY(fm_check_capacity(capacity, count));
+    memcpy(pixels, image->plane.pixels, count);
+    return FM_OK;
+}
+
+/* A face may reach past the picture's edge, but must have an extent and touch the picture. */
+static fm_status_t check_marks(const fm_image_t *image, const float *points, size_t count)
+{
+    for (size_t i = 0; i < 2 * count; i++)
+        if (!(fabsf(points[i]) <= FARTHEST_MARK))
+            return FM_FAIL(FM_ERROR_ARGUMENT, "%g is no coordinate of a face", points[i]);
+    fm_point low = {points[0], points[1]};
+    fm_point high = low;
+    for (size_t i = 1; i < count; i++) {
+        low = (fm_point){fminf(low.x, points[2 * i]), fminf(low.y, points[2 * i + 1])};
+        high = (fm_point){fmaxf(high.x, points[2 * i]), fmaxf(high.y, points[2 * i + 1])};
+    }
+    if (high.x - low.x < 1 && high.y - low.y < 1)
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "the face lies within one pixel at (%g, %g); give its place in pixels",
+                       low.x, low.y);
+    if (high.x < 0 || high.y < 0 || low.x > (float)image->plane.width ||
+        low.y > (float)image->plane.height)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "the face at (%g, %g) is outside the %d x %d picture",
+                       low.x, low.y, image->plane.width, image->plane.height);
+    return FM_OK;
+}
+
+fm_status_t fm_image_set_landmarks(fm_image_t *image, const float *points, size_t point_count)
+{
+    fm_enter();
+    FM_REQUIRE(image);
+    if (point_count > 0) {
+        FM_REQUIRE(points);
+        if (point_count != 2 && point_count != 5 && point_count != FM_LANDMARK_COUNT)
+            return FM_FAIL(FM_ERROR_ARGUMENT, "a face takes 2, 5 or %d landmarks, not %zu",
+                           FM_LANDMARK_COUNT, point_count);
+        FM_TRY(check_marks(image, points, point_count));
+    }
+    for (size_t i = 0; i < point_count; i++)
+        image->points[i] = (fm_point){points[2 * i], points[2 * i + 1]};
+    image->point_count = point_count;
+    image->has_box = false;
+    return FM_OK;
+}
+
+fm_status_t fm_image_set_box(fm_image_t *image, float x, float y, float width, float height)
+{
+    fm_enter();
+    FM_REQUIRE(image);
+    if (!(width > 0 && height > 0))
+        return FM_FAIL(FM_ERROR_ARGUMENT, "a face's box of %g x %g pixels is empty", width, height);
+    FM_TRY(check_marks(image, (const float[]){x, y, x + width, y + height}, 2));
+    image->box = (fm_box){x, y, width, height};
+    image->has_box = true;
+    image->point_count = 0;
+    return FM_OK;
+}

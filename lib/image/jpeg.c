@@ -1,0 +1,245 @@
+/*
+ * JPEG by libjpeg-turbo. A colour file gives its luma channel as it is, so the chroma is never
+ * transformed; under `image.max_side` the inverse DCT runs at 1/2, 1/4 or 1/8 of the size.
+ *
+ * A file is a run of markers, FF and a code. Most head a segment, whose first two bytes give its
+ * length; the coded data of a scan follows its segment, and has FF 00 for a byte FF.
+ */
+#include "image/decode.h"
+#include "image/grey.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+enum {
+    MARKER = 0xFF,
+    MARKER_SIZE = 2,
+    FIRST_SEGMENT_CODE = 0xC0,
+    START_OF_IMAGE = 0xD8,
+    START_OF_SCAN = 0xDA,
+    EXIF_SEGMENT = JPEG_APP0 + 1,
+    INKS = 4,
+    /* Arithmetic coding has no least size for a block, so this many are believed of any file. */
+    FREE_ARITHMETIC_BLOCKS = 1 << 19
+};
+
+typedef struct {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    jmp_buf escape;
+    fm_status_t failure; /* set before a jump to `escape` */
+
+    fm_decoding *decoding;
+    size_t max_scans;
+    bool in_scans;     /* the headers have been read */
+    bool damaged;      /* a warning has been given */
+    size_t sound_size; /* the bytes that were read without a fatal error */
+    bool salvageable;  /* they hold a picture, though what follows them is beyond reading */
+} reader;
+
+static fm_status_t check_scans(const reader *in, size_t scans)
+{
+    if (scans > in->max_scans)
+        return FM_FAIL(FM_ERROR_LIMIT,
+                       "the JPEG file has more than %zu scans; raise `limit.jpeg_scans`",
+                       in->max_scans);
+    return FM_OK;
+}
+
+static bool heads_segment(uint8_t code)
+{
+    return code >= FIRST_SEGMENT_CODE && code != MARKER &&
+           (code < JPEG_RST0 || code > START_OF_IMAGE);
+}
+
+/* Counts the scans and finds the orientation. Judging damage is left to libjpeg. */
+static fm_status_t survey(const reader *in)
+{
+    const uint8_t *at = in->decoding->bytes;
+    const uint8_t *end = at + in->decoding->size;
+    size_t scans = 0;
+    bool has_exif = false;
+    while ((at = memchr(at, MARKER, (size_t)(end - at))) && end - at >= 4 && at[1] != JPEG_EOI) {
+        const uint8_t code = *++at;
+        if (!heads_segment(code))
+            continue;
+        const uint8_t *segment = at + 1;
+        const size_t length = fm_unpack(segment, 2, true);
+        if (length > (size_t)(end - segment))
+            break;
+        if (code == EXIF_SEGMENT && !has_exif && length > 6 && !memcmp(segment + 2, "Exif", 4)) {
+            in->decoding->orientation = fm_exif_orientation(segment + 2, length - 2);
+            has_exif = true;
+        }
+        scans += code == START_OF_SCAN;
+        at = segment + length;
+    }
+    return check_scans(in, scans);
+}
+
+static _Noreturn void escape(reader *in, fm_status_t failure)
+{
+    in->failure = failure;
+    longjmp(in->escape, 1);
+}
+
+static void note_damage(reader *in)
+{
+    if (in->damaged)
+        return;
+    char reason[JMSG_LENGTH_MAX];
+    in->errors.format_message((j_common_ptr)&in->jpeg, reason);
+    fm_warn_damaged(in->decoding, reason);
+    in->damaged = true;
+}
+
+static void on_error(j_common_ptr jpeg)
+{
+    reader *in = jpeg->client_data;
+    if (in->errors.msg_code == JERR_OUT_OF_MEMORY)
+        escape(in, FM_FAIL(FM_ERROR_MEMORY, "out of memory while decoding the JPEG file"));
+    if (in->sound_size > 0 && !in->salvageable) {
+        note_damage(in);
+        in->salvageable = true;
+        escape(in, FM_ERROR_FORMAT);
+    }
+    char reason[JMSG_LENGTH_MAX];
+    in->errors.format_message(jpeg, reason);
+    escape(in, FM_FAIL(FM_ERROR_FORMAT,
+                       "the JPEG file is damaged or of a rare kind (%s); export it again", reason));
+}
+
+static bool ends_properly(const fm_decoding *decoding)
+{
+    const uint8_t *last = decoding->bytes + decoding->size - MARKER_SIZE;
+    return last[0] == MARKER && last[1] == JPEG_EOI;
+}
+
+/* Levels from 0 up are tracing. Stray bytes among the headers do no harm to the pixels. */
+static void on_message(j_common_ptr jpeg, int level)
+{
+    reader *in = jpeg->client_data;
+    if (level >= 0 || in->salvageable)
+        return;
+    if (in->errors.msg_code == JWRN_JPEG_EOF && !(in->in_scans && ends_properly(in->decoding)))
+        escape(in, fm_fail_cut_off("JPEG"));
+    if (in->in_scans)
+        note_damage(in);
+}
+
+/* Damage can hide scans from the survey, so they are counted here again. */
+static void on_progress(j_common_ptr jpeg)
+{
+    reader *in = jpeg->client_data;
+    const fm_status_t status = check_scans(in, (size_t)in->jpeg.input_scan_number);
+    if (status != FM_OK)
+        escape(in, status);
+    if (in->jpeg.input_iMCU_row > 0 && in->jpeg.src->bytes_in_buffer > 0)
+        in->sound_size = in->decoding->size - in->jpeg.src->bytes_in_buffer -
+                         (in->jpeg.unread_marker ? MARKER_SIZE : 0);
+}
+
+/* Huffman coding spends at least one bit on a block, for which libjpeg may keep 128 bytes. */
+static fm_status_t check_header(reader *in)
+{
+    const struct jpeg_decompress_struct *jpeg = &in->jpeg;
+    FM_TRY(fm_decoding_accept(in->decoding, jpeg->image_width, jpeg->image_height));
+    size_t blocks = 0;
+    for (int c = 0; c < jpeg->num_components; c++)
+        blocks += (size_t)jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
+    if (blocks / 8 > in->decoding->size && !(jpeg->arith_code && blocks <= FREE_ARITHMETIC_BLOCKS))
+        return fm_fail_cut_off("JPEG");
+    return FM_OK;
+}
+
+/* The largest power of two that leaves at least the wanted pixels. */
+static int choose_reduction(fm_size stored, fm_size wanted)
+{
+    int reduction = 1;
+    while (reduction < DCTSIZE && stored.width / (2 * reduction) >= wanted.width &&
+           stored.height / (2 * reduction) >= wanted.height)
+        reduction *= 2;
+    return reduction;
+}
+
+/* Adobe's files store the light that an ink lets through; others store the ink. */
+static void grey_from_inks(const uint8_t *inks, bool adobe, uint8_t *grey, int width)
+{
+    const uint32_t flip = adobe ? 0 : UINT8_MAX;
+    for (int x = 0; x < width; x++, inks += INKS) {
+        uint32_t light[3];
+        for (int c = 0; c < 3; c++)
+            light[c] = ((inks[c] ^ flip) * (inks[3] ^ flip) + UINT8_MAX / 2) / UINT8_MAX;
+        grey[x] = fm_luma(light[0], light[1], light[2]);
+    }
+}
+
+static void read_rows(struct jpeg_decompress_struct *jpeg, fm_plane plane)
+{
+    JSAMPARRAY inks = NULL;
+    if (jpeg->out_color_space == JCS_CMYK)
+        inks =
+            jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, INKS * jpeg->output_width, 1);
+    for (int y = 0; y < plane.height; y++) {
+        JSAMPROW grey = fm_plane_row(plane, y);
+        jpeg_read_scanlines(jpeg, inks ? inks : &grey, 1);
+        if (inks)
+            grey_from_inks(inks[0], jpeg->saw_Adobe_marker, grey, plane.width);
+    }
+}
+
+static fm_status_t read_file(reader *in, size_t size)
+{
+    struct jpeg_decompress_struct *jpeg = &in->jpeg;
+    fm_decoding *decoding = in->decoding;
+    if (setjmp(in->escape))
+        return in->failure;
+    jpeg_create_decompress(jpeg);
+    jpeg->progress = &in->progress;
+    jpeg_mem_src(jpeg, decoding->bytes, size);
+    jpeg_read_header(jpeg, TRUE);
+    FM_TRY(check_header(in));
+    FM_TRY(fm_decoding_allocate(decoding,
+                                choose_reduction(decoding->stored_size, decoding->wanted_size)));
+    jpeg->scale_num = 1;
+    jpeg->scale_denom = (unsigned)decoding->reduction;
+    jpeg->out_color_space = jpeg->num_components == INKS ? JCS_CMYK : JCS_GRAYSCALE;
+    in->in_scans = true;
+    jpeg_start_decompress(jpeg);
+    read_rows(jpeg, decoding->plane);
+    in->sound_size = FM_MAX(in->sound_size, 1);
+    jpeg_finish_decompress(jpeg);
+    return FM_OK;
+}
+
+fm_status_t fm_decode_jpeg(fm_decoding *decoding)
+{
+    reader in = {.decoding = decoding,
+                 .max_scans =
+                     fm_option_count(decoding->options, FM_KEY_LIMIT_JPEG_SCANS, FM_WHOLE_MODEL),
+                 .progress.progress_monitor = on_progress};
+    FM_TRY(survey(&in));
+    in.jpeg.client_data = &in;
+    in.jpeg.err = jpeg_std_error(&in.errors);
+    in.errors.error_exit = on_error;
+    in.errors.emit_message = on_message;
+
+    fm_status_t status = read_file(&in, decoding->size);
+    const bool has_all_rows =
+        in.jpeg.output_scanline > 0 && in.jpeg.output_scanline == in.jpeg.output_height;
+    jpeg_destroy_decompress(&in.jpeg);
+    if (!in.salvageable)
+        return status;
+    if (has_all_rows)
+        return FM_OK;
+    /* Damage has made a false marker between the scans. Those before it still give a picture. */
+    status = read_file(&in, in.sound_size);
+    jpeg_destroy_decompress(&in.jpeg);
+    return status;
+}
