@@ -1,0 +1,105 @@
+"""Learn to compare faces on a CPU, then verify and match them.
+
+    model = facemetric.train("photos")  # a folder of PERSON/PHOTO
+    gallery = facemetric.Gallery(model)
+    gallery.enroll_folder("photos")
+    print(gallery.match("visitor.jpg").identity)
+
+A picture is a path, a file's bytes, a Pillow image, a uint8 array (RGB) or an Image. Results are
+NumPy arrays; without NumPy they are array.array, or lists of them.
+"""
+
+import functools
+
+from . import _calls
+from ._abi import CLOSED_SET
+from .errors import (
+    AmbiguousFaceError,
+    ArgumentError,
+    CalibrationError,
+    CancelledError,
+    ClosedError,
+    ConflictError,
+    DataError,
+    Error,
+    FacemetricWarning,
+    FileError,
+    FormatError,
+    LimitError,
+    MissingFileError,
+    NoFaceError,
+    NotEnrolledError,
+    OutOfMemoryError,
+    UnsupportedError,
+    VersionError,
+)
+from .extractor import Extractor
+from .faces import Box, Face
+from .folders import labelled_photos
+from .gallery import Entry, Gallery
+from .image import Image, Picture, landmark_names
+from .matches import Candidate, Matches, Verification
+from .model import Model
+from .options import Option, Options, OptionValue, describe_options
+from .scores import Roc, RocPoint, cmc
+from .trainer import Trainer, train
+
+__all__ = [
+    "CLOSED_SET",
+    "AmbiguousFaceError",
+    "ArgumentError",
+    "Box",
+    "CalibrationError",
+    "CancelledError",
+    "Candidate",
+    "ClosedError",
+    "ConflictError",
+    "DataError",
+    "Entry",
+    "Error",
+    "Extractor",
+    "Face",
+    "FacemetricWarning",
+    "FileError",
+    "FormatError",
+    "Gallery",
+    "Image",
+    "LimitError",
+    "Matches",
+    "MissingFileError",
+    "Model",
+    "NoFaceError",
+    "NotEnrolledError",
+    "Option",
+    "OptionValue",
+    "Options",
+    "OutOfMemoryError",
+    "Picture",
+    "Roc",
+    "RocPoint",
+    "Trainer",
+    "UnsupportedError",
+    "Verification",
+    "VersionError",
+    "cmc",
+    "describe_options",
+    "detect",
+    "labelled_photos",
+    "landmark_names",
+    "train",
+    "verify",
+]
+
+__version__ = _calls.text("fm_version")
+
+_builtin_model = functools.cache(Model.builtin)
+
+
+def verify(first: Picture, second: Picture, *, rate: float | None = None) -> Verification:
+    """Decides with the built-in model whether two photos show one person."""
+    return _builtin_model().verify(first, second, rate=rate)
+
+
+def detect(picture: Picture, **options: OptionValue) -> list[Face]:
+    """Finds the faces in a photo with the built-in model, largest first."""
+    return _builtin_model().detect(picture, **options)

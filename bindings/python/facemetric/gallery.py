@@ -1,0 +1,192 @@
+"""Enrolled people: labelled templates, and the model that made them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import _arrays, _calls, errors
+from ._arrays import Array, Buffer, Vector
+from ._batches import OnError, batches
+from ._calls import FilePath, Handle, Label, Owned, call, encode, encode_path, invoke
+from .folders import labelled_photos
+from .image import Bytes, Picture, as_image, path_of
+from .matches import Matches, read_matches
+from .model import Model, as_model
+from .options import OptionValue, optional
+
+
+class Entry(NamedTuple):
+    """An enrolled template."""
+
+    label: str
+    source: str
+    template: Array
+
+
+class Gallery(Handle):
+    """Enrolled people. Threads may search and change it at once, and it pickles as a copy.
+
+    `len()` counts the people, and `in` asks for one. Nothing reaches a file before save().
+    """
+
+    _destructor = "fm_gallery_destroy"
+
+    def __init__(self, model: Model, **options: OptionValue) -> None:
+        """Makes an empty gallery, which keeps its model alive. Options: `limit_*`."""
+        self._start(None, options, "fm_gallery_create", as_model(model))
+
+    def _start(
+        self, path: FilePath | None, options: Mapping[str, OptionValue], name: str, *source: object
+    ) -> "Gallery":
+        self._path = None if path is None else Path(path).absolute()
+        self._limits = dict(options)
+        return self._create(name, *source, optional(options))
+
+    @classmethod
+    def load(cls, path: FilePath, **options: OptionValue) -> "Gallery":
+        """Reads a gallery file. Options: `limit_*`."""
+        return cls.__new__(cls)._start(path, options, "fm_gallery_load", encode_path(path))
+
+    @classmethod
+    def from_bytes(cls, data: Bytes, **options: OptionValue) -> "Gallery":
+        """As load(), from the bytes of such a file."""
+        data = memoryview(data).tobytes()
+        return cls.__new__(cls)._start(None, options, "fm_gallery_load_memory", data, len(data))
+
+    @classmethod
+    def open(cls, path: FilePath, model: Model | None = None, **options: OptionValue) -> "Gallery":
+        """Reads a gallery file for update, and holds its lock until close().
+
+        Where there is no file yet, the gallery starts empty with `model`.
+        Options: `limit_*` and `gallery_*`.
+        """
+        source = encode_path(path), None if model is None else as_model(model)
+        return cls.__new__(cls)._start(path, options, "fm_gallery_open", *source)
+
+    def save(self, path: FilePath | None = None) -> None:
+        """Writes the gallery, whole or not at all; by default to the file that it was read from.
+
+        ConflictError if somebody else has changed that file since: load it again.
+        """
+        path = self._path if path is None else path
+        if path is None:
+            raise errors.ArgumentError("this gallery was not read from a file; give a path")
+        call("fm_gallery_save", self, encode_path(path))
+
+    def to_bytes(self) -> bytes:
+        """The bytes of a gallery file."""
+        return _calls.saved_bytes("fm_gallery_save_memory", self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _calls.restore, (self.from_bytes, self.to_bytes(), self._limits)
+
+    @property
+    def model(self) -> Model:
+        """The gallery's model. Only a recalibrated copy of it can be assigned."""
+        return Model._blank(self._limits)._create("fm_gallery_model", self)
+
+    @model.setter
+    def model(self, model: Model) -> None:
+        call("fm_gallery_set_model", self, as_model(model))
+
+    def enroll(self, picture: Picture, label: Label, source: str | None = None) -> None:
+        """Enrols a picture. `source` names the template, by default with the picture's path."""
+        source = path_of(picture) if source is None else source
+        call("fm_gallery_enroll", self, as_image(picture), encode(label), encode(source))
+
+    def enroll_folder(self, folder: FilePath, *, on_error: OnError = "raise") -> None:
+        """Enrols a folder of PERSON/PHOTO.
+
+        With `on_error="warn"`, a photo that fails gets a warning. After an exception some of the
+        photos have been enrolled; to enrol them again changes nothing.
+        """
+        photos, labels = labelled_photos(folder)
+        for batch in batches(photos, 0, on_error):
+            for place, image in zip(batch.places, batch.images, strict=True):
+                try:
+                    self.enroll(image, labels[batch.start + place], batch.paths[place])
+                except (errors.NoFaceError, errors.AmbiguousFaceError) as error:
+                    batch.fail(place, error)
+
+    def enroll_template(self, template: Vector, label: Label, source: str | None = None) -> None:
+        """Enrols a template that the gallery's model made."""
+        values = _arrays.vector(template)
+        call("fm_gallery_enroll_template", self, values, len(values), encode(label), encode(source))
+
+    def remove(self, label: Label, source: FilePath | None = None) -> None:
+        """Removes a person, or only their templates from one source."""
+        try:
+            if source is None:
+                call("fm_gallery_remove", self, encode(label))
+            else:
+                call("fm_gallery_remove_source", self, encode(label), encode(path_of(source)))
+        except errors.MissingFileError as error:  # The library has one status for both.
+            raise errors.NotEnrolledError(str(error)) from None
+
+    def match(
+        self, picture: Picture, *, top: int = 5, rate: float | None = None, **options: OptionValue
+    ) -> Matches:
+        """Asks who is in a picture, and lists the `top` nearest people.
+
+        `rate` is the share of searches for a stranger to accept; None asks for the default, and
+        CLOSED_SET always names the nearest person. Options: `search_*`.
+        """
+        return self._search("fm_gallery_match", [as_image(picture)], top, rate, options)
+
+    def match_template(
+        self, template: Vector, *, top: int = 5, rate: float | None = None, **options: OptionValue
+    ) -> Matches:
+        """As match(), for a template that the gallery's model made."""
+        values = _arrays.vector(template)
+        return self._search("fm_gallery_match_template", [values, len(values)], top, rate, options)
+
+    def _search(
+        self,
+        name: str,
+        probe: list[object],
+        top: int,
+        rate: float | None,
+        options: Mapping[str, OptionValue],
+    ) -> Matches:
+        settings = _calls.size(top, "top"), _calls.rate_argument(rate), optional(options)
+        return read_matches(_calls.create("fm_matches_destroy", name, self, *probe, *settings))
+
+    def threshold(self, rate: float | None = None) -> float:
+        """The threshold that a search would use now, for an index of your own."""
+        return _calls.number("fm_gallery_threshold", self, _calls.rate_argument(rate))
+
+    def __len__(self) -> int:
+        return int(invoke("fm_gallery_person_count", self))
+
+    @property
+    def template_count(self) -> int:
+        """The number of templates, of all people together."""
+        return int(invoke("fm_gallery_template_count", self))
+
+    def __contains__(self, label: Label) -> bool:
+        return bool(self._roster(label)[1])
+
+    def labels(self) -> list[str]:
+        """The people's names, sorted by their bytes."""
+        roster, indices = self._roster(None)
+        return list(dict.fromkeys(_calls.text("fm_roster_label", roster, each) for each in indices))
+
+    def entries(self, label: Label | None = None) -> list[Entry]:
+        """The templates, by label and then by source: all, or one person's."""
+        roster, indices = self._roster(label)
+        length = self.model.template_length
+        return [_read_entry(roster, index, length) for index in indices]
+
+    def _roster(self, label: Label | None) -> tuple[Owned | None, range]:
+        try:
+            roster = _calls.create("fm_roster_destroy", "fm_gallery_list", self, encode(label))
+        except errors.MissingFileError:
+            return None, range(0)
+        return roster, range(invoke("fm_roster_count", roster))
+
+
+def _read_entry(roster: Owned | None, index: int, length: int) -> Entry:
+    template = Buffer.zeros(_arrays.FLOAT, length)
+    call("fm_roster_template", roster, index, template, length)
+    label = _calls.text("fm_roster_label", roster, index)
+    return Entry(label, _calls.text("fm_roster_source", roster, index), template.vector())

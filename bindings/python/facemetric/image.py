@@ -1,0 +1,136 @@
+"""Pictures, and where the face is in them."""
+
+import ctypes
+import os
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeAlias
+
+from . import _arrays, _pixels
+from ._arrays import Array, Buffer, Matrix, Vector
+from ._calls import FilePath, Handle, call, encode_path, invoke, size, texts
+from ._pixels import PixelFormat
+from .errors import ArgumentError
+from .options import Options, OptionValue, optional
+
+
+class PixelSource(Protocol):
+    """A NumPy array or a Pillow image."""
+
+    @property
+    def __array_interface__(self) -> Any: ...
+
+
+Bytes: TypeAlias = bytes | bytearray | memoryview
+Source: TypeAlias = FilePath | Bytes | PixelSource
+
+
+def landmark_names() -> list[str]:
+    """The names of the landmarks, in their order. Right and left are the person's own."""
+    return list(texts("fm_landmark_name"))
+
+
+class Image(Handle):
+    """An upright grey picture.
+
+    Calls that take a picture make one themselves from any source. Make it yourself to use it
+    twice, to say that an array is BGR, to mark the face, or to raise a limit.
+    Threads may share it while none of them marks the face.
+    """
+
+    _destructor = "fm_image_destroy"
+
+    def __init__(
+        self, source: Source, format: PixelFormat | None = None, **options: OptionValue
+    ) -> None:
+        """Reads a path, a file's bytes, a Pillow image, or a uint8 array of rows.
+
+        An array is grey, RGB or RGBA by its shape, unless `format` names another layout.
+        Options: `limit_*` and `image_*`.
+        """
+        is_file = isinstance(source, str | os.PathLike | bytes | bytearray) or (
+            isinstance(source, memoryview) and source.ndim == 1
+        )
+        if not is_file and not _pixels.is_pillow(source):
+            self._read(_pixels.from_array(source, format), optional(options))
+        elif format is not None:
+            raise ArgumentError("only arrays take a format; for raw bytes use Image.from_buffer()")
+        else:
+            self._read(source if is_file else _pixels.from_pillow(source), optional(options))
+
+    def _read(self, source: Any, options: Options | None) -> None:
+        if isinstance(source, _pixels.Pixels):
+            self._copy(source, 0, options)
+        elif isinstance(source, str | os.PathLike):
+            self._create("fm_image_load", encode_path(source), options)
+        else:
+            data = bytes(source)
+            self._create("fm_image_load_memory", data, len(data), options)
+
+    def _copy(self, pixels: _pixels.Pixels, stride: int, options: Options | None) -> "Image":
+        width, height = size(pixels.width, "the width"), size(pixels.height, "the height")
+        if ctypes.c_ssize_t(stride).value != stride:
+            raise ArgumentError(f"the stride is {stride}, which is too large")
+        layout = (width, height, stride, _pixels.format_number(pixels.format))
+        return self._create("fm_image_create", pixels.data, len(pixels.data), *layout, options)
+
+    @classmethod
+    def from_buffer(
+        cls,
+        buffer: Bytes,
+        width: int,
+        height: int,
+        format: PixelFormat = "gray",
+        stride: int = 0,
+        **options: OptionValue,
+    ) -> "Image":
+        """Copies a raw frame. `stride` is the bytes a row: 0 if packed, negative if bottom-up."""
+        pixels = _pixels.Pixels(memoryview(buffer).tobytes(), width, height, format)
+        return cls.__new__(cls)._copy(pixels, stride, optional(options))
+
+    @property
+    def width(self) -> int:
+        """In pixels."""
+        return int(invoke("fm_image_width", self))
+
+    @property
+    def height(self) -> int:
+        """In pixels."""
+        return int(invoke("fm_image_height", self))
+
+    def pixels(self) -> Array:
+        """The grey values, as `height` rows."""
+        values = Buffer.zeros(_arrays.BYTE, self.width * self.height)
+        call("fm_image_pixels", self, values, len(values))
+        return values.matrix(self.width)
+
+    def set_landmarks(self, points: Matrix | Mapping[str, Vector] | None) -> "Image":
+        """Marks the face, so that no detector runs, and returns this picture.
+
+        `points` holds the (x, y) of both eyes, right first; or of those, the nose's tip and both
+        corners of the mouth; or of all landmarks, in order or by name. None forgets the face.
+        """
+        if isinstance(points, Mapping):
+            points = [points[name] for name in landmark_names()]
+        values, count, columns = _arrays.matrix(() if points is None else points)
+        if count and columns != 2:
+            raise ArgumentError(f"each point has an x and a y, not {columns} values")
+        call("fm_image_set_landmarks", self, values, count)
+        return self
+
+    def set_box(self, x: float, y: float, width: float, height: float) -> "Image":
+        """Marks the face by a detector's box, and returns this picture."""
+        call("fm_image_set_box", self, float(x), float(y), float(width), float(height))
+        return self
+
+
+Picture: TypeAlias = Image | Source
+
+
+def as_image(picture: Picture) -> Image:
+    """The picture itself if it is an Image already."""
+    return picture if isinstance(picture, Image) else Image(picture)
+
+
+def path_of(picture: Picture) -> str | None:
+    """The picture's path, if it was given as one."""
+    return os.fsdecode(picture) if isinstance(picture, str | os.PathLike) else None

@@ -1,0 +1,160 @@
+"""Learning a model from pictures, or from the caller's own vectors."""
+
+import ctypes
+import os
+import threading
+from collections.abc import Iterable, Sized
+
+from . import _arrays, _calls
+from ._arrays import Array, Buffer, Matrix, Vector
+from ._batches import Batch, OnError, batches
+from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, invoke
+from ._progress import Progress, reporter, run_with_progress
+from .errors import ArgumentError
+from .folders import labelled_photos
+from .image import Picture, as_image
+from .model import Model, as_model
+from .options import Options, OptionValue
+
+
+class Trainer(Handle):
+    """Collects samples and trains on them. Threads may share it, and then take turns.
+
+    Samples are numbered from 0. Labels, pairs, or both tell which show the same person.
+    """
+
+    _destructor = "fm_trainer_destroy"
+
+    def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
+        """Starts from a preset: "rbm" (the default), "rbm-paper", "isa" or "isa-paper"."""
+        settings = Options(preset, **options)
+        self._create("fm_trainer_create", settings)
+        self._threads = int(float(settings["threads"]))
+        self._turn = threading.RLock()
+        self._sample_count = 0
+
+    def _attempt(self, name: str, *arguments: object) -> Outcome:
+        with self._turn:
+            return attempt(name, self, *arguments)
+
+    def _add(self, name: str, *arguments: object) -> int:
+        sample = ctypes.c_size_t()
+        with self._turn:
+            outcome = self._attempt(name, *arguments, ctypes.byref(sample))
+            self._sample_count += not outcome.status
+        outcome.check()
+        return sample.value
+
+    def add_image(self, picture: Picture, label: Label | None = None) -> int:
+        """Adds a picture, and gives its sample's number. Only the face is kept."""
+        return self._add("fm_trainer_add_image", as_image(picture), _calls.encode(label))
+
+    def add_images(
+        self,
+        pictures: Iterable[Picture],
+        labels: Iterable[Label | None] | None = None,
+        *,
+        on_error: OnError = "raise",
+    ) -> list[int | None]:
+        """Adds many pictures, on several threads, and gives each one's sample number.
+
+        With `on_error="warn"`, a picture that fails gets a warning and None. After an exception
+        some of the pictures have been added.
+        """
+        names = None if labels is None else list(labels)
+        groups = batches(pictures, self._threads, on_error)
+        if names is not None and isinstance(pictures, Sized):
+            _arrays.same_count(pictures=len(pictures), labels=len(names))
+        samples = [sample for batch in groups for sample in self._add_batch(batch, names)]
+        if names is not None:
+            _arrays.same_count(pictures=len(samples), labels=len(names))
+        return samples
+
+    def _add_batch(self, batch: Batch, labels: list[Label | None] | None) -> list[int | None]:
+        names = None
+        if labels is not None:
+            if batch.start + len(batch) > len(labels):
+                raise ArgumentError(f"there are more pictures than the {len(labels)} labels")
+            names = _calls.encode_all(labels[batch.start + place] for place in batch.places)
+
+        def work(images: object, statuses: Buffer) -> Outcome:
+            outcome = self._attempt("fm_trainer_add_images", images, names, len(statuses), statuses)
+            if not outcome.status or any(statuses.values):
+                self._sample_count += statuses.values.count(0)
+            return outcome
+
+        with self._turn:
+            first = self._sample_count
+            added = {place: first + rank for rank, place in enumerate(batch.run(work))}
+        return [added.get(place) for place in range(len(batch))]
+
+    def add_vector(self, vector: Vector, label: Label | None = None) -> int:
+        """Adds a vector, and gives its sample's number. The model will take no pictures."""
+        values = _arrays.vector(vector)
+        return self._add("fm_trainer_add_vector", values, len(values), _calls.encode(label))
+
+    def add_vectors(
+        self, vectors: Matrix, labels: Iterable[Label | None] | None = None
+    ) -> list[int]:
+        """Adds each row, and gives their sample numbers."""
+        rows = list(vectors)
+        names: list[Label | None] = [None] * len(rows) if labels is None else [*labels]
+        _arrays.same_count(vectors=len(rows), labels=len(names))
+        return list(map(self.add_vector, rows, names))
+
+    def add_pair(self, first: int, second: int, same: bool) -> None:
+        """Says that two samples show one person, or two."""
+        pair = _calls.size(first, "a sample's number"), _calls.size(second, "a sample's number")
+        self._attempt("fm_trainer_add_pair", *pair, bool(same)).check()
+
+    def exclude(self, samples: Iterable[int]) -> None:
+        """Leaves these samples, and only these, out of later training, for cross-validation."""
+        numbers = _arrays.indices(samples)
+        self._attempt("fm_trainer_exclude", numbers, len(numbers)).check()
+
+    def train(self, *, progress: Progress = None) -> Model:
+        """Trains. Ctrl-C stops it, and the trainer keeps its samples either way.
+
+        `progress` is a tqdm bar, or a function of the stage and the fraction done. The function is
+        called on this thread, and stops the training by raising an exception.
+        """
+        model = Model._blank()
+        model._owned = owned = Owned(Model._destructor)
+        run_with_progress(
+            lambda callback: self._attempt("fm_trainer_train", callback, None, ctypes.byref(owned)),
+            progress,
+        )
+        return model
+
+    def embed(self, model: Model, samples: Iterable[int]) -> Array:
+        """The templates of samples, excluded or not, from the features that the trainer keeps."""
+        numbers = _arrays.indices(samples)
+        rows = Buffer.zeros(_arrays.FLOAT, len(numbers) * as_model(model).template_length)
+        if numbers:
+            self._attempt("fm_trainer_embed", model, numbers, len(numbers), rows, len(rows)).check()
+        return rows.matrix(model.template_length)
+
+    def cancel(self) -> None:
+        """Ends the training that another thread has under way, with CancelledError."""
+        invoke("fm_trainer_cancel", self)
+
+
+def train(
+    pictures: FilePath | Iterable[Picture],
+    labels: Iterable[Label | None] | None = None,
+    *,
+    preset: str | None = None,
+    progress: Progress = None,
+    on_error: OnError = "raise",
+    **options: OptionValue,
+) -> Model:
+    """Trains on a folder of PERSON/PHOTO, or on pictures with a label each."""
+    report = reporter(progress)
+    if isinstance(pictures, str | os.PathLike):
+        if labels is not None:
+            raise ArgumentError("a folder brings its own labels; give labels only with pictures")
+        pictures, labels = labelled_photos(pictures)
+    with Trainer(preset, **options) as trainer:
+        report("reading pictures", 0.0)
+        trainer.add_images(pictures, labels, on_error=on_error)
+        return trainer.train(progress=report)
