@@ -1,0 +1,166 @@
+/*
+ * Upright SIFT descriptors (Lowe, 2004).
+ *
+ * Each central difference votes with its magnitude, times a Gaussian window about the patch's
+ * centre. The vote is split linearly between the two nearest of eight directions, and between the
+ * nearest cell centres in x and in y, so it reaches half a cell beyond the patch. The histograms
+ * are scaled to unit length, clipped at 0.2, and scaled again. A flat patch gives zeros.
+ *
+ * The output is cell by cell along the rows; direction k is k pi / 4 from the x axis towards the y
+ * axis, as in VLFeat. Patches keep their fractional positions.
+ *
+ * Departures: a scale is a resampled picture with no further blur, and no patch is turned.
+ *
+ * The picture is passed once, row by row. A row's votes serve every patch that it crosses while
+ * they are in the cache, and no map of gradients is kept.
+ */
+#include "features/descriptor.h"
+#include "kernels/dense.h"
+
+#include <float.h>
+#include <limits.h>
+#include <string.h>
+
+static const float CLIP = 0.2F;
+
+typedef struct {
+    float sigma;
+    bool root;
+} sift_settings;
+
+/* A patch whose rows are being added up. */
+typedef struct {
+    fm_cell_axis across, down;
+    int next_cell;  /* the first row of cells that is centred below the picture's current row */
+    fm_votes *sums; /* its rows of cells, with a spare row before and after them */
+} open_patch;
+
+static fm_status_t configure(const fm_options_t *options, fm_place place, fm_arena *arena,
+                             const void **settings)
+{
+    const sift_settings sift = {(float)fm_option_number(options, FM_KEY_SIFT_SIGMA, place),
+                                fm_option_flag(options, FM_KEY_SIFT_SQRT_GRADIENTS, place)};
+    *settings = fm_arena_copy(arena, &sift, 1, sizeof sift);
+    return *settings ? FM_OK : FM_ERROR_MEMORY;
+}
+
+/* The most pixels that vote along a side. */
+static int span(int side, int cells)
+{
+    return side + side / cells + 2;
+}
+
+static fm_demand demand(const void *settings, fm_patch_shape shape)
+{
+    (void)settings;
+    const fm_size size = shape.size, cells = shape.cells;
+    const int cell = FM_MAX(size.width / cells.width, size.height / cells.height);
+    const fm_size voters = {span(size.width, cells.width), span(size.height, cells.height)};
+    return (fm_demand){fm_size_area(cells) * FM_ORIENTATIONS, cell / 2 + 3, FM_ORIENTATIONS,
+                       2.0 * fm_size_area(voters)};
+}
+
+static void share_out(const fm_cell_axis *axis, float corner, int side, float sigma)
+{
+    const float cell = (float)side / (float)axis->cells;
+    const float first_centre = corner + (cell - 1) / 2, middle = corner + (float)(side - 1) / 2;
+    const float falloff = sigma > 0 ? 1 / (2 * sigma * sigma * side * side + FLT_EPSILON) : 0;
+    for (int s = 0; s <= axis->cells + 1; s++)
+        axis->starts[s] = (int)ceilf(first_centre + (s - 1) * cell);
+    for (int s = 0; s <= axis->cells; s++) {
+        for (int i = axis->starts[s]; i < axis->starts[s + 1]; i++) {
+            const float after = FM_CLAMP((i - first_centre) / cell - (s - 1), 0, 1);
+            const float window = sigma > 0 ? expf(-falloff * (i - middle) * (i - middle)) : 1;
+            axis->shares[i - axis->starts[0]] = (fm_share){(1 - after) * window, after * window};
+        }
+    }
+}
+
+static open_patch *open_patches(const fm_patches *patches, float sigma, fm_arena *scratch)
+{
+    const fm_size size = patches->shape.size, cells = patches->shape.cells;
+    const int width = span(size.width, cells.width), height = span(size.height, cells.height);
+    const size_t sum_count = (size_t)(cells.height + 2) * cells.width;
+    open_patch *open = FM_NEW(scratch, open_patch, patches->count);
+    int *starts = FM_NEW_MATRIX(scratch, int, patches->count, cells.width + cells.height + 4);
+    fm_share *shares = FM_NEW_MATRIX(scratch, fm_share, patches->count, width + height);
+    fm_votes *sums = FM_NEW_MATRIX(scratch, fm_votes, patches->count, sum_count);
+    if (scratch->failed)
+        return NULL;
+    for (size_t i = 0; i < patches->count; i++) {
+        open[i] = (open_patch){.across = {cells.width, starts, shares},
+                               .down = {cells.height, starts + cells.width + 2, shares + width},
+                               .sums = sums + i * sum_count};
+        share_out(&open[i].across, patches->items[i].corner.x, size.width, sigma);
+        share_out(&open[i].down, patches->items[i].corner.y, size.height, sigma);
+        starts += cells.width + cells.height + 4;
+        shares += width + height;
+    }
+    return open;
+}
+
+static int end_of(const fm_cell_axis *axis)
+{
+    return axis->starts[axis->cells + 1];
+}
+
+static bool crosses(const open_patch *patch, int y)
+{
+    return y >= patch->down.starts[0] && y < end_of(&patch->down);
+}
+
+/* `votes` is indexed by the area's columns, which start below 0 in the margin. */
+static void add_row(const sift_settings *sift, const fm_patches *patches, int y, fm_votes *votes,
+                    open_patch *open)
+{
+    const fm_descriptor_kernels *kernels = fm_descriptors();
+    int left = INT_MAX, right = INT_MIN;
+    for (size_t i = 0; i < patches->count; i++) {
+        if (crosses(&open[i], y)) {
+            left = FM_MIN(left, open[i].across.starts[0]);
+            right = FM_MAX(right, end_of(&open[i].across));
+        }
+    }
+    if (left >= right)
+        return;
+    kernels->vote(fm_plane_row(patches->area, y) + left, patches->area.stride, sift->root,
+                  votes + left, right - left);
+    for (open_patch *patch = open; patch < open + patches->count; patch++) {
+        if (!crosses(patch, y))
+            continue;
+        while (y >= patch->down.starts[patch->next_cell + 1])
+            patch->next_cell++;
+        fm_votes *before = patch->sums + patch->next_cell * patch->across.cells;
+        kernels->pool(votes, &patch->across, patch->down.shares[y - patch->down.starts[0]], before,
+                      before + patch->across.cells);
+    }
+}
+
+static void scale_to_unit_length(float *values, size_t length, float most)
+{
+    const float factor = 1 / sqrtf(fm_dense()->dot(values, values, length) + FLT_MIN);
+    for (size_t i = 0; i < length; i++)
+        values[i] = FM_MIN(values[i] * factor, most);
+}
+
+static fm_status_t describe(const void *settings, const fm_patches *patches, fm_arena *scratch)
+{
+    const sift_settings *sift = settings;
+    const fm_demand needs = demand(settings, patches->shape);
+    fm_votes *votes =
+        FM_NEW(scratch, fm_votes, patches->area.width + 2 * needs.margin + FM_ROW_SLACK);
+    open_patch *open = open_patches(patches, sift->sigma, scratch);
+    if (!votes || !open)
+        return FM_ERROR_MEMORY;
+    for (int y = -needs.margin; y < patches->area.height + needs.margin; y++)
+        add_row(sift, patches, y, votes + needs.margin, open);
+    for (size_t i = 0; i < patches->count; i++) {
+        float *values = patches->items[i].values;
+        memcpy(values, open[i].sums + patches->shape.cells.width, needs.length * sizeof *values);
+        scale_to_unit_length(values, needs.length, CLIP);
+        scale_to_unit_length(values, needs.length, 1);
+    }
+    return FM_OK;
+}
+
+const fm_descriptor fm_sift = {1, true, configure, demand, describe};
