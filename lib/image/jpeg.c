@@ -38,6 +38,7 @@ typedef struct {
     fm_decoding *decoding;
     size_t max_scans;
     bool in_scans;     /* the headers have been read */
+    bool has_all_rows; /* and the pixels too */
     bool damaged;      /* a warning has been given */
     size_t sound_size; /* the bytes that were read without a fatal error */
     bool salvageable;  /* they hold a picture, though what follows them is beyond reading */
@@ -104,7 +105,7 @@ static void on_error(j_common_ptr jpeg)
     reader *in = jpeg->client_data;
     if (in->errors.msg_code == JERR_OUT_OF_MEMORY)
         escape(in, FM_FAIL(FM_ERROR_MEMORY, "out of memory while decoding the JPEG file"));
-    if (in->sound_size > 0 && !in->salvageable) {
+    if ((in->sound_size > 0 || in->has_all_rows) && !in->salvageable) {
         note_damage(in);
         in->salvageable = true;
         escape(in, FM_ERROR_FORMAT);
@@ -213,7 +214,7 @@ static fm_status_t read_file(reader *in, size_t size)
     in->in_scans = true;
     jpeg_start_decompress(jpeg);
     read_rows(jpeg, decoding->plane);
-    in->sound_size = FM_MAX(in->sound_size, 1);
+    in->has_all_rows = true;
     jpeg_finish_decompress(jpeg);
     return FM_OK;
 }
@@ -231,12 +232,10 @@ fm_status_t fm_decode_jpeg(fm_decoding *decoding)
     in.errors.emit_message = on_message;
 
     fm_status_t status = read_file(&in, decoding->size);
-    const bool has_all_rows =
-        in.jpeg.output_scanline > 0 && in.jpeg.output_scanline == in.jpeg.output_height;
     jpeg_destroy_decompress(&in.jpeg);
     if (!in.salvageable)
         return status;
-    if (has_all_rows)
+    if (in.has_all_rows)
         return FM_OK;
     /* Damage has made a false marker between the scans. Those before it still give a picture. */
     status = read_file(&in, in.sound_size);
