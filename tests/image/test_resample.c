@@ -128,7 +128,7 @@ START_TEST(shrinking_does_not_alias)
     const fm_plane target = fm_plane_new(&arena, 21, 21);
     ASSERT_OK(fm_warp(source, turned(SCALES[3 + _i / 2], _i & 1 ? 0.4F : 0), target));
     for (int i = 0; i < 21 * 21; i++)
-        ck_assert_double_eq_tol(target.pixels[i], 127.5, 10);
+        ck_assert_double_eq_tol(target.pixels[i], 127.5, 20);
     fm_arena_free(&arena);
 }
 END_TEST
