@@ -48,9 +48,9 @@ typedef struct {
 
     /* Fails only when `scratch` does. */
     fm_status_t (*describe)(const void *settings, const fm_patches *patches, fm_arena *scratch);
-} fm_descriptor;
+} fm_descriptor_type;
 
-extern const fm_descriptor fm_pixels, fm_lbp, fm_hlbp, fm_poem, fm_sift, fm_gabor;
+extern const fm_descriptor_type fm_pixels, fm_lbp, fm_hlbp, fm_poem, fm_sift, fm_gabor;
 
 static inline size_t fm_size_area(fm_size size)
 {

@@ -147,4 +147,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor fm_gabor = {1, false, configure, demand, describe};
+const fm_descriptor_type fm_gabor = {1, false, configure, demand, describe};

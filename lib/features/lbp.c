@@ -86,5 +86,5 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return fm_count_patterns(map, bin_count(lbp), patches, 0, scratch);
 }
 
-const fm_descriptor fm_lbp = {1, true, configure_lbp, demand, describe};
-const fm_descriptor fm_hlbp = {1, true, configure_hlbp, demand, describe};
+const fm_descriptor_type fm_lbp = {1, true, configure_lbp, demand, describe};
+const fm_descriptor_type fm_hlbp = {1, true, configure_hlbp, demand, describe};

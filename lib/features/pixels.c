@@ -30,4 +30,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor fm_pixels = {1, false, configure, demand, describe};
+const fm_descriptor_type fm_pixels = {1, false, configure, demand, describe};

@@ -9,8 +9,8 @@
 
 #define DESCRIPTOR_NAMES "pixels|lbp|hlbp|poem|sift|gabor"
 
-static const fm_descriptor *const DESCRIPTORS[] = {&fm_pixels, &fm_lbp,  &fm_hlbp,
-                                                   &fm_poem,   &fm_sift, &fm_gabor};
+static const fm_descriptor_type *const DESCRIPTORS[] = {&fm_pixels, &fm_lbp,  &fm_hlbp,
+                                                        &fm_poem,   &fm_sift, &fm_gabor};
 
 /* With these, a face takes about a second and 100 MB at the worst. */
 enum {
@@ -24,7 +24,7 @@ enum {
 
 typedef struct {
     const fm_options_t *options;
-    fm_canvas canvas;
+    fm_view view;
     size_t most_values;
     double work;
     fm_features *features;
@@ -48,7 +48,7 @@ static fm_status_t read_set(const planner *plan, fm_word item, fm_place place, f
     set->even_lighting = fm_option_choice(plan->options, FM_KEY_ILLUMINATION, place) > 0;
     set->unit_sum = fm_option_flag(plan->options, FM_KEY_UNIT_SUM, place);
     set->square_root = fm_option_flag(plan->options, FM_KEY_SQRT, place);
-    FM_TRY(fm_region_read(plan->options, place, kind, plan->canvas, &set->region));
+    FM_TRY(fm_region_read(plan->options, place, kind, plan->view, &set->region));
     return set->descriptor->configure(plan->options, place, plan->arena, &set->settings);
 }
 
@@ -58,7 +58,7 @@ static fm_status_t add_work(planner *plan, const fm_pass *pass)
     const double border = 2.0 * pass->demand.margin;
     const double pixels = (extent.width + border) * (extent.height + border);
     const size_t places = fm_size_area(pass->set->region.grid);
-    plan->work += RESAMPLING_WORK * (pixels + fm_size_area(plan->canvas.size)) +
+    plan->work += RESAMPLING_WORK * (pixels + fm_size_area(plan->view.size)) +
                   pixels * pass->demand.work_per_area_pixel + places * pass->demand.work_per_patch;
     plan->features->patch_count += places;
     if (pixels > MOST_LEVEL_PIXELS || plan->work > MOST_WORK ||
@@ -189,7 +189,7 @@ fm_status_t fm_features_create(const fm_options_t *options, size_t branch, size_
                     .arena = arena};
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    FM_TRY(fm_canvas_read(options, &plan.canvas));
+    FM_TRY(fm_view_read(options, &plan.view));
     for (size_t set = 0; list; set++) {
         const fm_word item = fm_next_word(&list);
         FM_TRY(name_set(add_set(&plan, item, fm_in_part(branch, set)), item, set));

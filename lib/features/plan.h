@@ -6,7 +6,7 @@
 #include "features/region.h"
 
 typedef struct {
-    const fm_descriptor *descriptor;
+    const fm_descriptor_type *descriptor;
     const void *settings;
     fm_region region;
     size_t scale_count;

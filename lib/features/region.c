@@ -42,10 +42,10 @@ static fm_status_t read_box(const fm_options_t *options, fm_key key, fm_place pl
     return FM_OK;
 }
 
-fm_status_t fm_canvas_read(const fm_options_t *options, fm_canvas *canvas)
+fm_status_t fm_view_read(const fm_options_t *options, fm_view *view)
 {
-    canvas->size = fm_option_size(options, FM_KEY_FACE_SIZE, FM_WHOLE_MODEL);
-    return read_box(options, FM_KEY_FACE_WINDOW, FM_WHOLE_MODEL, &canvas->window);
+    view->size = fm_option_size(options, FM_KEY_FACE_SIZE, FM_WHOLE_MODEL);
+    return read_box(options, FM_KEY_FACE_WINDOW, FM_WHOLE_MODEL, &view->window);
 }
 
 static fm_status_t read_rect(const fm_options_t *options, fm_place place, fm_box *rect)
@@ -109,10 +109,10 @@ static fm_status_t read_points(const char *list, fm_region *region)
 }
 
 fm_status_t fm_region_read(const fm_options_t *options, fm_place place, fm_region_kind kind,
-                           fm_canvas canvas, fm_region *region)
+                           fm_view view, fm_region *region)
 {
     *region = (fm_region){.kind = kind,
-                          .canvas = canvas,
+                          .view = view,
                           .grid = {1, 1},
                           .cells = fm_option_size(options, FM_KEY_CELLS, place),
                           .rect = {0, 0, 1, 1}};
@@ -139,15 +139,14 @@ static int whole_pixels(double length)
 /* The whole working picture at a scale. */
 static fm_size level_size(const fm_region *region, double scale)
 {
-    return (fm_size){whole_pixels(region->canvas.size.width * scale),
-                     whole_pixels(region->canvas.size.height * scale)};
+    return (fm_size){whole_pixels(region->view.size.width * scale),
+                     whole_pixels(region->view.size.height * scale)};
 }
 
 /* The working picture's pixels in one of the reference frame. */
-static fm_point zoom_of(fm_canvas canvas)
+static fm_point zoom_of(fm_view view)
 {
-    return (fm_point){canvas.size.width / canvas.window.width,
-                      canvas.size.height / canvas.window.height};
+    return (fm_point){view.size.width / view.window.width, view.size.height / view.window.height};
 }
 
 /* n blocks that overlap by half are each 2 / (n + 1) of the whole. */
@@ -178,7 +177,7 @@ fm_patch_shape fm_region_shape(const fm_region *region, double scale)
         return (fm_patch_shape){
             {cells.width * region->point_cell, cells.height * region->point_cell}, cells};
     if (is_part(region)) {
-        const fm_point zoom = zoom_of(region->canvas);
+        const fm_point zoom = zoom_of(region->view);
         return (fm_patch_shape){{whole_pixels(PARTS[region->kind].width * zoom.x * scale),
                                  whole_pixels(PARTS[region->kind].height * zoom.y * scale)},
                                 cells};
@@ -203,9 +202,9 @@ fm_component fm_region_component(const fm_region *region, size_t place)
         return (fm_component)region->kind;
     if (region->kind == FM_REGION_POINTS)
         return fm_landmark_table[region->points[place]].component;
-    const fm_canvas canvas = region->canvas;
+    const fm_view view = region->view;
     fm_point mean[FM_LANDMARK_COUNT];
-    fm_mean_landmarks(canvas.window, canvas.size.width, canvas.size.height, mean);
+    fm_mean_landmarks(view.window, view.size.width, view.size.height, mean);
     const fm_point corner = fm_region_corner(region, 1, mean, place);
     const fm_size size = fm_region_shape(region, 1).size;
     size_t nearest = 0;
@@ -239,7 +238,7 @@ static float growth_of(const fm_point *landmarks, fm_point zoom)
 /* A part has a level of its own, which its one patch fills. */
 static fm_level_frame part_frame(const fm_region *region, double scale, const fm_point *landmarks)
 {
-    const fm_point zoom = zoom_of(region->canvas);
+    const fm_point zoom = zoom_of(region->view);
     const float growth = growth_of(landmarks, zoom);
     const fm_point from = landmarks[PARTS[region->kind].from],
                    to = landmarks[PARTS[region->kind].to];
@@ -255,7 +254,7 @@ fm_level_frame fm_region_frame(const fm_region *region, double scale, const fm_p
 {
     if (is_part(region))
         return part_frame(region, scale, landmarks);
-    const fm_size working = region->canvas.size, level = level_size(region, scale);
+    const fm_size working = region->view.size, level = level_size(region, scale);
     return (fm_level_frame){
         {0, 0}, {(float)working.width / level.width, (float)working.height / level.height}};
 }

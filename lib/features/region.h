@@ -26,11 +26,11 @@ typedef enum {
 typedef struct {
     fm_size size;
     fm_box window;
-} fm_canvas;
+} fm_view;
 
 typedef struct {
     fm_region_kind kind;
-    fm_canvas canvas;
+    fm_view view;
     fm_size grid; /* of places; points make one column */
     fm_size cells;
     fm_box rect;
@@ -43,10 +43,10 @@ typedef struct {
     fm_point origin, pixel;
 } fm_level_frame;
 
-fm_status_t fm_canvas_read(const fm_options_t *options, fm_canvas *canvas);
+fm_status_t fm_view_read(const fm_options_t *options, fm_view *view);
 
 fm_status_t fm_region_read(const fm_options_t *options, fm_place place, fm_region_kind kind,
-                           fm_canvas canvas, fm_region *region);
+                           fm_view view, fm_region *region);
 
 fm_patch_shape fm_region_shape(const fm_region *region, double scale);
 

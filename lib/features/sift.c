@@ -163,4 +163,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor fm_sift = {1, true, configure, demand, describe};
+const fm_descriptor_type fm_sift = {1, true, configure, demand, describe};
