@@ -8,9 +8,14 @@
 /* Lets a rate that was printed and typed in again pass as itself. */
 static const double RATE_TOLERANCE = 1 + 1e-3;
 
+bool fm_calibration_is_measured(const fm_calibration *calibration)
+{
+    return calibration && calibration->knot_count > 0;
+}
+
 double fm_calibration_probability(const fm_calibration *calibration, double distance)
 {
-    if (!calibration)
+    if (!fm_calibration_is_measured(calibration))
         return NAN;
     const double margin = calibration->midpoint - distance;
     const double slope = margin > 0 ? calibration->near_slope : calibration->far_slope;
@@ -26,7 +31,7 @@ static double round_up(double rate)
 
 double fm_calibration_finest_rate(const fm_calibration *calibration)
 {
-    return calibration ? round_up(calibration->rates[0]) : NAN;
+    return fm_calibration_is_measured(calibration) ? round_up(calibration->rates[0]) : NAN;
 }
 
 /* Between two knots, the log of the rate is taken to be linear in the threshold. */
@@ -53,12 +58,20 @@ static fm_status_t check_rate(double rate)
     return FM_OK;
 }
 
-static fm_status_t refuse_uncalibrated(const char *alternative)
+static fm_status_t use_guess(const fm_calibration *guess, double rate, const char *alternative,
+                             double *threshold)
 {
-    return FM_FAIL(FM_ERROR_CALIBRATION,
-                   "the model is not calibrated, so it has no threshold; calibrate it on people "
-                   "that it was not trained on, or %s",
-                   alternative);
+    if (guess && rate == FM_DEFAULT_RATE) {
+        fm_warn("the model is not calibrated, so its threshold is a guess and its false-accept "
+                "rate is unknown; calibrate it on people that it was not trained on");
+        *threshold = guess->midpoint;
+        return FM_OK;
+    }
+    return FM_FAIL(
+        FM_ERROR_CALIBRATION,
+        "the model is not calibrated, so it can hold no false-accept rate; calibrate it on people "
+        "that it was not trained on, or %s",
+        alternative);
 }
 
 /* Replaces `*rate` by the one to use for a kind of decision. */
@@ -85,8 +98,8 @@ fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, dou
                                           double *threshold)
 {
     FM_TRY(check_rate(rate));
-    if (!calibration)
-        return refuse_uncalibrated("compare distances yourself");
+    if (!fm_calibration_is_measured(calibration))
+        return use_guess(calibration, rate, "compare distances yourself", threshold);
     const bool accept_all = rate == 1;
     FM_TRY(settle_rate(&rate, FM_DEFAULT_PAIR_RATE, calibration->rates[0], "a pair"));
     *threshold = accept_all ? INFINITY : threshold_at(calibration, rate);
@@ -101,8 +114,8 @@ fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, d
         *threshold = rate == 1 ? INFINITY : 0;
         return FM_OK;
     }
-    if (!calibration)
-        return refuse_uncalibrated("ask for a closed-set search, which names the nearest person");
+    if (!fm_calibration_is_measured(calibration))
+        return use_guess(calibration, rate, "ask for a closed-set search", threshold);
     const fm_copula copula = calibration->copula;
     const double finest = fm_copula_search_rate(copula, census, calibration->rates[0]);
     FM_TRY(settle_rate(&rate, FM_DEFAULT_SEARCH_RATE, finest, "a search of this gallery"));
@@ -128,10 +141,12 @@ static bool is_sound(const fm_calibration *calibration)
     const float *rates = calibration->rates, *thresholds = calibration->thresholds;
     const size_t count = calibration->knot_count;
     const fm_copula copula = calibration->copula;
+    if (count == 0)
+        return calibration->midpoint >= 0;
     bool sound = calibration->near_slope > 0 && calibration->far_slope > 0 &&
                  copula.across_people >= 0 && copula.across_people <= copula.within_person &&
-                 copula.within_person <= FM_MAX_CORRELATION && count > 0 && thresholds[0] >= 0 &&
-                 rates[0] > 0 && rates[count - 1] == 1;
+                 copula.within_person <= FM_MAX_CORRELATION && thresholds[0] >= 0 && rates[0] > 0 &&
+                 rates[count - 1] == 1;
     for (size_t i = 1; sound && i < count; i++)
         sound = rates[i] > rates[i - 1] && thresholds[i] > thresholds[i - 1];
     return sound;

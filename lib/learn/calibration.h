@@ -17,7 +17,10 @@ typedef struct fm_calibration {
 
     fm_copula copula;
 
-    /* The false-accept rate of a pair at some thresholds. Both rise, and the last rate is 1. */
+    /*
+     * The false-accept rate of a pair at some thresholds. Both rise, and the last rate is 1.
+     * A guess has no knots: its midpoint is its one threshold, and the rest is 0.
+     */
     size_t knot_count;
     const float *thresholds, *rates;
 } fm_calibration;
@@ -38,6 +41,17 @@ typedef struct {
 fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_count,
                                fm_progress progress, fm_arena *arena,
                                const fm_calibration **calibration);
+
+/*
+ * For a model with nobody held back: a cautious threshold from the templates that it was trained
+ * on. Only FM_DEFAULT_RATE gets it, with a warning, and there are no probabilities and no finest
+ * rate. FM_ERROR_DATA without pairs of different people.
+ */
+fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_arena *arena,
+                                 const fm_calibration **calibration);
+
+/* False for NULL and for a guess. */
+bool fm_calibration_is_measured(const fm_calibration *calibration);
 
 /* These keep the contracts of fm_model_probability() and fm_model_threshold(). */
 double fm_calibration_probability(const fm_calibration *calibration, double distance);

@@ -30,6 +30,10 @@ static const double KNOT_RATIO = 1.08;   /* between the rates of neighbouring kn
 static const double KERNEL_WIDTH = 0.15; /* in standard deviations of the strangers' distances */
 static const double SLOPE_RANGE = 1000;  /* either way from one over that deviation */
 
+/* How far a guess goes from the mean same distance to the mean different one. Strangers lie
+ * between. */
+static const double GUESS_SHARE = 1.0 / 3;
+
 /* The distances of one kind of pair, with weights that sum to 1. */
 typedef struct {
     float *distances, *weights;
@@ -74,7 +78,7 @@ static void fit_rates(const fm_pair_summary *summary, float *thresholds, float *
 
 static pair_kind gather_kind(const fm_histogram *histogram, bool same, fm_arena *arena)
 {
-    const size_t bins = histogram->end - histogram->first;
+    const size_t bins = histogram->total > 0 ? histogram->end - histogram->first : 0;
     pair_kind kind = {FM_NEW(arena, float, bins), FM_NEW(arena, float, bins)};
     double squares = 0;
     for (size_t bin = histogram->first; !arena->failed && bin < histogram->end; bin++) {
@@ -212,6 +216,34 @@ fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_cou
     fm_status_t status = fm_summarize_pairs(folds, fold_count, progress, &scratch, &summary);
     if (status == FM_OK)
         status = fit(&summary, &scratch, arena, calibration);
+    fm_arena_free(&scratch);
+    return status;
+}
+
+static fm_status_t guess(const fm_pair_summary *summary, fm_arena *scratch, fm_arena *arena,
+                         const fm_calibration **calibration)
+{
+    if (summary->strangers.total == 0)
+        return FM_FAIL(FM_ERROR_DATA, "a threshold needs pairs of different people; add some");
+    const double same = gather_kind(&summary->same, true, scratch).mean;
+    const double different = gather_kind(&summary->strangers, false, scratch).mean;
+    fm_calibration *made = FM_NEW(arena, fm_calibration, 1);
+    if (scratch->failed || !made)
+        return FM_ERROR_MEMORY;
+    made->midpoint = (float)(same + GUESS_SHARE * (different - same));
+    *calibration = made;
+    return FM_OK;
+}
+
+fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_arena *arena,
+                                 const fm_calibration **calibration)
+{
+    const fm_calibration_fold all = {.unseen = *seen, .measure = measure};
+    fm_arena scratch = {0};
+    fm_pair_summary summary;
+    fm_status_t status = fm_summarize_pairs(&all, 1, FM_NO_PROGRESS, &scratch, &summary);
+    if (status == FM_OK)
+        status = guess(&summary, &scratch, arena, calibration);
     fm_arena_free(&scratch);
     return status;
 }
