@@ -1,0 +1,28 @@
+/* The bytes of a gallery file; docs/file-formats.md gives the layout. */
+#ifndef FM_GALLERY_FORMAT_H
+#define FM_GALLERY_FORMAT_H
+
+#include "gallery/store.h"
+
+/* Tells the contents of two files apart, by the digest and the checksum that they end in. */
+typedef struct {
+    uint8_t tail[sizeof(uint64_t) + sizeof(uint32_t)];
+} fm_stamp;
+
+/* The bytes are for free(). The same model and templates always give the same ones. */
+fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size);
+
+/* Checks a file and reads its model. `templates` is then for fm_gallery_decode_templates(). */
+fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_options_t *limits,
+                                    fm_model_t **model, fm_reader *templates);
+
+/* Fills an empty store of that model. After a failure it is only good for freeing. */
+fm_status_t fm_gallery_decode_templates(fm_reader templates, size_t label_limit, fm_store *store);
+
+/* Of bytes that were encoded or opened. */
+fm_stamp fm_stamp_of(const void *bytes, size_t size);
+
+/* Of a file. One that is absent, or too short to be a gallery, has a stamp of zeros. */
+fm_status_t fm_stamp_read(const char *path, fm_stamp *stamp, bool *exists);
+
+#endif

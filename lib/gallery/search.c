@@ -1,0 +1,134 @@
+/*
+ * The exact search of a Euclidean model reads a quarter of the bytes. A probe q and a row x of n
+ * values have quantised forms q' and x', each within e = FM_QUANTIZE_ERROR x its step x sqrt(n).
+ * By the triangle inequality,
+ *
+ *     |q - x| >= |q' - x'| - e(q) - e(x),     |q' - x'|^2 = |q'|^2 + |x'|^2 - 2 q' . x'
+ *
+ * and q' . x' is a product of integers. A row is measured exactly only if that lower bound does not
+ * rule it out of the ranking so far. Rounding is allowed for on both sides, so the result is that
+ * of measuring every row, ties included.
+ */
+#include "gallery/search.h"
+
+#include "kernels/scan.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    BLOCK_ROWS = 256
+};
+
+/* The choices of search.method. */
+enum {
+    METHOD_EXACT,
+    METHOD_BINARY
+};
+
+static void measure_row(const fm_store *store, const float *probe, size_t row, fm_ranking *ranking)
+{
+    const float *values = fm_store_row(store, FM_FORM_FLOATS, row);
+    fm_ranking_offer(ranking, fm_store_entry(store, row),
+                     fm_model_distance(store->model, probe, values));
+}
+
+static void scan_floats(const fm_store *store, const float *probe, fm_ranking *ranking)
+{
+    for (size_t row = 0; row < store->count; row++)
+        measure_row(store, probe, row, ranking);
+}
+
+/* The greatest true |q - x| whose square, summed in floats, can come out within the bound. */
+static double radius_of(float bound, size_t length)
+{
+    const double roundings = (double)length + 2;
+    return sqrt((bound + roundings * FLT_MIN) * exp(roundings * FLT_EPSILON));
+}
+
+static void scan_codes(const fm_store *store, const float *probe, int16_t *query,
+                       fm_ranking *ranking)
+{
+    const fm_scan_kernels *kernels = fm_scan();
+    const fm_scale own = fm_quantize_query(probe, store->length, query);
+    const double error_per_step = FM_QUANTIZE_ERROR * sqrt((double)store->length);
+    for (size_t first = 0; first < store->count; first += BLOCK_ROWS) {
+        const size_t count = FM_MIN(store->count - first, BLOCK_ROWS);
+        int32_t products[BLOCK_ROWS];
+        kernels->products(fm_store_row(store, FM_FORM_CODES, first), count,
+                          store->forms[FM_FORM_CODES].row_size, query, products);
+        const fm_scale *scales = fm_store_row(store, FM_FORM_SCALE, first);
+        const double radius = radius_of(ranking->bound, store->length) + error_per_step * own.step;
+        for (size_t i = 0; i < count; i++) {
+            const double norms = (double)own.squared_norm + scales[i].squared_norm;
+            const double coarse =
+                norms * (1 - FLT_EPSILON) - 2.0 * own.step * scales[i].step * products[i];
+            const double reach = radius + error_per_step * scales[i].step;
+            if (coarse <= reach * reach || norms == INFINITY)
+                measure_row(store, probe, first + i, ranking);
+        }
+    }
+}
+
+static void scan_bits(const fm_store *store, const uint64_t *code, fm_ranking *shortlist)
+{
+    const fm_scan_kernels *kernels = fm_scan();
+    const size_t words = store->forms[FM_FORM_BITS].row_size / sizeof *code;
+    for (size_t row = 0; row < store->count; row++) {
+        const size_t most = isinf(shortlist->bound) ? SIZE_MAX : (size_t)shortlist->bound;
+        row += kernels->find_near(fm_store_row(store, FM_FORM_BITS, row), store->count - row, words,
+                                  code, most);
+        if (row == store->count)
+            break;
+        const size_t bits = fm_hamming(fm_store_row(store, FM_FORM_BITS, row), code, words);
+        fm_ranking_offer(shortlist, fm_store_entry(store, row), (float)bits);
+    }
+    fm_ranking_settle(shortlist);
+}
+
+static fm_status_t search_binary(const fm_store *store, const float *probe, size_t people,
+                                 fm_arena *arena, fm_ranking *ranking)
+{
+    uint64_t *code = fm_arena_alloc(arena, 1, store->forms[FM_FORM_BITS].row_size);
+    fm_ranking shortlist = fm_ranking_new(people, arena);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    fm_model_binary_code(store->model, probe, (uint8_t *)code);
+    scan_bits(store, code, &shortlist);
+    for (size_t i = 0; i < shortlist.count; i++)
+        for (const fm_entry *entry = shortlist.hits[i].entry->person->entries; entry;
+             entry = entry->next)
+            measure_row(store, probe, entry->row, ranking);
+    return FM_OK;
+}
+
+static fm_status_t search_exact(const fm_store *store, const float *probe, fm_arena *arena,
+                                fm_ranking *ranking)
+{
+    if (!store->quantized) {
+        scan_floats(store, probe, ranking);
+        return FM_OK;
+    }
+    int16_t *query = FM_NEW(arena, int16_t, store->forms[FM_FORM_CODES].row_size);
+    if (!query)
+        return FM_ERROR_MEMORY;
+    scan_codes(store, probe, query, ranking);
+    return FM_OK;
+}
+
+fm_status_t fm_search(const fm_store *store, const float *probe, size_t top,
+                      const fm_options_t *options, fm_arena *arena, fm_ranking *ranking)
+{
+    const size_t people = store->people.count;
+    *ranking = fm_ranking_new(FM_CLAMP(people, 1, top), arena);
+    if (!ranking->hits)
+        return FM_ERROR_MEMORY;
+    const size_t shortlist =
+        FM_MAX(fm_option_count(options, FM_KEY_SEARCH_SHORTLIST, FM_WHOLE_MODEL), top);
+    const bool binary =
+        fm_option_choice(options, FM_KEY_SEARCH_METHOD, FM_WHOLE_MODEL) == METHOD_BINARY;
+    FM_TRY(binary && shortlist < people ? search_binary(store, probe, shortlist, arena, ranking)
+                                        : search_exact(store, probe, arena, ranking));
+    fm_ranking_settle(ranking);
+    return FM_OK;
+}

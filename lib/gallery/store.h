@@ -1,0 +1,88 @@
+/*
+ * A gallery's people and templates, without locks. Templates are packed rows in no order, each in
+ * several forms. Adding or removing one takes constant time on average.
+ */
+#ifndef FM_GALLERY_STORE_H
+#define FM_GALLERY_STORE_H
+
+#include "gallery/hash.h"
+#include "gallery/quantize.h"
+#include "model/model.h"
+
+typedef struct {
+    fm_link link; /* by label */
+    struct fm_entry *entries;
+    size_t entry_count;
+    char label[];
+} fm_person;
+
+typedef struct fm_entry {
+    fm_link link; /* by person and template */
+    fm_person *person;
+    struct fm_entry *next; /* of that person */
+    size_t row;
+    char source[];
+} fm_entry;
+
+typedef enum {
+    FM_FORM_ENTRY,  /* a pointer to the row's fm_entry */
+    FM_FORM_FLOATS, /* the template */
+    FM_FORM_BITS,   /* its binary code, padded with zeros to whole uint64_t */
+    FM_FORM_CODES,  /* int8_t, padded with zeros to FM_SCAN_STEP; empty unless `quantized` */
+    FM_FORM_SCALE,  /* the fm_scale of those */
+    FM_FORM_COUNT
+} fm_form;
+
+typedef struct {
+    uint8_t *bytes;
+    size_t row_size, capacity;
+} fm_rows;
+
+typedef struct {
+    fm_model_t *model;
+    size_t length, count;
+    bool quantized;
+    fm_rows forms[FM_FORM_COUNT];
+    fm_hash_table people, entries;
+    uint64_t seed; /* of both tables, and unforeseeable, so that no file can make chains long */
+    fm_census census;
+} fm_store;
+
+/* A template and its names, all borrowed. */
+typedef struct {
+    const char *label, *source;
+    const float *values;
+    size_t length;
+} fm_record;
+
+static inline void *fm_store_row(const fm_store *store, fm_form form, size_t row)
+{
+    return store->forms[form].bytes + row * store->forms[form].row_size;
+}
+
+static inline fm_entry *fm_store_entry(const fm_store *store, size_t row)
+{
+    return *(fm_entry **)fm_store_row(store, FM_FORM_ENTRY, row);
+}
+
+/* An empty store, which takes a handle of its own to the model. */
+void fm_store_init(fm_store *store, const fm_model_t *model);
+void fm_store_free(fm_store *store);
+
+/* Makes room for `count` templates in all. */
+fm_status_t fm_store_reserve(fm_store *store, size_t count);
+
+/* Checks a record and adds a copy, unless the person has that very template already. */
+fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit);
+
+/* Removes a person's templates from one source or, for NULL, all of them. */
+fm_status_t fm_store_remove(fm_store *store, const char *label, const char *source);
+
+/*
+ * Lists one person's templates or, for a NULL label, all, in a block for free(). The order, by
+ * label, source and bytes, does not depend on that of enrolment.
+ */
+fm_status_t fm_store_list(const fm_store *store, const char *label, fm_record **records,
+                          size_t *count);
+
+#endif
