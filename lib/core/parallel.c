@@ -51,12 +51,17 @@ static void *run_thread(void *loop)
     return NULL;
 }
 
+size_t fm_thread_count(size_t threads)
+{
+    const long count = threads ? (long)FM_MIN(threads, MAX_THREADS) : sysconf(_SC_NPROCESSORS_ONLN);
+    return (size_t)FM_CLAMP(count, 1, MAX_THREADS);
+}
+
 fm_status_t fm_parallel_for(size_t count, size_t threads, fm_job job, void *context,
                             fm_progress progress)
 {
-    if (threads == 0 && count > 1)
-        threads = (size_t)FM_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-    threads = FM_MIN(threads, FM_MIN(count, MAX_THREADS));
+    threads = count > 1 ? fm_thread_count(threads) : 1;
+    threads = FM_MIN(threads, count);
 
     job_loop loop = {
         .job = job, .context = context, .count = count, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -6,6 +6,9 @@
 
 typedef fm_status_t (*fm_job)(void *context, size_t index);
 
+/* The number of threads that a request for `threads` gives: 0 means one for each CPU. */
+size_t fm_thread_count(size_t threads);
+
 /*
  * Runs `job` for each index below `count`, on at most `threads` threads, the caller's among them;
  * 0 means one for each CPU. A failure stops the loop, and becomes the caller's error. Warnings

@@ -50,6 +50,7 @@ fm_table fm_table_of(fm_matrix matrix, fm_arena *arena)
 
 void fm_table_read(const fm_table *table, size_t row, fm_span span, float *values)
 {
+    span.offset += table->skipped;
     if (!table->packed) {
         memcpy(values, (const float *)table->rows[row] + span.offset, span.length * sizeof *values);
         return;

@@ -16,6 +16,7 @@ typedef struct {
     const void *const *rows;
     size_t row_count, columns;
     bool packed;
+    size_t skipped; /* values that each row has before column 0 */
 } fm_table;
 
 enum {
@@ -50,6 +51,13 @@ void fm_table_pack(const float *values, size_t columns, void *row);
 
 /* A table of a matrix's rows. Its `rows` are NULL if the arena fails. */
 fm_table fm_table_of(fm_matrix matrix, fm_arena *arena);
+
+static inline fm_table fm_table_columns(fm_table table, fm_span span)
+{
+    table.skipped += span.offset;
+    table.columns = span.length;
+    return table;
+}
 
 void fm_table_read(const fm_table *table, size_t row, fm_span span, float *values);
 

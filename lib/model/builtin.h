@@ -1,0 +1,15 @@
+/* The files that the build embeds. Both are empty under -Dbuiltin_model=false. */
+#ifndef FM_MODEL_BUILTIN_H
+#define FM_MODEL_BUILTIN_H
+
+#include <stddef.h>
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} fm_blob;
+
+fm_blob fm_builtin_finder(void);
+fm_blob fm_builtin_model(void);
+
+#endif

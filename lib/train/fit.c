@@ -1,0 +1,144 @@
+/* Fitting a model's branches to one training set. */
+#include "train/train.h"
+
+/* The order of the choices of the options `metric` and `weights`. */
+typedef enum {
+    METRIC_NONE,
+    METRIC_RBM,
+    METRIC_ISA,
+    METRIC_LINEAR
+} metric_kind;
+typedef enum {
+    WEIGHTS_FLOAT32,
+    WEIGHTS_INT8
+} weight_kind;
+
+/* The share of a branch's time that the reduction takes, roughly. */
+static const double REDUCTION_SHARE = 0.4;
+
+static fm_status_t transform(const fm_stage *stage, const fm_table *inputs, fm_progress progress,
+                             fm_arena *arena, fm_table *outputs)
+{
+    fm_matrix values;
+    FM_TRY(fm_stage_transform(stage, inputs, progress, arena, &values));
+    *outputs = fm_table_of(values, arena);
+    return outputs->rows ? FM_OK : FM_ERROR_MEMORY;
+}
+
+fm_status_t fm_fit_advance(fm_fit *fit, const fm_stage *stage, fm_progress progress)
+{
+    fm_arena next = {0};
+    fm_table train, validation;
+    fm_status_t status = transform(stage, &fit->train.table,
+                                   fm_progress_part(progress, 0, 0.9, NULL), &next, &train);
+    if (status == FM_OK)
+        status = transform(stage, &fit->validation.table, fm_progress_part(progress, 0.9, 1, NULL),
+                           &next, &validation);
+    fm_arena_free(status == FM_OK ? &fit->data_arena : &next);
+    FM_TRY(status);
+    fit->data_arena = next;
+    fit->train.table = train;
+    fit->validation.table = validation;
+    return FM_OK;
+}
+
+/* Cuts the caller's vectors into the blocks of `vector.blocks`. */
+static fm_status_t lay_out_vectors(const fm_options_t *options, size_t length, fm_arena *arena,
+                                   fm_layout *layout)
+{
+    const size_t listed = fm_option_numbers(options, FM_KEY_VECTOR_BLOCKS, FM_WHOLE_MODEL, NULL, 0);
+    const size_t columns = fm_option_count(options, FM_KEY_VECTOR_COLUMNS, FM_WHOLE_MODEL);
+    const size_t cycle = FM_MAX(listed, 1);
+    double *lengths = FM_NEW(arena, double, cycle);
+    if (!lengths)
+        return FM_ERROR_MEMORY;
+    lengths[0] = (double)length;
+    fm_option_numbers(options, FM_KEY_VECTOR_BLOCKS, FM_WHOLE_MODEL, lengths, listed);
+
+    size_t count = 0, covered = 0;
+    while (covered < length)
+        covered += (size_t)lengths[count++ % cycle];
+    if (covered != length || count < listed)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "vector.blocks=%.200s does not add up to %zu values",
+                       fm_option_text(options, FM_KEY_VECTOR_BLOCKS, FM_WHOLE_MODEL), length);
+    fm_block *blocks = FM_NEW(arena, fm_block, count);
+    if (!blocks)
+        return FM_ERROR_MEMORY;
+    for (size_t i = 0, offset = 0; i < count; offset += blocks[i++].length)
+        blocks[i] = (fm_block){offset, (size_t)lengths[i % cycle], .component = i / columns,
+                               .row = i / columns, .column = i % columns};
+    *layout = (fm_layout){blocks, count, length};
+    return FM_OK;
+}
+
+static fm_status_t run_steps(fm_fit *fit, fm_progress progress)
+{
+    const metric_kind metric =
+        fm_option_choice(fit->options, FM_KEY_METRIC, fm_in_branch(fit->branch));
+    const double boundary = metric == METRIC_NONE ? 1 : REDUCTION_SHARE;
+    FM_TRY(fm_fit_reduce(fit, fm_progress_part(progress, 0, boundary, "reducing the features")));
+    progress = fm_progress_part(progress, boundary, 1, "learning the metric");
+    switch (metric) {
+    case METRIC_RBM:
+        return fm_fit_rbm(fit, progress);
+    case METRIC_ISA:
+        return fm_fit_isa(fit, progress);
+    case METRIC_LINEAR:
+        return fm_fit_linear(fit, progress);
+    default:
+        return FM_OK;
+    }
+}
+
+static fm_status_t fit_branch(fm_model_t *model, fm_fit *fit, fm_progress progress)
+{
+    const fm_span input = fm_model_branch_input(model, fit->branch);
+    fit->train.table = fm_table_columns(fit->train.table, input);
+    fit->validation.table = fm_table_columns(fit->validation.table, input);
+    if (model->extractor)
+        fit->layout = fm_features_layout(model->extractor->branches[fit->branch]);
+    else
+        FM_TRY(lay_out_vectors(fit->options, input.length, &model->arena, &fit->layout));
+    FM_TRY(run_steps(fit, progress));
+    fit->tuning->chosen |= fit->validation.samples > 0;
+
+    if (fm_option_choice(fit->options, FM_KEY_WEIGHTS, FM_WHOLE_MODEL) == WEIGHTS_INT8)
+        for (size_t s = 0; s < fit->stage_count; s++)
+            FM_TRY(fm_stage_quantize(&fit->stages[s], &model->arena));
+    fm_stage *stages = fm_arena_copy(&model->arena, fit->stages, fit->stage_count, sizeof *stages);
+    if (!stages)
+        return FM_ERROR_MEMORY;
+    model->branches[fit->branch] =
+        (fm_branch){.stages = stages, .stage_count = fit->stage_count, .scale = 1};
+    fm_model_place_branch(model, fit->branch);
+    return fm_check_dimensions(fit->options, model->template_length);
+}
+
+fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
+                         const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
+                         fm_model_t **model)
+{
+    fm_model_t *made = fm_model_new();
+    if (!made)
+        return FM_ERROR_MEMORY;
+    made->extractor = recipe->extractor ? fm_extractor_retain(recipe->extractor) : NULL;
+    made->feature_length = train->table.columns;
+    made->samples = train->samples;
+    made->people = train->person_count;
+    fm_status_t status = fm_model_set_options(made, recipe->option_lines);
+
+    fm_random seeds = {fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)};
+    for (size_t b = 0; status == FM_OK && b < made->branch_count; b++) {
+        fm_fit fit = {.options = recipe->options,
+                      .branch = b,
+                      .random = {fm_random_bits(&seeds)},
+                      .tuning = &tunings[b],
+                      .train = *train,
+                      .validation =
+                          tunings[b].chosen ? (fm_dataset){.views = train->views} : *validation,
+                      .model_arena = &made->arena};
+        status = fit_branch(made, &fit, fm_progress_step(progress, b, made->branch_count));
+        fm_arena_free(&fit.data_arena);
+    }
+    return fm_model_hand_over(status, made, model);
+}

@@ -1,0 +1,203 @@
+/* The first stage of a branch: PCA, LDA or plain standardisation of each block by itself. */
+#include "train/fit.h"
+
+#include "learn/lda.h"
+#include "learn/pca.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The order of the choices of the option `reduce`. */
+typedef enum {
+    REDUCE_NONE,
+    REDUCE_PCA,
+    REDUCE_LDA
+} reduction;
+
+/* The work on one block. */
+typedef struct {
+    fm_fit *fit;
+    fm_span span;
+    fm_place place;
+    fm_stage *stage;
+    fm_map *map;
+    fm_progress progress;
+    fm_arena scratch;
+} block_job;
+
+static size_t count_option(const block_job *job, fm_key key)
+{
+    return fm_option_count(job->fit->options, key, job->place);
+}
+
+/* 1 / deviation^power, for the option `reduce.whiten`. */
+static float whitening_gain(const block_job *job, float variance)
+{
+    const double power = fm_option_number(job->fit->options, FM_KEY_REDUCE_WHITEN, job->place);
+    return variance > 1e-30F ? (float)pow(variance, -power / 2) : 1;
+}
+
+/* The block's values in at most `reduce.samples` random rows. */
+static fm_status_t draw_rows(block_job *job, fm_matrix *values)
+{
+    const fm_table *table = &job->fit->train.table;
+    const size_t count = FM_MIN(table->row_count, count_option(job, FM_KEY_REDUCE_SAMPLES));
+    size_t *rows = FM_NEW(&job->scratch, size_t, table->row_count);
+    *values = fm_matrix_new(&job->scratch, count, job->span.length);
+    if (job->scratch.failed)
+        return FM_ERROR_MEMORY;
+    fm_random_permutation(&job->fit->random, rows, table->row_count);
+    fm_table_gather(table, rows, job->span.offset, *values);
+    return FM_OK;
+}
+
+static fm_status_t standardise(block_job *job)
+{
+    *job->map = fm_map_new(job->fit->model_arena, &job->span, 1, 0);
+    job->map->rows = job->span.length;
+    job->map->weights = NULL;
+    fm_matrix values;
+    FM_TRY(draw_rows(job, &values));
+    float *variances = FM_NEW(&job->scratch, float, values.columns);
+    if (!variances || job->fit->model_arena->failed)
+        return FM_ERROR_MEMORY;
+    fm_centre_columns(values, job->stage->centre + job->span.offset);
+    for (size_t row = 0; row < values.rows; row++)
+        for (size_t i = 0; i < values.columns; i++)
+            variances[i] += fm_row(values, row)[i] * fm_row(values, row)[i] / (float)values.rows;
+    for (size_t i = 0; i < values.columns; i++)
+        job->stage->gain[job->span.offset + i] = whitening_gain(job, variances[i]);
+    return FM_OK;
+}
+
+static fm_status_t find_components(block_job *job, size_t dimensions, fm_pca *pca)
+{
+    fm_matrix values;
+    FM_TRY(draw_rows(job, &values));
+    FM_TRY(fm_pca_fit(values, dimensions, &job->fit->random, job->progress, &job->scratch, pca));
+    memcpy(job->stage->centre + job->span.offset, pca->mean, job->span.length * sizeof(float));
+    return FM_OK;
+}
+
+static fm_status_t keep_directions(block_job *job, fm_matrix directions, const float *variances)
+{
+    *job->map = fm_map_new(job->fit->model_arena, &job->span, 1, directions.rows);
+    if (job->fit->model_arena->failed)
+        return FM_ERROR_MEMORY;
+    for (size_t row = 0; row < directions.rows; row++) {
+        const float gain = whitening_gain(job, variances[row]);
+        for (size_t i = 0; i < directions.columns; i++)
+            fm_row(fm_map_matrix(job->map), row)[i] = gain * fm_row(directions, row)[i];
+    }
+    return FM_OK;
+}
+
+static fm_status_t reduce_by_pca(block_job *job)
+{
+    fm_pca pca;
+    FM_TRY(find_components(job, count_option(job, FM_KEY_REDUCE_DIMENSIONS), &pca));
+    return keep_directions(job, pca.directions, pca.variances);
+}
+
+/* LDA works among the principal components, where its matrices are small. */
+static fm_status_t reduce_by_lda(block_job *job)
+{
+    const fm_dataset *data = &job->fit->train;
+    fm_pca pca;
+    FM_TRY(find_components(job, count_option(job, FM_KEY_LDA_COMPONENTS), &pca));
+    fm_map to_components = {&job->span, 1, pca.directions.rows, job->span.length,
+                            pca.directions.values};
+    const fm_stage projection = {
+        .centre = job->stage->centre, .maps = &to_components, .map_count = 1};
+    fm_matrix components;
+    FM_TRY(
+        fm_stage_transform(&projection, &data->table, job->progress, &job->scratch, &components));
+
+    size_t dimensions = FM_MIN(components.columns, count_option(job, FM_KEY_REDUCE_DIMENSIONS));
+    if (data->pair_count == 0 && data->person_count > 1)
+        dimensions =
+            FM_MIN(dimensions, data->person_count - 1 + count_option(job, FM_KEY_LDA_EXTRA));
+    const fm_matrix mixtures = fm_matrix_new(&job->scratch, dimensions, components.columns);
+    const fm_matrix directions = fm_matrix_new(&job->scratch, dimensions, job->span.length);
+    float *variances = FM_NEW(&job->scratch, float, dimensions);
+    if (job->scratch.failed)
+        return FM_ERROR_MEMORY;
+    const double shrinkage = fm_option_number(job->fit->options, FM_KEY_LDA_SHRINKAGE, job->place);
+    FM_TRY(fm_lda_fit(components, data, (float)shrinkage, mixtures, variances));
+    fm_multiply(1, mixtures, FM_PLAIN, pca.directions, FM_PLAIN, 0, directions);
+    return keep_directions(job, directions, variances);
+}
+
+static fm_status_t reduce_block(block_job *job)
+{
+    FM_TRY(fm_progress_report(job->progress, 0));
+    switch ((reduction)fm_option_choice(job->fit->options, FM_KEY_REDUCE, job->place)) {
+    case REDUCE_PCA:
+        return reduce_by_pca(job);
+    case REDUCE_LDA:
+        return reduce_by_lda(job);
+    default:
+        return standardise(job);
+    }
+}
+
+/* Whether the options ask for the features as they are. */
+static bool changes_nothing(const fm_fit *fit)
+{
+    for (size_t b = 0; b < fit->layout.block_count; b++) {
+        const fm_place place = fm_in_part(fit->branch, fit->layout.blocks[b].set);
+        if (fm_option_choice(fit->options, FM_KEY_REDUCE, place) != REDUCE_NONE ||
+            fm_option_number(fit->options, FM_KEY_REDUCE_WHITEN, place) > 0)
+            return false;
+    }
+    return !fm_option_flag(fit->options, FM_KEY_REDUCE_NORMALIZE, fm_in_branch(fit->branch));
+}
+
+static bool all_ones(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != 1)
+            return false;
+    return true;
+}
+
+fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress)
+{
+    if (changes_nothing(fit))
+        return FM_OK;
+    const size_t count = fit->layout.block_count;
+    fm_stage *stage = &fit->stages[fit->stage_count++];
+    *stage = (fm_stage){.kind = FM_STAGE_REDUCE, .inputs = fit->layout.length, .map_count = count};
+    stage->centre = FM_NEW(fit->model_arena, float, stage->inputs);
+    stage->gain = FM_NEW(fit->model_arena, float, stage->inputs);
+    stage->maps = FM_NEW(fit->model_arena, fm_map, count);
+    fm_block *reduced = fm_arena_copy(fit->model_arena, fit->layout.blocks, count, sizeof *reduced);
+    if (fit->model_arena->failed)
+        return FM_ERROR_MEMORY;
+    for (size_t i = 0; i < stage->inputs; i++)
+        stage->gain[i] = 1;
+    if (fm_option_flag(fit->options, FM_KEY_REDUCE_NORMALIZE, fm_in_branch(fit->branch)))
+        stage->normalization = FM_NORMALIZE_MAPS;
+
+    const fm_progress fitting = fm_progress_part(progress, 0, 0.7, NULL);
+    size_t length = 0;
+    for (size_t b = 0; b < count; b++) {
+        const fm_block block = fit->layout.blocks[b];
+        block_job job = {fit,
+                         {block.offset, block.length},
+                         fm_in_part(fit->branch, block.set),
+                         stage,
+                         &stage->maps[b],
+                         fm_progress_step(fitting, b, count)};
+        const fm_status_t status = reduce_block(&job);
+        fm_arena_free(&job.scratch);
+        FM_TRY(status);
+        reduced[b].offset = length;
+        reduced[b].length = stage->maps[b].rows;
+        length += reduced[b].length;
+    }
+    if (all_ones(stage->gain, stage->inputs))
+        stage->gain = NULL;
+    fit->layout = (fm_layout){reduced, count, length};
+    return fm_fit_advance(fit, stage, fm_progress_part(progress, 0.7, 1, NULL));
+}

@@ -1,0 +1,119 @@
+/*
+ * Samples that a label or a same pair ties together form a cluster, which stays in one part. A
+ * different pair is lost if its samples fall into two parts, so it joins their clusters as well,
+ * as long as these stay small.
+ */
+#include "train/split.h"
+
+/* A different pair makes no cluster of more than this fraction of a part. */
+enum {
+    CLUSTERS_IN_A_PART = 8
+};
+
+typedef struct {
+    size_t parent, size;
+    bool supervised, has_same_pair;
+} cluster;
+
+fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena *arena,
+                              fm_dataset *subset)
+{
+    const void **rows = FM_NEW(arena, const void *, data->table.row_count);
+    int32_t *people = FM_NEW(arena, int32_t, data->samples);
+    int32_t *person_ranks = FM_NEW(arena, int32_t, data->person_count); /* from 1; 0 if absent */
+    size_t *renumbered = FM_NEW(arena, size_t, data->samples);
+    fm_pair *pairs = FM_NEW(arena, fm_pair, data->pair_count);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+
+    fm_dataset kept = {
+        .table = data->table, .views = data->views, .people = people, .pairs = pairs};
+    kept.table.rows = rows;
+    kept.table.row_count = 0;
+    for (size_t sample = 0; sample < data->samples; sample++) {
+        if (!keep[sample])
+            continue;
+        const int32_t person = data->people[sample];
+        if (person != FM_NOBODY && person_ranks[person] == 0)
+            person_ranks[person] = (int32_t)++kept.person_count;
+        people[kept.samples] = person == FM_NOBODY ? FM_NOBODY : person_ranks[person] - 1;
+        renumbered[sample] = kept.samples++;
+        for (size_t view = 0; view < data->views; view++)
+            rows[kept.table.row_count++] = data->table.rows[sample * data->views + view];
+    }
+    for (size_t p = 0; p < data->pair_count; p++) {
+        const fm_pair pair = data->pairs[p];
+        if (keep[pair.first] && keep[pair.second])
+            pairs[kept.pair_count++] =
+                (fm_pair){renumbered[pair.first], renumbered[pair.second], pair.same};
+    }
+    *subset = kept;
+    return FM_OK;
+}
+
+static size_t root_of(cluster *clusters, size_t sample)
+{
+    while (clusters[sample].parent != sample)
+        sample = clusters[sample].parent = clusters[clusters[sample].parent].parent;
+    return sample;
+}
+
+static void join(cluster *clusters, fm_pair pair, size_t largest)
+{
+    const size_t root = root_of(clusters, pair.first);
+    cluster *kept = &clusters[root], *joined = &clusters[root_of(clusters, pair.second)];
+    kept->supervised = joined->supervised = true;
+    if (kept == joined || kept->size + joined->size > largest)
+        return;
+    joined->parent = root;
+    kept->size += joined->size;
+    kept->has_same_pair |= joined->has_same_pair || pair.same;
+}
+
+static void find_clusters(const fm_dataset *data, fm_groups people, size_t parts, cluster *clusters)
+{
+    for (size_t sample = 0; sample < data->samples; sample++)
+        clusters[sample] = (cluster){sample, 1};
+    for (size_t sample = 0; sample < data->samples; sample++)
+        if (data->people[sample] != FM_NOBODY)
+            join(clusters,
+                 (fm_pair){people.samples[people.starts[data->people[sample]]], sample, true},
+                 SIZE_MAX);
+    for (size_t p = 0; p < data->pair_count; p++)
+        if (data->pairs[p].same)
+            join(clusters, data->pairs[p], SIZE_MAX);
+    for (size_t p = 0; p < data->pair_count; p++)
+        if (!data->pairs[p].same)
+            join(clusters, data->pairs[p], data->samples / parts / CLUSTERS_IN_A_PART);
+}
+
+fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,
+                                fm_arena *arena, fm_partition *partition)
+{
+    const size_t count = data->samples;
+    const fm_groups people = fm_group_by_person(data->people, count, data->person_count, arena);
+    cluster *clusters = FM_NEW(arena, cluster, count);
+    size_t *order = FM_NEW(arena, size_t, count);
+    size_t *part_of = FM_NEW(arena, size_t, count);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    find_clusters(data, people, wanted, clusters);
+
+    size_t with_same_pairs = 0;
+    for (size_t sample = 0; sample < count; sample++)
+        with_same_pairs += clusters[sample].parent == sample && clusters[sample].has_same_pair;
+    const size_t parts = FM_CLAMP(with_same_pairs / 2, 1, wanted);
+
+    /* Clusters with and without same pairs are dealt out in turns of their own. */
+    size_t dealt[2] = {0};
+    fm_random_permutation(random, order, count);
+    for (size_t i = 0; i < count; i++) {
+        const cluster *next = &clusters[order[i]];
+        if (next->parent == order[i])
+            part_of[order[i]] = next->supervised ? dealt[next->has_same_pair]++ % parts : parts;
+    }
+    for (size_t sample = 0; sample < count; sample++)
+        part_of[sample] = part_of[root_of(clusters, sample)];
+    *partition = (fm_partition){part_of, parts};
+    return FM_OK;
+}

@@ -1,0 +1,24 @@
+/* Cutting a dataset into parts that have no person in common. */
+#ifndef FM_TRAIN_SPLIT_H
+#define FM_TRAIN_SPLIT_H
+
+#include "core/random.h"
+#include "learn/dataset.h"
+
+typedef struct {
+    size_t *part_of; /* for each sample */
+    size_t count;
+} fm_partition;
+
+/* The samples that `keep` marks, and the pairs among them. It shares the rows of `data`. */
+fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena *arena,
+                              fm_dataset *subset);
+
+/*
+ * Deals the people out into at most `wanted` parts, each with at least two people of several
+ * samples. A sample that no label or pair speaks of is in none: its part is `count`.
+ */
+fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,
+                                fm_arena *arena, fm_partition *partition);
+
+#endif

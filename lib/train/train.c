@@ -1,0 +1,291 @@
+/*
+ * The people are cut into parts. For each of a few folds, a model is fitted to all parts but one,
+ * and embeds the part that it never saw. The first fold also chooses the learners' settings. Fusion
+ * and calibration come from those templates alone. The result is the first fold's model or, under
+ * `validation.refit`, one that is fitted to everybody with the same settings.
+ */
+#include "train/train.h"
+
+#include "learn/pairs.h"
+#include "learn/svm.h"
+#include "train/split.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_FOLDS = 20,
+    ENOUGH_HELD_BACK = 500, /* samples, after which no further fold is run */
+    SEEN_SAMPLES = 1000,    /* of the training set, embedded for the calibration */
+    FUSION_PAIRS = 8000
+};
+
+typedef struct {
+    fm_dataset train, held_back;
+} fold_data;
+
+typedef struct {
+    const fm_recipe *recipe;
+    const fm_dataset *data;
+    fm_random random;
+    fm_arena arena;
+    fm_tuning *tunings;
+    float *weights; /* of the branches' distances */
+
+    size_t fold_count;
+    fold_data parts[MOST_FOLDS];
+    fm_model_t *models[MOST_FOLDS];
+    fm_calibration_fold templates[MOST_FOLDS];
+    fm_model_t *result;
+} training;
+
+static bool has_both_kinds(const fm_dataset *data)
+{
+    const fm_pair_kinds kinds = fm_pairs_present(data);
+    return kinds.same && kinds.different;
+}
+
+static fm_status_t check_enough(const fm_dataset *data, bool validates)
+{
+    if (data->samples < 2)
+        return FM_FAIL(FM_ERROR_DATA, "training needs at least two samples, and has %zu",
+                       data->samples);
+    if (data->person_count == 0 && data->pair_count == 0)
+        return FM_OK;
+    const fm_pair_kinds kinds = fm_pairs_present(data);
+    if (!kinds.different && data->pair_count == 0)
+        return FM_FAIL(FM_ERROR_DATA,
+                       "all the samples show one person; add at least one more person");
+    if (!kinds.different && validates)
+        return FM_FAIL(FM_ERROR_DATA, "there are no different pairs; add some, or set validation=0 "
+                                      "to learn from same pairs alone, without a calibration");
+    if (!kinds.same)
+        return FM_FAIL(FM_ERROR_DATA, "no two samples show the same person; add a second picture "
+                                      "of some people, or same pairs");
+    return FM_OK;
+}
+
+static fm_status_t take_part(training *job, fm_partition partition, size_t part, fold_data *fold)
+{
+    const size_t count = job->data->samples;
+    bool *inside = FM_NEW(&job->arena, bool, count);
+    bool *outside = FM_NEW(&job->arena, bool, count);
+    if (job->arena.failed)
+        return FM_ERROR_MEMORY;
+    for (size_t sample = 0; sample < count; sample++) {
+        inside[sample] = partition.part_of[sample] == part;
+        outside[sample] = !inside[sample];
+    }
+    FM_TRY(fm_dataset_subset(job->data, outside, &job->arena, &fold->train));
+    return fm_dataset_subset(job->data, inside, &job->arena, &fold->held_back);
+}
+
+static fm_status_t plan_folds(training *job, double share, bool refit)
+{
+    const size_t wanted = (size_t)FM_CLAMP(round(1 / share), 2, 1000);
+    fm_partition partition;
+    FM_TRY(fm_partition_people(job->data, wanted, &job->random, &job->arena, &partition));
+    size_t held_back = 0;
+    for (size_t part = 0; part < FM_MIN(partition.count, MOST_FOLDS); part++) {
+        fold_data *fold = &job->parts[job->fold_count];
+        FM_TRY(take_part(job, partition, part, fold));
+        if (!has_both_kinds(&fold->train) || !has_both_kinds(&fold->held_back))
+            continue;
+        job->fold_count++;
+        held_back += fold->held_back.samples;
+        if (!refit || held_back >= ENOUGH_HELD_BACK)
+            break;
+    }
+    return FM_OK;
+}
+
+/* The same samples, with their templates in place of their features. */
+static fm_status_t embed(training *job, const fm_model_t *model, const fm_dataset *data,
+                         fm_progress progress, fm_dataset *embedded)
+{
+    const fm_matrix templates = fm_matrix_new(&job->arena, data->samples, model->template_length);
+    *embedded = *data;
+    embedded->table = fm_table_of(templates, &job->arena);
+    embedded->views = 1;
+    if (job->arena.failed)
+        return FM_ERROR_MEMORY;
+    return fm_model_project(model, &data->table, data->views, progress, templates.values);
+}
+
+static fm_status_t embed_some(training *job, const fm_model_t *model, const fm_dataset *data,
+                              fm_progress progress, fm_dataset *embedded)
+{
+    bool *keep = FM_NEW(&job->arena, bool, data->samples);
+    if (!keep)
+        return FM_ERROR_MEMORY;
+    for (size_t sample = 0; sample < data->samples; sample++)
+        keep[sample] = fm_random_below(&job->random, data->samples) < SEEN_SAMPLES;
+    fm_dataset some;
+    FM_TRY(fm_dataset_subset(data, keep, &job->arena, &some));
+    return embed(job, model, &some, progress, embedded);
+}
+
+static fm_status_t run_fold(training *job, size_t fold, fm_progress progress)
+{
+    const fold_data *data = &job->parts[fold];
+    FM_TRY(fm_fit_model(job->recipe, &data->train, &data->held_back, job->tunings,
+                        fm_progress_part(progress, 0, 0.9, NULL), &job->models[fold]));
+    const fm_model_t *model = job->models[fold];
+    fm_calibration_fold *templates = &job->templates[fold];
+    templates->measure = fm_model_measure(model);
+    progress = fm_progress_part(progress, 0.9, 1, "validating");
+    FM_TRY(
+        embed(job, model, &data->held_back, fm_progress_step(progress, 0, 2), &templates->unseen));
+    return embed_some(job, model, &data->train, fm_progress_step(progress, 1, 2), &templates->seen);
+}
+
+/* Weighs the branches by an SVM on held-back pairs. The weights add up to 1. */
+static fm_status_t fuse(training *job, size_t branch_count)
+{
+    fm_matrix distances = fm_matrix_new(&job->arena, 2 * FUSION_PAIRS, branch_count);
+    bool *same = FM_NEW(&job->arena, bool, distances.rows);
+    distances.rows = 0;
+    for (size_t fold = 0; fold < job->fold_count; fold++) {
+        const fm_dataset *unseen = &job->templates[fold].unseen;
+        const fm_pair_list list =
+            fm_pairs_draw(unseen, FUSION_PAIRS / job->fold_count, &job->random, &job->arena);
+        if (job->arena.failed)
+            return FM_ERROR_MEMORY;
+        for (const fm_pair *pair = list.pairs; pair < list.pairs + list.count; pair++) {
+            for (size_t b = 0; b < branch_count; b++)
+                fm_row(distances, distances.rows)[b] = fm_branch_distance(
+                    &job->models[fold]->branches[b], unseen->table.rows[pair->first],
+                    unseen->table.rows[pair->second]);
+            same[distances.rows++] = pair->same;
+        }
+    }
+    FM_TRY(fm_svm_fit(distances, same, job->weights));
+    float total = 0;
+    for (size_t b = 0; b < branch_count; b++)
+        total += job->weights[b];
+    for (size_t b = 0; b < branch_count; b++)
+        job->weights[b] /= total;
+    return FM_OK;
+}
+
+static void weigh_branches(fm_model_t *model, const float *weights)
+{
+    for (size_t b = 0; b < model->branch_count; b++)
+        model->branches[b].scale =
+            model->branches[b].distance == FM_EUCLIDEAN ? sqrtf(weights[b]) : weights[b];
+}
+
+/* Brings templates that embed() made before the fusion up to date. */
+static void rescale(const fm_model_t *model, const fm_dataset *embedded)
+{
+    for (size_t sample = 0; sample < embedded->samples; sample++) {
+        for (const fm_branch *branch = model->branches;
+             branch < model->branches + model->branch_count; branch++) {
+            float *values = (float *)embedded->table.rows[sample] + branch->output.offset;
+            for (size_t i = 0; i < branch->output.length; i++)
+                values[i] *= branch->scale;
+        }
+    }
+}
+
+/* A posterior's midpoint is 1/2, and a centred value's is 0. Anything else takes its mean. */
+static fm_status_t find_midpoints(fm_model_t *model, const fm_dataset *seen)
+{
+    model->midpoints = FM_NEW(&model->arena, float, model->template_length);
+    if (!model->midpoints)
+        return FM_ERROR_MEMORY;
+    for (const fm_branch *branch = model->branches; branch < model->branches + model->branch_count;
+         branch++) {
+        const fm_stage *last =
+            branch->stage_count ? &branch->stages[branch->stage_count - 1] : NULL;
+        if (last && last->activation == FM_ACTIVATE_NONE)
+            continue;
+        for (size_t i = branch->output.offset; i < branch->output.offset + branch->output.length;
+             i++) {
+            double sum = 0;
+            for (size_t sample = 0; sample < seen->samples; sample++)
+                sum += ((const float *)seen->table.rows[sample])[i];
+            model->midpoints[i] = last && last->kind == FM_STAGE_RBM
+                                      ? branch->scale / 2
+                                      : (float)(sum / (double)seen->samples);
+        }
+    }
+    return FM_OK;
+}
+
+static fm_status_t calibrate(training *job, const fm_dataset *seen, fm_progress progress)
+{
+    fm_model_t *model = job->result;
+    if (job->fold_count > 0)
+        return fm_calibration_fit(job->templates, job->fold_count, progress, &model->arena,
+                                  &model->calibration);
+    fm_warn("the model is not calibrated, as no people could be held back: that takes four with "
+            "two pictures each, and validation above 0. It gives no probabilities and promises no "
+            "false-accept rate until it is calibrated on other people");
+    if (!has_both_kinds(seen))
+        return FM_OK;
+    return fm_calibration_guess(seen, fm_model_measure(model), &model->arena, &model->calibration);
+}
+
+static fm_status_t finish(training *job, bool refit, fm_progress progress)
+{
+    fm_model_t *model = job->result;
+    weigh_branches(model, job->weights);
+    fm_dataset seen = job->templates[0].seen;
+    if (refit)
+        FM_TRY(embed_some(job, model, job->data, fm_progress_step(progress, 0, 2), &seen));
+    FM_TRY(find_midpoints(model, &seen));
+    FM_TRY(calibrate(job, &seen, fm_progress_step(progress, 1, 2)));
+    FM_TRY(fm_model_hash(model, &model->fingerprint));
+    FM_TRY(fm_model_describe(model));
+    return fm_progress_report(progress, 1);
+}
+
+static fm_status_t run(training *job, fm_progress progress)
+{
+    const fm_options_t *options = job->recipe->options;
+    const double share = fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL);
+    const size_t branch_count = fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL);
+    bool refit = fm_option_flag(options, FM_KEY_VALIDATION_REFIT, FM_WHOLE_MODEL);
+    FM_TRY(check_enough(job->data, share > 0));
+    job->tunings = FM_NEW(&job->arena, fm_tuning, branch_count);
+    job->weights = FM_NEW(&job->arena, float, branch_count);
+    if (job->arena.failed)
+        return FM_ERROR_MEMORY;
+    if (share > 0)
+        FM_TRY(plan_folds(job, share, refit));
+    refit |= job->fold_count == 0;
+
+    const fm_progress fitting = fm_progress_part(progress, 0, 0.95, NULL);
+    const size_t fits = job->fold_count + refit;
+    for (size_t fold = 0; fold < job->fold_count; fold++)
+        FM_TRY(run_fold(job, fold, fm_progress_step(fitting, fold, fits)));
+    for (size_t b = 0; b < branch_count; b++)
+        job->weights[b] = 1 / (float)branch_count;
+    if (branch_count > 1 && job->fold_count > 0)
+        FM_TRY(fuse(job, branch_count));
+    for (size_t fold = 0; fold < job->fold_count; fold++) {
+        weigh_branches(job->models[fold], job->weights);
+        rescale(job->models[fold], &job->templates[fold].unseen);
+        rescale(job->models[fold], &job->templates[fold].seen);
+    }
+
+    const fm_dataset nobody = {.views = job->data->views};
+    if (refit)
+        FM_TRY(fm_fit_model(job->recipe, job->data, &nobody, job->tunings,
+                            fm_progress_step(fitting, fits - 1, fits), &job->result));
+    else
+        job->result = fm_model_retain(job->models[0]);
+    return finish(job, refit, fm_progress_part(progress, 0.95, 1, "calibrating"));
+}
+
+fm_status_t fm_train(const fm_recipe *recipe, const fm_dataset *data, fm_progress progress,
+                     fm_model_t **model)
+{
+    training job = {recipe, data, {~fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)}};
+    const fm_status_t status = run(&job, progress);
+    for (size_t fold = 0; fold < job.fold_count; fold++)
+        fm_model_destroy(job.models[fold]);
+    fm_arena_free(&job.arena);
+    return fm_model_hand_over(status, job.result, model);
+}
