@@ -6,10 +6,6 @@
 #include "features/features.h"
 #include "learn/stage.h"
 
-enum {
-    FM_MAX_STAGES = 72
-};
-
 /* What a branch's learner chose on held-back people, for a fit that has none to repeat. */
 typedef struct {
     bool chosen;
