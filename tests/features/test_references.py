@@ -17,7 +17,9 @@ PAD = 64
 def picture():
     """Texture at several scales, with a flat corner where neighbours tie."""
     random = np.random.default_rng(0)
-    layers = [ndimage.gaussian_filter(random.normal(size=(HEIGHT, WIDTH)), s) * s for s in (1, 2, 6)]
+    layers = [
+        ndimage.gaussian_filter(random.normal(size=(HEIGHT, WIDTH)), s) * s for s in (1, 2, 6)
+    ]
     grey = np.clip(128 + 90 * sum(layers), 0, 255).astype(np.uint8)
     grey[:12, :12] = 255
     return grey
