@@ -12,7 +12,7 @@
 static const fm_descriptor_type *const DESCRIPTORS[] = {&fm_pixels, &fm_lbp,  &fm_hlbp,
                                                         &fm_poem,   &fm_sift, &fm_gabor};
 
-/* With these, a face takes about a second and 100 MB at the worst. */
+/* With these, a face takes well under a second, and about 100 MB, at the worst. */
 enum {
     MOST_SETS = 64,
     MOST_SCALES = 16,

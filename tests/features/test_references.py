@@ -3,9 +3,10 @@
 import ctypes
 import ctypes.util
 
-import facemetric
 import numpy as np
 import pytest
+
+import facemetric
 
 ndimage = pytest.importorskip("scipy.ndimage")
 

@@ -6,12 +6,13 @@ import functools
 from collections.abc import Callable, Iterator
 
 import cv2
-import facemetric
 import numpy as np
-from facemetric._abi import library
-from harness import FACES, Row, median_times
 from numpy.typing import NDArray
 from skimage.feature import local_binary_pattern
+
+import facemetric
+from facemetric._abi import library
+from harness import FACES, Row, median_times
 
 Grey = NDArray[np.uint8]
 Work = Callable[[], object]
