@@ -2,9 +2,9 @@
  * Patterns of oriented edge magnitudes (Vu and Caplier, 2012).
  *
  * Each central difference gives its magnitude, rounded to a whole number, to the nearest of three
- * unsigned orientations: 0, 60 and 120 degrees from the x axis towards the y axis. Each
- * orientation's map is averaged over a square window, and described by uniform LBP. The output is
- * orientation by orientation, then cell by cell, 59 bins each.
+ * unsigned orientations: 0, 60 and 120 degrees from the x axis towards the y axis (90 goes to 60).
+ * Each orientation's map is averaged over a square window, and described by uniform LBP. The output
+ * is orientation by orientation, then cell by cell, 59 bins each.
  *
  * Departures: eight neighbours instead of six; and instead of the paper's small threshold on
  * differences, a mean m is stored as the byte round(13 sqrt(m)), which makes near values equal.

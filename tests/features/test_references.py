@@ -109,7 +109,7 @@ def test_hlbp_is_exact(picture, radii):
 @pytest.mark.parametrize("window", [1, 7, 31])
 def test_poem_is_exact(picture, window):
     dy, dx = np.gradient(padded(picture), 0.5)
-    orientation = np.round(np.arctan2(dy, dx) / (np.pi / 3)) % 3
+    orientation = np.round(np.arctan2(dy, dx) / (np.pi / 3) - 1e-9) % 3
     expected = []
     for k in range(3):
         magnitudes = np.round(np.hypot(dx, dy)) * (orientation == k)
