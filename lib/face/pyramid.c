@@ -1,17 +1,17 @@
 #include "face/pyramid.h"
 
+#include "kernels/bilinear.h"
+
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A view's pixels lie at most this many octave pixels apart; more would alias. */
 #define LONGEST_STEP 1.7F
 
-/* Positions are fixed-point numbers. Their limit keeps a row's last one within 64 bits. */
-#define FARTHEST_POSITION 1e8F
-enum {
-    POSITION_BITS = 16,
-    WEIGHT_BITS = 8,
-    WEIGHT_ONE = 1 << WEIGHT_BITS
-};
+/* The kernel works on a part of the octave this large, and with these its positions fit 32 bits. */
+#define LARGEST_PART 8192.0F
+#define LARGEST_STEP 16.0F
 
 /* An octave is halved while both its sides are at least this long. */
 enum {
@@ -57,32 +57,27 @@ void fm_pyramid_release(fm_pyramid *pyramid)
     *pyramid = (fm_pyramid){0};
 }
 
-/* NaN becomes the lower limit. */
-static int64_t to_fixed(float position)
+/* NaN becomes `low`. */
+static float bounded(float value, float low, float high)
 {
-    float bounded = position > -FARTHEST_POSITION ? position : -FARTHEST_POSITION;
-    bounded = bounded < FARTHEST_POSITION ? bounded : FARTHEST_POSITION;
-    return (int64_t)(bounded * (1 << POSITION_BITS));
+    return value > low ? FM_MIN(value, high) : low;
 }
 
-static int64_t clamp(int64_t position, int64_t last)
+static int32_t to_fixed(float value, float limit)
 {
-    position = position < 0 ? 0 : position;
-    return position > last ? last : position;
+    return (int32_t)(bounded(value, -limit, limit) * (1 << FM_POSITION_BITS));
 }
 
-/* `right` and `down` are the distances in memory to the neighbouring pixels. */
-static inline uint8_t interpolate(const fm_plane *source, int64_t x, int64_t y, ptrdiff_t right,
-                                  ptrdiff_t down)
+/* Where the part starts, along a side of `length` pixels, that has `position` in its middle. */
+static int part_start(float position, int length)
 {
-    const uint8_t *pixel =
-        source->pixels + (y >> POSITION_BITS) * source->stride + (x >> POSITION_BITS);
-    int across = (int)(x >> (POSITION_BITS - WEIGHT_BITS)) & (WEIGHT_ONE - 1);
-    int below = (int)(y >> (POSITION_BITS - WEIGHT_BITS)) & (WEIGHT_ONE - 1);
-    int upper = pixel[0] * WEIGHT_ONE + (pixel[right] - pixel[0]) * across;
-    int lower = pixel[down] * WEIGHT_ONE + (pixel[down + right] - pixel[down]) * across;
-    int value = upper * WEIGHT_ONE + (lower - upper) * below;
-    return (uint8_t)((value + WEIGHT_ONE * WEIGHT_ONE / 2) >> (2 * WEIGHT_BITS));
+    return (int)bounded(position - LARGEST_PART / 2, 0, fmaxf((float)length - LARGEST_PART, 0));
+}
+
+/* Just short of the last pixel, so that interpolation has a neighbour to read. */
+static int32_t last_position(int length)
+{
+    return to_fixed((float)(length - 1), LARGEST_PART - 1) - 1;
 }
 
 void fm_pyramid_draw(const fm_pyramid *pyramid, fm_similarity placement, const fm_plane *view)
@@ -93,24 +88,27 @@ void fm_pyramid_draw(const fm_pyramid *pyramid, fm_similarity placement, const f
         placement = fm_similarity_compose(halving, placement);
 
     const fm_plane source = pyramid->octaves[octave];
-    const int64_t last_x = (int64_t)(source.width - 1) << POSITION_BITS;
-    const int64_t last_y = (int64_t)(source.height - 1) << POSITION_BITS;
-    const int64_t step_x = to_fixed(placement.a);
-    const int64_t step_y = to_fixed(placement.b);
-    for (int row = 0; row < view->height; row++) {
-        fm_point start = fm_similarity_apply(placement, (fm_point){0.5F, (float)row + 0.5F});
-        int64_t x = to_fixed(start.x - 0.5F);
-        int64_t y = to_fixed(start.y - 0.5F);
-        uint8_t *pixel = view->pixels + row * view->stride;
-        for (const uint8_t *end = pixel + view->width; pixel < end; pixel++) {
-            if ((uint64_t)x < (uint64_t)last_x && (uint64_t)y < (uint64_t)last_y)
-                *pixel = interpolate(&source, x, y, 1, source.stride);
-            else
-                *pixel = interpolate(&source, clamp(x, last_x), clamp(y, last_y),
-                                     x < last_x && last_x > 0,
-                                     y < last_y && last_y > 0 ? source.stride : 0);
-            x += step_x;
-            y += step_y;
-        }
+    if (source.width < 2 || source.height < 2 || source.stride > INT32_MAX / (int)LARGEST_PART) {
+        for (int y = 0; y < view->height; y++)
+            memset(fm_plane_row(*view, y), source.pixels[0], (size_t)view->width);
+        return;
+    }
+
+    const int left = part_start(placement.shift.x, source.width);
+    const int top = part_start(placement.shift.y, source.height);
+    placement.shift.x -= (float)left + 0.5F;
+    placement.shift.y -= (float)top + 0.5F;
+    fm_sampled_line line = {.pixels = fm_plane_row(source, top) + left,
+                            .stride = (int32_t)source.stride,
+                            .step_x = to_fixed(placement.a, LARGEST_STEP),
+                            .step_y = to_fixed(placement.b, LARGEST_STEP),
+                            .last_x = last_position(source.width - left),
+                            .last_y = last_position(source.height - top)};
+    const fm_bilinear_kernels *kernels = fm_bilinear();
+    for (int y = 0; y < view->height; y++) {
+        const fm_point start = fm_similarity_apply(placement, (fm_point){0.5F, (float)y + 0.5F});
+        line.x = to_fixed(start.x, 2 * LARGEST_PART);
+        line.y = to_fixed(start.y, 2 * LARGEST_PART);
+        kernels->sample(&line, view->width, fm_plane_row(*view, y));
     }
 }

@@ -1,8 +1,9 @@
-/* Similarities, the pyramid, the descriptor and the fern kernels: what needs no trained weights. */
+/* Similarities, the pyramid, the descriptor and the kernels: what needs no trained weights. */
 #include "support.h"
 
 #include "core/random.h"
 #include "face/detect.h"
+#include "kernels/bilinear.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -65,15 +66,17 @@ START_TEST(views_of_a_ramp_are_exact_in_every_octave)
 }
 END_TEST
 
-START_TEST(wild_placements_stay_within_a_single_pixel)
+START_TEST(wild_placements_stay_within_a_tiny_picture)
 {
     const float wild[] = {0, NAN, INFINITY, -1e30F, 1e-30F};
     fm_arena arena = {0};
-    const fm_plane dot = noise(&arena, 1, 1);
+    const fm_plane dot = fm_plane_new(&arena, 1 + _i % 2, 2);
+    memset(dot.pixels, 77, 2 * (size_t)dot.width);
     const fm_plane view = fm_plane_new(&arena, 5, 5);
     fm_pyramid pyramid;
     ASSERT_OK(fm_pyramid_build(&dot, &pyramid));
-    fm_pyramid_draw(&pyramid, (fm_similarity){wild[_i], -wild[_i], {wild[_i], 3}}, &view);
+    fm_pyramid_draw(&pyramid, (fm_similarity){wild[_i / 2], -wild[_i / 2], {wild[_i / 2], 3}},
+                    &view);
     for (int i = 0; i < 25; i++)
         ck_assert_int_eq(view.pixels[i], dot.pixels[0]);
     fm_pyramid_release(&pyramid);
@@ -103,9 +106,55 @@ START_TEST(a_ramp_fills_one_direction_of_the_descriptor)
 }
 END_TEST
 
+START_TEST(the_vector_sampler_equals_the_plain_one)
+{
+    enum {
+        ONE = 1 << FM_POSITION_BITS,
+        LONGEST = 300
+    };
+    fm_arena arena = {0};
+    fm_random random = {3};
+    fm_sampled_line line = {.pixels = noise(&arena, 90, 70).pixels,
+                            .stride = 90,
+                            .last_x = 89 * ONE - 1,
+                            .last_y = 69 * ONE - 1};
+    for (int count = 0; count < LONGEST; count++) {
+        line.x = (int32_t)fm_random_below(&random, (size_t)110 * ONE) - 10 * ONE;
+        line.y = (int32_t)fm_random_below(&random, (size_t)90 * ONE) - 10 * ONE;
+        line.step_x = (int32_t)fm_random_below(&random, ONE) - ONE / 2;
+        line.step_y = (int32_t)fm_random_below(&random, ONE) - ONE / 2;
+        uint8_t plain[LONGEST] = {0};
+        uint8_t fast[LONGEST] = {0};
+        fm_bilinear_plain.sample(&line, count, plain);
+        fm_bilinear()->sample(&line, count, fast);
+        ck_assert_mem_eq(plain, fast, sizeof plain);
+    }
+    fm_arena_free(&arena);
+}
+END_TEST
+
+START_TEST(a_view_reaches_the_far_end_of_a_panorama)
+{
+    fm_arena arena = {0};
+    const fm_plane panorama = noise(&arena, 70000, 4);
+    const fm_plane view = fm_plane_new(&arena, 100, 1);
+    fm_pyramid pyramid;
+    ASSERT_OK(fm_pyramid_build(&panorama, &pyramid));
+    fm_pyramid_draw(&pyramid, (fm_similarity){1, 0, {69800, 1}}, &view);
+    ck_assert_mem_eq(view.pixels, fm_plane_row(panorama, 1) + 69800, 100);
+    fm_pyramid_release(&pyramid);
+    fm_arena_free(&arena);
+}
+END_TEST
+
 START_TEST(the_vector_ferns_equal_the_plain_ones)
 {
-    enum { STAGES = 3, FERNS = STAGES * FM_FERNS_PER_STAGE, REACH = 500, BLOCKS = 200 };
+    enum {
+        STAGES = 3,
+        FERNS = STAGES * FM_FERNS_PER_STAGE,
+        REACH = 500,
+        BLOCKS = 200
+    };
     fm_arena arena = {0};
     fm_random random = {2};
     const fm_plane values = noise(&arena, REACH + BLOCKS * FM_FERN_LANES, 1);
@@ -174,8 +223,10 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_pose_is_recovered_from_any_marks);
     tcase_add_loop_test(tests, views_of_a_ramp_are_exact_in_every_octave, 0, 4);
-    tcase_add_loop_test(tests, wild_placements_stay_within_a_single_pixel, 0, 5);
+    tcase_add_loop_test(tests, wild_placements_stay_within_a_tiny_picture, 0, 10);
     tcase_add_loop_test(tests, a_ramp_fills_one_direction_of_the_descriptor, 0, FM_REGRESSOR_STEPS);
+    tcase_add_test(tests, the_vector_sampler_equals_the_plain_one);
+    tcase_add_test(tests, a_view_reaches_the_far_end_of_a_panorama);
     tcase_add_test(tests, the_vector_ferns_equal_the_plain_ones);
     tcase_add_test(tests, a_scan_sees_every_window_as_training_does_across_tiles);
 }
