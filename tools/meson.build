@@ -1,0 +1,13 @@
+train_finder = executable(
+  'train-finder',
+  files(
+    'finder/corpus.c',
+    'finder/fern.c',
+    'finder/main.c',
+    'finder/scene.c',
+    'finder/train_cascade.c',
+    'finder/train_judge.c',
+    'finder/train_steps.c',
+  ),
+  dependencies: internals_dep,
+)
