@@ -1,5 +1,5 @@
 /* Similarities, the pyramid, the descriptor and the kernels: what needs no trained weights. */
-#include "support.h"
+#include "support/support.h"
 
 #include "core/random.h"
 #include "face/detect.h"

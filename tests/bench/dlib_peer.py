@@ -1,0 +1,36 @@
+"""Times dlib from photo to template, in an interpreter that has dlib.
+
+For each line on standard input it embeds the named photos once, and prints the seconds that took.
+Detection does not upsample, and the landmarks are dlib's five: its fastest setting.
+"""
+
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import dlib
+
+
+def main() -> None:
+    # Importing the package of weights would need pkg_resources.
+    package = find_spec("face_recognition_models")
+    if package is None or package.origin is None:
+        sys.exit("install face_recognition_models from conda-forge")
+    models = Path(package.origin).parent / "models"
+    detect = dlib.get_frontal_face_detector()
+    locate = dlib.shape_predictor(str(models / "shape_predictor_5_face_landmarks.dat"))
+    network = dlib.face_recognition_model_v1(
+        str(models / "dlib_face_recognition_resnet_model_v1.dat")
+    )
+    photos = [dlib.load_rgb_image(path) for path in sys.argv[1:]]
+    for _ in sys.stdin:
+        start = time.perf_counter()
+        for photo in photos:
+            for box in sorted(detect(photo, 0), key=lambda box: box.area())[-1:]:
+                network.compute_face_descriptor(photo, locate(photo, box))
+        print(time.perf_counter() - start, flush=True)
+
+
+if __name__ == "__main__":
+    main()
