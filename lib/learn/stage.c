@@ -101,8 +101,7 @@ static void activate(const fm_stage *stage, const fm_map *map, float *sums, floa
         break;
     case FM_ACTIVATE_POOL:
         for (size_t i = 0; i < count; i++)
-            outputs[i] = sqrtf(sums[2 * i] * sums[2 * i] + sums[2 * i + 1] * sums[2 * i + 1] +
-                               FM_POOL_EPSILON);
+            outputs[i] = fm_pool(sums[2 * i], sums[2 * i + 1]);
         break;
     case FM_ACTIVATE_STEP:
         for (size_t i = 0; i < count; i++)

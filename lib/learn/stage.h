@@ -46,6 +46,11 @@ enum {
 
 #define FM_POOL_EPSILON 1e-8F
 
+static inline float fm_pool(float first, float second)
+{
+    return __builtin_sqrtf(first * first + second * second + FM_POOL_EPSILON);
+}
+
 typedef struct {
     fm_span *spans;
     size_t span_count;

@@ -6,7 +6,7 @@
 
 /*
  * Weighs the columns of `distances`, which has a row for each pair, so that the weighted sum is low
- * for same pairs. The weights are not negative and not all 0. Both kinds of pair count equally.
+ * for same pairs. The weights are not negative, and sum to 1. Both kinds of pair count equally.
  */
 fm_status_t fm_svm_fit(fm_matrix distances, const bool *same, float *weights);
 

@@ -1,0 +1,39 @@
+/* The objective of the ISA metric, and its gradient at the network's outputs. */
+#ifndef FM_LEARN_ISA_LOSS_H
+#define FM_LEARN_ISA_LOSS_H
+
+#include "learn/pairs.h"
+
+typedef struct {
+    bool chi_square; /* or else squared Euclidean */
+    bool normalize;  /* compare the outputs less `offset`, at unit length */
+    float offset;
+    float slope, threshold, margin; /* the latter two in log odds */
+    float sparsity;
+} fm_isa_loss;
+
+/* Room for the loss on some rows of outputs, and the gradient that it leaves there. */
+typedef struct {
+    fm_matrix templates, gradient;
+    float *lengths;
+    float threshold_gradient;
+} fm_isa_room;
+
+/* Check the arena afterwards. */
+fm_isa_room fm_isa_room_new(size_t rows, size_t outputs, fm_arena *arena);
+
+/* Writes what the distance compares into `room->templates`. */
+void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_room *room);
+
+/* Between two rows of those templates. */
+float fm_isa_distance(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair);
+
+/* Sets `threshold` to `steepness`, and `slope` so that the pairs' mean distance lies on it. */
+void fm_isa_loss_start(fm_isa_loss *loss, float steepness, fm_matrix outputs, fm_pair_list pairs,
+                       fm_isa_room *room);
+
+/* The loss, for pairs of rows of `outputs`; there may be none. Leaves its gradient in `room`. */
+double fm_isa_loss_evaluate(const fm_isa_loss *loss, fm_matrix outputs, fm_pair_list pairs,
+                            fm_isa_room *room);
+
+#endif
