@@ -1,0 +1,11 @@
+if not get_option('examples')
+  subdir_done()
+endif
+
+foreach name : ['door', 'own_vectors', 'sort_photos', 'train', 'verify']
+  executable(name, name + '.c', dependencies: facemetric_dep)
+endforeach
+
+if add_languages('cpp', native: false, required: false)
+  executable('raii', 'raii.cpp', dependencies: facemetric_dep, override_options: ['cpp_std=c++17'])
+endif

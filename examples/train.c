@@ -1,0 +1,94 @@
+/* Trains on a folder of PERSON/PHOTO, saves the model, and names the person in a new photo.
+ *
+ *     cc train.c $(pkg-config --cflags --libs facemetric) -o train
+ *     ./train FOLDER MODEL PHOTO
+ */
+#include <dirent.h>
+#include <facemetric/facemetric.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The photos go to the gallery once there is one, and to the trainer before. */
+typedef struct recogniser {
+    fm_trainer_t *trainer;
+    fm_gallery_t *gallery;
+} recogniser;
+
+/* Prints what the latest call had to say, and ends the program if it failed. */
+static void check(fm_status_t status)
+{
+    for (size_t i = 0; fm_last_warning(i); i++)
+        fprintf(stderr, "warning: %s\n", fm_last_warning(i));
+    if (status != FM_OK) {
+        fprintf(stderr, "%s\n", fm_last_error());
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void add_photo(const recogniser *target, const char *path, const char *person)
+{
+    fm_image_t *image = NULL;
+    fm_status_t status = fm_image_load(path, NULL, &image);
+    if (status == FM_OK && target->gallery)
+        status = fm_gallery_enroll(target->gallery, image, person, path);
+    else if (status == FM_OK)
+        status = fm_trainer_add_image(target->trainer, image, person, NULL);
+    if (status != FM_OK)
+        fprintf(stderr, "passing over %s: %s\n", path, fm_last_error());
+    fm_image_destroy(image);
+}
+
+/* Visits the people in a folder or, given a person, their photos. The order is sorted, because
+ * the same photos in the same order give the same model. */
+static void add_folder(const recogniser *target, const char *folder, const char *person)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0)
+        perror(folder);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        char path[PATH_MAX];
+        const int length = snprintf(path, sizeof path, "%s/%s", folder, name);
+        if (name[0] != '.' && length < PATH_MAX) {
+            if (person)
+                add_photo(target, path, person);
+            else
+                add_folder(target, path, name);
+        }
+        free(entries[i]);
+    }
+    free((void *)entries);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4) {
+        fputs("usage: train FOLDER MODEL PHOTO\n", stderr);
+        return EXIT_FAILURE;
+    }
+    recogniser target = {NULL, NULL};
+    fm_model_t *model = NULL;
+    check(fm_trainer_create(NULL, &target.trainer));
+    add_folder(&target, argv[1], NULL);
+    check(fm_trainer_train(target.trainer, NULL, NULL, &model));
+    check(fm_model_save(model, argv[2]));
+
+    check(fm_gallery_create(model, NULL, &target.gallery));
+    add_folder(&target, argv[1], NULL);
+
+    fm_image_t *photo = NULL;
+    fm_matches_t *matches = NULL;
+    check(fm_image_load(argv[3], NULL, &photo));
+    check(fm_gallery_match(target.gallery, photo, 1, FM_DEFAULT_RATE, NULL, &matches));
+    const char *identity = fm_matches_identity(matches);
+    puts(identity ? identity : "unknown");
+
+    fm_matches_destroy(matches);
+    fm_image_destroy(photo);
+    fm_gallery_destroy(target.gallery);
+    fm_model_destroy(model);
+    fm_trainer_destroy(target.trainer);
+    return EXIT_SUCCESS;
+}
