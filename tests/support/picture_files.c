@@ -89,9 +89,7 @@ static void write_png(FILE *stream, const uint8_t *rgb, int width, int height, b
 picture_file encode_waves(int width, int height, picture_encoding encoding)
 {
     uint8_t *rgb = draw_waves(width, height);
-    char *bytes = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&bytes, &size);
+    FILE *stream = tmpfile();
     ck_assert_ptr_nonnull(stream);
     if (encoding < AS_PNG) {
         write_jpeg(stream, rgb, width, height, encoding);
@@ -101,9 +99,12 @@ picture_file encode_waves(int width, int height, picture_encoding encoding)
         fprintf(stream, "P6 %d %d 255\n", width, height);
         fwrite(rgb, 3, (size_t)width * (size_t)height, stream);
     }
-    ck_assert_int_eq(fclose(stream), 0);
     free(rgb);
-    return (picture_file){(uint8_t *)bytes, size};
+    const size_t size = (size_t)ftell(stream);
+    uint8_t *bytes = malloc(size);
+    rewind(stream);
+    ck_assert(bytes && fread(bytes, 1, size, stream) == size && fclose(stream) == 0);
+    return (picture_file){bytes, size};
 }
 
 void insert_bytes(picture_file *file, size_t offset, const void *bytes, size_t size)

@@ -1,0 +1,303 @@
+/* Every allocation fails in turn: an error each time, no leak, and objects as they were. */
+#include "faults.h"
+
+#include "core/file.h"
+#include "support/picture_files.h"
+
+#include <stdlib.h>
+
+#define STARVE(call) FAIL_IN_TURN(FAULT_ALLOCATION, call)
+
+/* For a call that makes `handle`. */
+#define STARVE_MAKING(handle, call)                                                                \
+    STARVE(call)                                                                                   \
+    ck_assert_ptr_null(handle)
+
+/* For a call that changes a gallery. */
+#define STARVE_CHANGING(gallery, call)                                                             \
+    do {                                                                                           \
+        const snapshot before = snapshot_of_gallery(gallery);                                      \
+        STARVE(call)                                                                               \
+        ck_assert(still_is(before, snapshot_of_gallery(gallery)));                                 \
+        ck_assert(!still_is(before, snapshot_of_gallery(gallery)));                                \
+        fm_free(before.bytes);                                                                     \
+    } while (0)
+
+START_TEST(options)
+{
+    static const char *const PRESETS[] = {"rbm", "rbm-paper", "isa", "isa-paper"};
+    fm_options_t *settings = NULL;
+    fm_extractor_t *extractor = NULL;
+    STARVE_MAKING(settings, fm_options_create(PRESETS[_i], &settings));
+    STARVE (fm_options_set(settings, "seed", "7")) {
+        const char *value = NULL;
+        ASSERT_OK(fm_options_get(settings, "seed", &value));
+        ck_assert_str_eq(value, "0");
+    }
+    STARVE_MAKING(extractor, fm_extractor_create(settings, &extractor));
+    fm_extractor_destroy(extractor);
+    fm_options_destroy(settings);
+}
+END_TEST
+
+START_TEST(pictures)
+{
+    picture_file file = encode_waves(90, 70, _i);
+    if (_i != AS_PPM)
+        add_orientation(&file, 6, true);
+    ASSERT_OK(fm_file_write("picture", file.bytes, file.size, FM_FILE_PUBLIC));
+    fm_options_t *shrinking = make_options(NULL, "image.max_side=20");
+    fm_image_t *images[2] = {0};
+    STARVE_MAKING(images[0], fm_image_load("picture", shrinking, &images[0]));
+    STARVE_MAKING(images[1], fm_image_create(file.bytes, file.size, 30, 2, 0, FM_PIXELS_RGB,
+                                             shrinking, &images[1]));
+    fm_image_destroy(images[0]);
+    fm_image_destroy(images[1]);
+    fm_options_destroy(shrinking);
+    free(file.bytes);
+}
+END_TEST
+
+static void add_while_starved(fm_trainer_t *trainer, tiny_kind kind, size_t sample)
+{
+    const char *label = tiny_label(sample);
+    size_t number = SIZE_MAX;
+    if (tiny_takes_vectors(kind)) {
+        float vector[TINY_LENGTH];
+        tiny_values(sample, vector, TINY_LENGTH);
+        STARVE (fm_trainer_add_vector(trainer, vector, TINY_LENGTH, label, &number))
+            continue;
+    } else {
+        fm_image_t *image = NULL;
+        ASSERT_OK(tiny_picture(sample, &image));
+        STARVE (fm_trainer_add_image(trainer, image, label, &number))
+            continue;
+        fm_image_destroy(image);
+    }
+    ck_assert_uint_eq(number, sample);
+}
+
+/* A trainer keeps features, so only its second sweep is sure to reach every later allocation. */
+START_TEST(training)
+{
+    fm_options_t *settings = NULL;
+    fm_trainer_t *trainer = NULL;
+    fm_model_t *model = NULL;
+    ASSERT_OK(tiny_model(_i, &model));
+    const snapshot undisturbed = snapshot_of_model(model);
+    ASSERT_OK(tiny_options(_i, &settings));
+    STARVE_MAKING(trainer, fm_trainer_create(settings, &trainer));
+    for (size_t sample = 0; sample < TINY_SAMPLES; sample++)
+        add_while_starved(trainer, _i, sample);
+    for (int round = 0; round < 2; round++) {
+        fm_model_destroy(model);
+        STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
+        ck_assert(still_is(undisturbed, snapshot_of_model(model)));
+    }
+    float embedding[TINY_ROOM];
+    STARVE (fm_trainer_embed(trainer, model, (const size_t[]){1}, 1, embedding, TINY_ROOM))
+        continue;
+    fm_free(undisturbed.bytes);
+    fm_model_destroy(model);
+    fm_trainer_destroy(trainer);
+    fm_options_destroy(settings);
+}
+END_TEST
+
+START_TEST(training_on_pairs_with_exclusions)
+{
+    fm_trainer_t *trainer = NULL;
+    fm_model_t *model = NULL;
+    ASSERT_OK(tiny_trainer(TINY_LINEAR, &trainer));
+    STARVE (fm_trainer_add_pair(trainer, 0, 1, true))
+        continue;
+    STARVE (fm_trainer_exclude(trainer, (const size_t[]){4, 9}, 2))
+        continue;
+    STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
+    fm_model_destroy(model);
+    fm_trainer_destroy(trainer);
+}
+END_TEST
+
+static void use_pictures_while_starved(const fm_model_t *model)
+{
+    fm_image_t *image = NULL;
+    fm_extractor_t *extractor = NULL;
+    float values[TINY_ROOM];
+    int same = 1;
+    ASSERT_OK(tiny_picture(0, &image));
+    const fm_image_t *batch[] = {image, image};
+    STARVE (fm_model_embed_batch(model, batch, 2, 1, values, TINY_ROOM, NULL))
+        continue;
+    STARVE (fm_model_verify(model, image, image, FM_DEFAULT_RATE, &same, NULL, NULL))
+        ck_assert(!same);
+    ck_assert(same);
+    STARVE_MAKING(extractor, fm_model_extractor(model, &extractor));
+    STARVE (fm_extractor_extract(extractor, image, values, TINY_ROOM))
+        continue;
+    fm_extractor_destroy(extractor);
+    fm_image_destroy(image);
+}
+
+START_TEST(models)
+{
+    fm_model_t *model = NULL;
+    ASSERT_OK(tiny_model(_i, &model));
+    snapshot saved = {0};
+    STARVE_MAKING(saved.bytes, fm_model_save_memory(model, &saved.bytes, &saved.size));
+    ASSERT_OK(fm_model_save(model, "model"));
+    fm_model_destroy(model);
+    STARVE_MAKING(model, fm_model_load("model", NULL, &model));
+    float embedding[TINY_ROOM];
+    STARVE (tiny_embed(model, 0, embedding))
+        continue;
+    if (!tiny_takes_vectors(_i))
+        use_pictures_while_starved(model);
+    if (_i == TINY_RBM) {
+        static const float ZEROS[TINY_ROOM] = {0};
+        STARVE (fm_model_reconstruct(model, ZEROS, fm_model_feature_length(model), embedding, TINY_ROOM))
+            continue;
+    }
+    ck_assert(still_is(saved, snapshot_of_model(model)));
+    fm_free(saved.bytes);
+    fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(calibration)
+{
+    fm_model_t *model = NULL;
+    fm_model_t *calibrated = NULL;
+    ASSERT_OK(tiny_model(TINY_FUSED, &model));
+    const size_t length = fm_model_template_length(model);
+    static float embeddings[2 * TINY_ROOM];
+    const char *labels[TINY_SAMPLES];
+    embed_strangers(model, embeddings, labels);
+    STARVE_MAKING(calibrated, fm_model_calibrate(model, embeddings, TINY_SAMPLES, length, labels,
+                                                 NULL, NULL, &calibrated));
+    fm_model_destroy(calibrated);
+    fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(detection)
+{
+    fm_model_t *model = NULL;
+    fm_image_t *image = NULL;
+    fm_faces_t *faces = NULL;
+    ASSERT_OK(tiny_model(TINY_PHOTO, &model));
+    ASSERT_OK(tiny_picture(0, &image));
+    fm_options_t *eager = make_options(NULL, "detect.min_size=20 detect.threshold=-100");
+    STARVE_MAKING(faces, fm_model_detect(model, image, eager, &faces));
+    float embedding[TINY_ROOM];
+    ASSERT_OK(fm_image_set_box(image, 2, 2, 20, 20));
+    STARVE (fm_model_embed(model, image, embedding, TINY_ROOM))
+        continue;
+    fm_faces_destroy(faces);
+    fm_options_destroy(eager);
+    fm_image_destroy(image);
+    fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(enrolling)
+{
+    fm_model_t *model = NULL;
+    fm_gallery_t *gallery = NULL;
+    ASSERT_OK(tiny_model(TINY_RBM, &model));
+    STARVE_MAKING(gallery, fm_gallery_create(model, NULL, &gallery));
+    for (size_t sample = 0; sample < TINY_SAMPLES; sample++) {
+        fm_image_t *image = NULL;
+        ASSERT_OK(tiny_picture(sample, &image));
+        STARVE_CHANGING(gallery, fm_gallery_enroll(gallery, image, tiny_label(sample), "photo"));
+        fm_image_destroy(image);
+    }
+    fm_gallery_destroy(gallery);
+    fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(searching)
+{
+    fm_gallery_t *gallery = NULL;
+    fm_image_t *image = NULL;
+    fm_matches_t *matches = NULL;
+    fm_roster_t *roster = NULL;
+    ASSERT_OK(tiny_gallery(TINY_RBM, TINY_SAMPLES, &gallery));
+    ASSERT_OK(tiny_picture(7, &image));
+    fm_options_t *search = make_options(NULL, _i ? "search.binary=true" : "");
+    STARVE_MAKING(matches, fm_gallery_match(gallery, image, 3, FM_DEFAULT_RATE, search, &matches));
+    ck_assert_uint_eq(fm_matches_count(matches), 3);
+    STARVE_MAKING(roster, fm_gallery_list(gallery, NULL, &roster));
+    fm_roster_destroy(roster);
+    fm_matches_destroy(matches);
+    fm_options_destroy(search);
+    fm_image_destroy(image);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+/* A lock that a failed call kept would make the next one time out. */
+START_TEST(loading_a_gallery)
+{
+    fm_gallery_t *gallery = NULL;
+    ASSERT_OK(tiny_gallery(TINY_FUSED, 9, &gallery));
+    snapshot saved = {0};
+    STARVE_MAKING(saved.bytes, fm_gallery_save_memory(gallery, &saved.bytes, &saved.size));
+    ASSERT_OK(fm_gallery_save(gallery, "gallery"));
+    fm_gallery_destroy(gallery);
+    STARVE_MAKING(gallery, fm_gallery_load("gallery", NULL, &gallery));
+    fm_gallery_destroy(gallery);
+    STARVE_MAKING(gallery, fm_gallery_open("gallery", NULL, NULL, &gallery));
+    ck_assert(still_is(saved, snapshot_of_gallery(gallery)));
+    fm_free(saved.bytes);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+START_TEST(scores)
+{
+    static const double DISTANCES[] = {1, 2, 4, 3};
+    fm_roc_t *roc = NULL;
+    STARVE_MAKING(roc, fm_roc_create(DISTANCES, (const uint8_t[]){1, 0, 0, 1}, 4, &roc));
+    fm_roc_destroy(roc);
+}
+END_TEST
+
+START_TEST(work_goes_on_without_a_thread)
+{
+    fm_model_t *model = NULL;
+    fm_image_t *image = NULL;
+    ASSERT_OK(tiny_model(TINY_RBM, &model));
+    ASSERT_OK(tiny_picture(0, &image));
+    const fm_image_t *batch[] = {image, image, image};
+    static float results[2][TINY_ROOM];
+    ASSERT_OK(fm_model_embed_batch(model, batch, 3, 1, results[0], TINY_ROOM, NULL));
+    arm(FAULT_THREAD, (size_t)_i);
+    const fm_status_t status = fm_model_embed_batch(model, batch, 3, 3, results[1], TINY_ROOM, NULL);
+    ck_assert(disarm());
+    ASSERT_OK(status);
+    ck_assert_mem_eq(results[0], results[1], sizeof results[0]);
+    fm_image_destroy(image);
+    fm_model_destroy(model);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    const int kinds = supported_kinds();
+    forbid_leaks(tests);
+    tcase_add_loop_test(tests, options, 0, 4);
+    tcase_add_loop_test(tests, pictures, 0, ENCODING_COUNT);
+    tcase_add_loop_test(tests, training, 0, kinds);
+    tcase_add_test(tests, training_on_pairs_with_exclusions);
+    tcase_add_loop_test(tests, models, 0, kinds);
+    tcase_add_test(tests, calibration);
+    if (kinds > TINY_PHOTO)
+        tcase_add_test(tests, detection);
+    tcase_add_test(tests, enrolling);
+    tcase_add_loop_test(tests, searching, 0, 2);
+    tcase_add_test(tests, loading_a_gallery);
+    tcase_add_test(tests, scores);
+    tcase_add_loop_test(tests, work_goes_on_without_a_thread, 0, 2);
+}

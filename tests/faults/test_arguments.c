@@ -1,0 +1,395 @@
+/*
+ * Every public function, with NULL for each pointer, zero for each size, and short buffers.
+ *
+ * TRY() makes a sound call once for each marked argument, with that one spoiled, and then once as
+ * it stands. At the end, every function of the version script must have been tried.
+ */
+#include "faults.h"
+
+#include "face/finder.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    UNTOUCHED = 0x5A
+};
+
+static char tried[1 << 15];
+
+static struct {
+    int turn, marks;
+    bool spoiled;
+    fm_status_t expected;
+    void *handle; /* where the call puts the handle that it makes */
+} trial;
+
+/* What the calls write into. */
+static union {
+    uint8_t bytes[TINY_ROOM];
+    float floats[TINY_ROOM];
+    double doubles[TINY_ROOM];
+} output;
+
+static bool spoils(fm_status_t expected)
+{
+    if (trial.marks++ != trial.turn)
+        return false;
+    trial.spoiled = true;
+    trial.expected = expected;
+    return true;
+}
+
+static void *watch_handle(void *place)
+{
+    trial.handle = place;
+    return memset(place, UNTOUCHED, sizeof(void *));
+}
+
+#define SOME(pointer) (spoils(FM_ERROR_ARGUMENT) ? NULL : (pointer))
+#define SIZE(count, status) (spoils(status) ? 0 : (count))
+#define LENGTH(count) SIZE(count, FM_ERROR_ARGUMENT)
+#define INDEX(count) (spoils(FM_ERROR_ARGUMENT) ? (count) : (count)-1)
+#define ROOM(count) (spoils(FM_ERROR_BUFFER) ? (count)-1 : SIZE(count, FM_ERROR_BUFFER))
+#define MADE(handle) SOME(watch_handle(&(handle)))
+
+static void note(const char *call)
+{
+    const size_t used = strlen(tried);
+    snprintf(tried + used, sizeof tried - used, " %.*s;", (int)strcspn(call, "("), call);
+}
+
+static void begin_turn(int turn)
+{
+    memset(&trial, 0, sizeof trial);
+    trial.turn = turn;
+    memset(&output, UNTOUCHED, sizeof output);
+}
+
+static bool judge_status(const char *call, fm_status_t status)
+{
+    ck_assert_msg(status == trial.expected && (status == FM_OK) == (fm_last_error()[0] == '\0'),
+                  "%s, turn %d: status %d: %s", call, trial.turn, (int)status, fm_last_error());
+    if (!trial.spoiled) {
+        note(call);
+        return false;
+    }
+    ck_assert_msg(!trial.handle || !memcmp(trial.handle, &(void *){NULL}, sizeof(void *)),
+                  "%s, turn %d: the handle is not NULL", call, trial.turn);
+    ck_assert_msg(status != FM_ERROR_BUFFER || output.bytes[0] == UNTOUCHED,
+                  "%s wrote into a short buffer", call);
+    return true;
+}
+
+static bool judge_getter(const char *call, bool is_nothing)
+{
+    ck_assert_msg(is_nothing == trial.spoiled, "%s, turn %d", call, trial.turn);
+    if (!trial.spoiled)
+        note(call);
+    return trial.spoiled;
+}
+
+#define EACH_TURN(goes_on) for (int turn = 0; begin_turn(turn), goes_on; turn++)
+#define TRY(call) EACH_TURN(judge_status(#call, call)) continue
+#define GET(call) EACH_TURN(judge_getter(#call, !(call))) continue
+#define GET_NUMBER(call) EACH_TURN(judge_getter(#call, isnan(call))) continue
+#define RUN(function, handle) (note(#function), function(NULL), function(handle))
+
+static void try_options(void)
+{
+    fm_options_t *options = NULL;
+    const char *value = NULL;
+    TRY(fm_options_create(NULL, MADE(options)));
+    TRY(fm_options_set(SOME(options), SOME("seed"), SOME("1")));
+    TRY(fm_options_get(SOME(options), SOME("seed"), SOME(&value)));
+    GET(fm_options_describe(spoils(FM_OK) ? SIZE_MAX : 0, spoils(FM_OK) ? -1 : FM_OPTION_HELP));
+    GET(fm_landmark_name(INDEX(FM_LANDMARK_COUNT)));
+    GET(fm_model_info_key(spoils(FM_OK) ? SIZE_MAX : 0));
+    GET(fm_version());
+    GET(fm_last_error());
+    RUN(fm_options_destroy, options);
+}
+
+static void try_images(void)
+{
+    static const char FILE_BYTES[] = "P5 2 2 255 abcd";
+    const size_t size = strlen(FILE_BYTES);
+    FILE *file = fopen("picture", "wb");
+    ck_assert(file && fputs(FILE_BYTES, file) >= 0 && fclose(file) == 0);
+    fm_image_t *image = NULL;
+    TRY(fm_image_load(SOME("picture"), NULL, MADE(image)));
+    fm_image_destroy(image);
+    TRY(fm_image_load_memory(SOME(FILE_BYTES), SIZE(size, FM_ERROR_FORMAT), NULL, MADE(image)));
+    fm_image_destroy(image);
+    TRY(fm_image_create(SOME(FILE_BYTES), ROOM(6), LENGTH(3), LENGTH(2), 0, FM_PIXELS_GRAY, NULL,
+                        MADE(image)));
+    GET(fm_image_width(SOME(image)));
+    GET(fm_image_height(SOME(image)));
+    TRY(fm_image_pixels(SOME(image), SOME(output.bytes), ROOM(6)));
+    static const float EYES[] = {0, 1, 2, 1};
+    TRY(fm_image_set_landmarks(SOME(image), SOME(EYES), 2));
+    TRY(fm_image_set_box(SOME(image), 0, 0, LENGTH(2), LENGTH(2)));
+    RUN(fm_image_destroy, image);
+}
+
+static void try_extractor(const fm_model_t *model, const fm_image_t *image)
+{
+    fm_extractor_t *extractor = NULL;
+    TRY(fm_extractor_create(NULL, MADE(extractor)));
+    fm_extractor_destroy(extractor);
+    TRY(fm_model_extractor(SOME(model), MADE(extractor)));
+    GET(fm_extractor_length(SOME(extractor)));
+    GET(fm_extractor_block_count(SOME(extractor)));
+    GET(fm_extractor_block_length(SOME(extractor), INDEX(fm_extractor_block_count(extractor))));
+    TRY(fm_extractor_extract(SOME(extractor), SOME(image), SOME(output.floats),
+                             ROOM(fm_extractor_length(extractor))));
+    RUN(fm_extractor_destroy, extractor);
+}
+
+static void try_trainer(const fm_image_t *image)
+{
+    static const float VECTOR[] = {1, 2};
+    static const size_t SAMPLE = 1;
+    fm_trainer_t *trainer = NULL;
+    fm_model_t *model = NULL;
+    TRY(fm_trainer_create(NULL, MADE(trainer)));
+    ASSERT_FAILS(fm_trainer_train(trainer, NULL, NULL, &model), FM_ERROR_DATA, "");
+    TRY(fm_trainer_add_vector(SOME(trainer), SOME(VECTOR), LENGTH(2), NULL, NULL));
+    fm_trainer_destroy(trainer);
+    ASSERT_OK(tiny_trainer(TINY_RBM, &trainer));
+    TRY(fm_trainer_add_pair(SOME(trainer), INDEX(TINY_SAMPLES), 0, false));
+    TRY(fm_trainer_add_pair(trainer, 1, INDEX(TINY_SAMPLES), false));
+    TRY(fm_trainer_add_image(SOME(trainer), SOME(image), NULL, NULL));
+    TRY(fm_trainer_add_images(SOME(trainer), SOME(&image), NULL, 1, NULL));
+    ASSERT_FAILS(fm_trainer_add_images(trainer, &(const fm_image_t *){NULL}, NULL, 1, NULL),
+                 FM_ERROR_ARGUMENT, "NULL");
+    ASSERT_OK(fm_trainer_add_images(trainer, &image, NULL, 0, NULL));
+    TRY(fm_trainer_exclude(SOME(trainer), SOME(&SAMPLE), 1));
+    ASSERT_OK(fm_trainer_exclude(trainer, NULL, 0));
+    TRY(fm_trainer_train(SOME(trainer), NULL, NULL, MADE(model)));
+    TRY(fm_trainer_embed(SOME(trainer), SOME(model), SOME(&SAMPLE), 1, SOME(output.floats),
+                         ROOM(fm_model_template_length(model))));
+    RUN(fm_trainer_cancel, trainer);
+    RUN(fm_trainer_destroy, trainer);
+    RUN(fm_model_destroy, model);
+}
+
+static void try_model_files(const fm_model_t *model)
+{
+    fm_model_t *loaded = NULL;
+    void *bytes = NULL;
+    size_t size = 0;
+    TRY(fm_model_save(SOME(model), SOME("model")));
+    TRY(fm_model_load(SOME("model"), NULL, MADE(loaded)));
+    fm_model_destroy(loaded);
+    TRY(fm_model_save_memory(SOME(model), MADE(bytes), SOME(&size)));
+    TRY(fm_model_load_memory(SOME(bytes), SIZE(size, FM_ERROR_FORMAT), NULL, MADE(loaded)));
+    fm_model_destroy(loaded);
+    RUN(fm_free, bytes);
+    ASSERT_FAILS(fm_model_load_builtin(NULL), FM_ERROR_ARGUMENT, "NULL");
+    note("fm_model_load_builtin");
+}
+
+static void try_embedding(const fm_model_t *model, const fm_image_t *image)
+{
+    static const float VALUES[TINY_ROOM] = {0};
+    const size_t length = fm_model_template_length(model);
+    const size_t features = fm_model_feature_length(model);
+    GET(fm_model_template_length(SOME(model)));
+    GET(fm_model_feature_length(SOME(model)));
+    GET(fm_model_info(SOME(model), SOME("input")));
+    TRY(fm_model_embed(SOME(model), SOME(image), SOME(output.floats), ROOM(length)));
+    TRY(fm_model_embed_batch(SOME(model), SOME(&image), 1, 0, SOME(output.floats), ROOM(length),
+                             NULL));
+    ASSERT_OK(fm_model_embed_batch(model, &image, 0, 0, output.floats, 0, NULL));
+    ASSERT_FAILS(fm_model_embed_batch(model, &(const fm_image_t *){NULL}, 1, 0, output.floats,
+                                      length, NULL),
+                 FM_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(fm_model_embed_batch(model, &image, SIZE_MAX / length + 1, 0, output.floats,
+                                      length, NULL),
+                 FM_ERROR_BUFFER, "");
+    TRY(fm_model_embed_vectors(SOME(model), SOME(VALUES), 1, LENGTH(features), SOME(output.floats),
+                               ROOM(length)));
+    TRY(fm_model_reconstruct(SOME(model), SOME(VALUES), LENGTH(features), SOME(output.floats),
+                             ROOM(features)));
+    TRY(fm_model_binarize(SOME(model), SOME(VALUES), LENGTH(length), SOME(output.bytes),
+                          ROOM((length + 7) / 8)));
+    TRY(fm_model_compare(SOME(model), SOME(VALUES), SOME(VALUES), LENGTH(length),
+                         SOME(output.doubles)));
+}
+
+/* Returns a model that is calibrated. */
+static fm_model_t *try_decisions(const fm_model_t *model, const fm_image_t *image)
+{
+    static float embeddings[2 * TINY_ROOM];
+    const char *labels[TINY_SAMPLES];
+    const size_t length = fm_model_template_length(model);
+    embed_strangers(model, embeddings, labels);
+    fm_model_t *calibrated = NULL;
+    int same = 0;
+    TRY(fm_model_calibrate(SOME(model), SOME(embeddings), SIZE(TINY_SAMPLES, FM_ERROR_DATA),
+                           LENGTH(length), SOME(labels), NULL, NULL, MADE(calibrated)));
+    GET_NUMBER(fm_model_probability(SOME(calibrated), 0));
+    TRY(fm_model_threshold(SOME(calibrated), LENGTH(0.5), SOME(output.doubles)));
+    TRY(fm_model_verify(SOME(calibrated), SOME(image), SOME(image), LENGTH(0.5), SOME(&same), NULL,
+                        NULL));
+    return calibrated;
+}
+
+/* Noise shows no face, so the getters are tried on a list that is made by hand. */
+static void try_faces(const fm_model_t *model, const fm_image_t *image)
+{
+    fm_faces_t *faces = NULL;
+    if (tiny_is_supported(TINY_PHOTO))
+        TRY(fm_model_detect(SOME(model), SOME(image), NULL, MADE(faces)));
+    else
+        note("fm_model_detect");
+    RUN(fm_faces_destroy, faces);
+
+    fm_detection detection = {0};
+    const fm_faces_t one = {.detections = &detection, .count = 1};
+    GET(fm_faces_count(SOME(&one)));
+    GET_NUMBER(fm_faces_score(SOME(&one), INDEX(1)));
+    TRY(fm_faces_box(SOME(&one), INDEX(1), SOME(output.floats), ROOM(4)));
+    TRY(fm_faces_landmarks(SOME(&one), INDEX(1), SOME(output.floats), ROOM(2 * FM_LANDMARK_COUNT)));
+}
+
+static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)
+{
+    fm_matches_t *matches = NULL;
+    TRY(fm_gallery_match(SOME(gallery), SOME(image), LENGTH(5), LENGTH(FM_CLOSED_SET), NULL,
+                         MADE(matches)));
+    const size_t count = fm_matches_count(matches);
+    GET(fm_matches_count(SOME(matches)));
+    GET(fm_matches_identity(SOME(matches)));
+    GET(fm_matches_label(SOME(matches), INDEX(count)));
+    GET(fm_matches_source(SOME(matches), INDEX(count)));
+    GET_NUMBER(fm_matches_threshold(SOME(matches)));
+    GET_NUMBER(fm_matches_distance(SOME(matches), INDEX(count)));
+    GET_NUMBER(fm_matches_probability(SOME(matches), INDEX(count)));
+    ck_assert(!fm_matches_faces(NULL) && !fm_matches_faces(matches));
+    note("fm_matches_faces");
+    fm_matches_destroy(matches);
+
+    /* The default rate is finer than this calibration supports, which gives a warning. */
+    ASSERT_OK(fm_gallery_match(gallery, image, SIZE_MAX, FM_DEFAULT_RATE, NULL, &matches));
+    GET(fm_last_warning(spoils(FM_OK) ? SIZE_MAX : 0));
+    GET(fm_matches_warning(SOME(matches), spoils(FM_OK) ? SIZE_MAX : 0));
+    RUN(fm_matches_destroy, matches);
+}
+
+static void try_roster(const fm_gallery_t *gallery, size_t length)
+{
+    const size_t count = fm_gallery_template_count(gallery);
+    fm_roster_t *roster = NULL;
+    TRY(fm_gallery_list(SOME(gallery), NULL, MADE(roster)));
+    GET(fm_roster_count(SOME(roster)));
+    GET(fm_roster_label(SOME(roster), INDEX(count)));
+    GET(fm_roster_source(SOME(roster), INDEX(count)));
+    TRY(fm_roster_template(SOME(roster), INDEX(count), SOME(output.floats), ROOM(length)));
+    RUN(fm_roster_destroy, roster);
+}
+
+static void try_gallery_files(fm_gallery_t *gallery)
+{
+    fm_gallery_t *loaded = NULL;
+    void *bytes = NULL;
+    size_t size = 0;
+    TRY(fm_gallery_save(SOME(gallery), SOME("gallery")));
+    TRY(fm_gallery_load(SOME("gallery"), NULL, MADE(loaded)));
+    fm_gallery_destroy(loaded);
+    TRY(fm_gallery_open(SOME("gallery"), NULL, NULL, MADE(loaded)));
+    fm_gallery_destroy(loaded);
+    TRY(fm_gallery_save_memory(SOME(gallery), MADE(bytes), SOME(&size)));
+    TRY(fm_gallery_load_memory(SOME(bytes), SIZE(size, FM_ERROR_FORMAT), NULL, MADE(loaded)));
+    fm_gallery_destroy(loaded);
+    fm_free(bytes);
+}
+
+static void try_gallery(const fm_model_t *model, const fm_image_t *image)
+{
+    static const float VALUES[TINY_ROOM] = {0};
+    const size_t length = fm_model_template_length(model);
+    fm_gallery_t *gallery = NULL;
+    fm_model_t *own = NULL;
+    fm_matches_t *matches = NULL;
+    TRY(fm_gallery_create(SOME(model), NULL, MADE(gallery)));
+    TRY(fm_gallery_model(SOME(gallery), MADE(own)));
+    TRY(fm_gallery_set_model(SOME(gallery), SOME(own)));
+    TRY(fm_gallery_enroll(SOME(gallery), SOME(image), SOME("Ada"), NULL));
+    TRY(fm_gallery_enroll_template(SOME(gallery), SOME(VALUES), LENGTH(length), SOME("Bo"), "id"));
+    TRY(fm_gallery_match_template(SOME(gallery), SOME(VALUES), LENGTH(length), LENGTH(1),
+                                  LENGTH(FM_CLOSED_SET), NULL, MADE(matches)));
+    TRY(fm_gallery_threshold(SOME(gallery), LENGTH(0.5), SOME(output.doubles)));
+    GET(fm_gallery_person_count(SOME(gallery)));
+    GET(fm_gallery_template_count(SOME(gallery)));
+    try_matches(gallery, image);
+    try_roster(gallery, length);
+    try_gallery_files(gallery);
+    TRY(fm_gallery_remove(SOME(gallery), SOME("Ada")));
+    TRY(fm_gallery_remove_source(SOME(gallery), SOME("Bo"), SOME("id")));
+    fm_matches_destroy(matches);
+    fm_model_destroy(own);
+    RUN(fm_gallery_destroy, gallery);
+}
+
+static void try_scores(void)
+{
+    static const double DISTANCES[] = {1, 2, 4, 3};
+    static const uint8_t SAME[] = {1, 0, 0, 1};
+    static const size_t TRUTH[] = {0, 1};
+    fm_roc_t *roc = NULL;
+    TRY(fm_roc_create(SOME(DISTANCES), SOME(SAME), SIZE(4, FM_ERROR_DATA), MADE(roc)));
+    GET(fm_roc_count(SOME(roc)));
+    TRY(fm_roc_point(SOME(roc), INDEX(4), NULL, NULL, NULL));
+    GET_NUMBER(fm_roc_auc(SOME(roc)));
+    GET_NUMBER(fm_roc_eer(SOME(roc)));
+    GET_NUMBER(fm_roc_true_accept_rate(SOME(roc), 0.5));
+    GET_NUMBER(fm_roc_balanced_accuracy(SOME(roc), 2));
+    RUN(fm_roc_destroy, roc);
+    TRY(fm_cmc(SOME(DISTANCES), SOME(TRUTH), LENGTH(2), LENGTH(2), SOME(output.doubles), ROOM(2)));
+}
+
+static void assert_all_were_tried(void)
+{
+    FILE *script = fopen(tests_path("../lib/facemetric.map"), "r");
+    ck_assert_ptr_nonnull(script);
+    char entry[128] = " ";
+    int functions = 0;
+    while (fscanf(script, "%100s", entry + 1) == 1) {
+        if (strncmp(entry, " fm_", 4) != 0)
+            continue;
+        ck_assert_msg(strstr(tried, entry), "not tried:%s", entry);
+        functions++;
+    }
+    ck_assert(fclose(script) == 0 && functions > 0);
+}
+
+START_TEST(every_function_refuses_each_bad_argument)
+{
+    fm_model_t *model = NULL;
+    fm_image_t *image = NULL;
+    ASSERT_OK(tiny_model(TINY_RBM, &model));
+    ASSERT_OK(tiny_picture(0, &image));
+    try_options();
+    try_images();
+    try_extractor(model, image);
+    try_trainer(image);
+    try_model_files(model);
+    try_embedding(model, image);
+    fm_model_t *calibrated = try_decisions(model, image);
+    try_faces(model, image);
+    try_gallery(calibrated, image);
+    try_scores();
+    assert_all_were_tried();
+    fm_model_destroy(calibrated);
+    fm_model_destroy(model);
+    fm_image_destroy(image);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    forbid_leaks(tests);
+    tcase_add_test(tests, every_function_refuses_each_bad_argument);
+}

@@ -1,0 +1,144 @@
+#include "tiny.h"
+
+#include "core/options.h"
+#include "core/random.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SHARED "threads=1\nface.size=16\nreduce.dimensions=3\nhidden=4\n"
+
+static const struct {
+    const char *name, *settings;
+} KINDS[TINY_KINDS] = {
+    {"rbm", SHARED "features=pixels@face,pixels@mouth\nscales=0.25\nrbm.epochs=2\n"},
+    {"linear", SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\n"},
+    {"isa", SHARED "input=vector\nmetric=isa\nvector.blocks=3\nvector.columns=2\n"},
+    {"fused", SHARED "input=vector\nbranches=2\nbranch.0.reduce=lda\nbranch.0.metric=none\n"
+                     "branch.1.distance=chi-square\nrbm.epochs=2\n"},
+    {"descriptors",
+     SHARED "features=lbp@face,hlbp@nose,poem@rect,sift@points,gabor@blocks\nmetric=none\n"
+            "reduce.dimensions=1\ncells=1\nblocks=1\npoints=nose_tip\ngabor.bands=1\ngabor.step=8\n"
+            "set.0.illumination=tan-triggs\nmirror=true\nface.align=similarity\nweights=int8\n"},
+    {"photo", SHARED "input=photo\nfeatures=pixels@face\nscales=0.25\nmetric=none\n"},
+};
+
+const char *tiny_name(tiny_kind kind)
+{
+    return KINDS[kind].name;
+}
+
+bool tiny_takes_vectors(tiny_kind kind)
+{
+    return strstr(KINDS[kind].settings, "input=vector") != NULL;
+}
+
+const char *tiny_label(size_t sample)
+{
+    static char labels[TINY_PEOPLE][16];
+    const size_t person = sample / TINY_SHOTS % TINY_PEOPLE;
+    snprintf(labels[person], sizeof labels[person], "person %zu", person);
+    return labels[person];
+}
+
+/* From 0 to 1: mostly the person's, and partly the sample's own. */
+void tiny_values(size_t sample, float *values, size_t count)
+{
+    fm_random person = {sample / TINY_SHOTS};
+    fm_random shot = {~(uint64_t)sample};
+    for (size_t i = 0; i < count; i++)
+        values[i] = 0.8F * fm_random_uniform(&person) + 0.2F * fm_random_uniform(&shot);
+}
+
+fm_status_t tiny_picture(size_t sample, fm_image_t **image)
+{
+    static const float EYES[] = {7, 7, 17, 7.5F};
+    float values[TINY_SIDE * TINY_SIDE];
+    uint8_t pixels[TINY_SIDE * TINY_SIDE];
+    tiny_values(sample, values, sizeof pixels);
+    for (size_t i = 0; i < sizeof pixels; i++)
+        pixels[i] = (uint8_t)(values[i] * UINT8_MAX);
+    FM_TRY(fm_image_create(pixels, sizeof pixels, TINY_SIDE, TINY_SIDE, 0, FM_PIXELS_GRAY, NULL,
+                           image));
+    return fm_image_set_landmarks(*image, EYES, 2);
+}
+
+fm_status_t tiny_options(tiny_kind kind, fm_options_t **options)
+{
+    return fm_options_parse(KINDS[kind].settings, options);
+}
+
+static fm_status_t add_sample(fm_trainer_t *trainer, tiny_kind kind, size_t sample)
+{
+    if (tiny_takes_vectors(kind)) {
+        float vector[TINY_LENGTH];
+        tiny_values(sample, vector, TINY_LENGTH);
+        return fm_trainer_add_vector(trainer, vector, TINY_LENGTH, tiny_label(sample), NULL);
+    }
+    fm_image_t *image = NULL;
+    FM_TRY(tiny_picture(sample, &image));
+    const fm_status_t status = fm_trainer_add_image(trainer, image, tiny_label(sample), NULL);
+    fm_image_destroy(image);
+    return status;
+}
+
+fm_status_t tiny_trainer(tiny_kind kind, fm_trainer_t **trainer)
+{
+    fm_options_t *options = NULL;
+    FM_TRY(tiny_options(kind, &options));
+    fm_status_t status = fm_trainer_create(options, trainer);
+    fm_options_destroy(options);
+    for (size_t sample = 0; sample < TINY_SAMPLES && status == FM_OK; sample++)
+        status = add_sample(*trainer, kind, sample);
+    return status;
+}
+
+fm_status_t tiny_model(tiny_kind kind, fm_model_t **model)
+{
+    fm_trainer_t *trainer = NULL;
+    fm_status_t status = tiny_trainer(kind, &trainer);
+    if (status == FM_OK)
+        status = fm_trainer_train(trainer, NULL, NULL, model);
+    fm_trainer_destroy(trainer);
+    return status;
+}
+
+fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float embedding[TINY_ROOM])
+{
+    if (strcmp(fm_model_info(model, "input"), "vector") == 0) {
+        float vector[TINY_LENGTH];
+        tiny_values(sample, vector, TINY_LENGTH);
+        return fm_model_embed_vectors(model, vector, 1, TINY_LENGTH, embedding, TINY_ROOM);
+    }
+    fm_image_t *image = NULL;
+    FM_TRY(tiny_picture(sample, &image));
+    const fm_status_t status = fm_model_embed(model, image, embedding, TINY_ROOM);
+    fm_image_destroy(image);
+    return status;
+}
+
+fm_status_t tiny_gallery(tiny_kind kind, size_t count, fm_gallery_t **gallery)
+{
+    fm_model_t *model = NULL;
+    FM_TRY(tiny_model(kind, &model));
+    fm_status_t status = fm_gallery_create(model, NULL, gallery);
+    for (size_t sample = 0; sample < count && status == FM_OK; sample++) {
+        float embedding[TINY_ROOM];
+        status = tiny_embed(model, sample, embedding);
+        if (status == FM_OK)
+            status = fm_gallery_enroll_template(*gallery, embedding, fm_model_template_length(model),
+                                                tiny_label(sample), sample % 2 ? "odd" : "even");
+    }
+    fm_model_destroy(model);
+    return status;
+}
+
+bool tiny_is_supported(tiny_kind kind)
+{
+    if (kind != TINY_PHOTO)
+        return true;
+    fm_trainer_t *trainer = NULL;
+    const fm_status_t status = tiny_trainer(kind, &trainer);
+    fm_trainer_destroy(trainer);
+    return status != FM_ERROR_UNSUPPORTED;
+}
