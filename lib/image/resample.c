@@ -18,6 +18,7 @@
 #include "kernels/filter.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Coordinates are held within this, where a double still resolves a thousandth of a pixel. */
 static const double FARTHEST = 1e9;
@@ -155,9 +156,34 @@ static size_t most_taps(axis along)
     return (size_t)FM_MIN(2 * scale_of(along) + 2, along.source_size) + FM_GROUP_TAPS;
 }
 
+static bool keeps_pixels(axis along)
+{
+    return along.step == 1 && along.start == floor(along.start);
+}
+
+/* What the filters give where both axes keep their pixels. */
+static void copy_shifted(fm_plane source, axis across, axis down, fm_plane target)
+{
+    const size_t width = (size_t)target.width;
+    const size_t begin = (size_t)confine(-across.start, 0, target.width);
+    const size_t end = (size_t)confine(source.width - across.start, 0, target.width);
+    const int first = footprint_of(across, 0).first;
+    for (int y = 0; y < target.height; y++) {
+        const uint8_t *from = fm_plane_row(source, footprint_of(down, y).first);
+        uint8_t *to = fm_plane_row(target, y);
+        memset(to, from[0], begin);
+        memcpy(to + begin, from + first, end - begin);
+        memset(to + end, from[source.width - 1], width - end);
+    }
+}
+
 static fm_status_t resize_axes(fm_arena *scratch, fm_plane source, axis across, axis down,
                                fm_plane target)
 {
+    if (keeps_pixels(across) && keeps_pixels(down)) {
+        copy_shifted(source, across, down, target);
+        return FM_OK;
+    }
     int16_t *weights = FM_NEW(scratch, int16_t, FM_MAX(most_taps(across), most_taps(down)));
     const row_filter filter = row_filter_new(scratch, across, target.width, weights);
     int16_t *blend = FM_NEW(scratch, int16_t, (size_t)filter.span + most_taps(across));

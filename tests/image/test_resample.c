@@ -40,9 +40,10 @@ static void integrate(double centre, double step, double *weights, int count)
     }
 }
 
-static const fm_box WINDOWS[] = {{0, 0, 61, 47},       {10.3F, 5.6F, 7, 4}, {2.5F, 3, 21, 9},
-                                 {-20, -9, 100, 70},   {50, 40, -33, -12},  {4, 4, 24.5F, 30},
-                                 {-300, 60, 900, 0.5F}};
+static const fm_box WINDOWS[] = {{0, 0, 61, 47},        {10.3F, 5.6F, 7, 4}, {2.5F, 3, 21, 9},
+                                 {-20, -9, 100, 70},    {50, 40, -33, -12},  {4, 4, 24.5F, 30},
+                                 {-300, 60, 900, 0.5F}, {50, -3, 21, 9},     {-30, 44, 21, 9},
+                                 {70, 5, 21, 9}};
 
 START_TEST(resizing_follows_the_definition)
 {
