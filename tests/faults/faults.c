@@ -103,7 +103,7 @@ WRAP(int, rename, (const char *from, const char *to))
 }
 
 WRAP(int, pthread_create,
-     (pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument))
+     (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument))
 {
     return strikes(FAULT_THREAD, EAGAIN) ? EAGAIN
                                          : __real_pthread_create(thread, attributes, run, argument);

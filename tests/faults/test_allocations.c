@@ -6,19 +6,19 @@
 
 #include <stdlib.h>
 
-#define STARVE(call) FAIL_IN_TURN(FAULT_ALLOCATION, call)
+#define STARVE(call) FAIL_IN_TURN (FAULT_ALLOCATION, call)
 
 /* For a call that makes `handle`. */
 #define STARVE_MAKING(handle, call)                                                                \
-    STARVE(call)                                                                                   \
+    STARVE (call)                                                                                  \
     ck_assert_ptr_null(handle)
 
 /* For a call that changes a gallery. */
 #define STARVE_CHANGING(gallery, call)                                                             \
     do {                                                                                           \
         const snapshot before = snapshot_of_gallery(gallery);                                      \
-        STARVE(call)                                                                               \
-        ck_assert(still_is(before, snapshot_of_gallery(gallery)));                                 \
+        STARVE (call)                                                                              \
+            ck_assert(still_is(before, snapshot_of_gallery(gallery)));                             \
         ck_assert(!still_is(before, snapshot_of_gallery(gallery)));                                \
         fm_free(before.bytes);                                                                     \
     } while (0)
@@ -155,7 +155,8 @@ START_TEST(models)
         use_pictures_while_starved(model);
     if (_i == TINY_RBM) {
         static const float ZEROS[TINY_ROOM] = {0};
-        STARVE (fm_model_reconstruct(model, ZEROS, fm_model_feature_length(model), embedding, TINY_ROOM))
+        STARVE (fm_model_reconstruct(model, ZEROS, fm_model_feature_length(model), embedding,
+                                     TINY_ROOM))
             continue;
     }
     ck_assert(still_is(saved, snapshot_of_model(model)));
@@ -225,7 +226,7 @@ START_TEST(searching)
     fm_roster_t *roster = NULL;
     ASSERT_OK(tiny_gallery(TINY_RBM, TINY_SAMPLES, &gallery));
     ASSERT_OK(tiny_picture(7, &image));
-    fm_options_t *search = make_options(NULL, _i ? "search.binary=true" : "");
+    fm_options_t *search = make_options(NULL, _i ? "search.method=binary" : "");
     STARVE_MAKING(matches, fm_gallery_match(gallery, image, 3, FM_DEFAULT_RATE, search, &matches));
     ck_assert_uint_eq(fm_matches_count(matches), 3);
     STARVE_MAKING(roster, fm_gallery_list(gallery, NULL, &roster));
@@ -274,7 +275,8 @@ START_TEST(work_goes_on_without_a_thread)
     static float results[2][TINY_ROOM];
     ASSERT_OK(fm_model_embed_batch(model, batch, 3, 1, results[0], TINY_ROOM, NULL));
     arm(FAULT_THREAD, (size_t)_i);
-    const fm_status_t status = fm_model_embed_batch(model, batch, 3, 3, results[1], TINY_ROOM, NULL);
+    const fm_status_t status =
+        fm_model_embed_batch(model, batch, 3, 3, results[1], TINY_ROOM, NULL);
     ck_assert(disarm());
     ASSERT_OK(status);
     ck_assert_mem_eq(results[0], results[1], sizeof results[0]);

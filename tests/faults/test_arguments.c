@@ -202,12 +202,12 @@ static void try_embedding(const fm_model_t *model, const fm_image_t *image)
     TRY(fm_model_embed_batch(SOME(model), SOME(&image), 1, 0, SOME(output.floats), ROOM(length),
                              NULL));
     ASSERT_OK(fm_model_embed_batch(model, &image, 0, 0, output.floats, 0, NULL));
-    ASSERT_FAILS(fm_model_embed_batch(model, &(const fm_image_t *){NULL}, 1, 0, output.floats,
-                                      length, NULL),
-                 FM_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(fm_model_embed_batch(model, &image, SIZE_MAX / length + 1, 0, output.floats,
-                                      length, NULL),
-                 FM_ERROR_BUFFER, "");
+    ASSERT_FAILS(
+        fm_model_embed_batch(model, &(const fm_image_t *){NULL}, 1, 0, output.floats, length, NULL),
+        FM_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(
+        fm_model_embed_batch(model, &image, SIZE_MAX / length + 1, 0, output.floats, length, NULL),
+        FM_ERROR_BUFFER, "");
     TRY(fm_model_embed_vectors(SOME(model), SOME(VALUES), 1, LENGTH(features), SOME(output.floats),
                                ROOM(length)));
     TRY(fm_model_reconstruct(SOME(model), SOME(VALUES), LENGTH(features), SOME(output.floats),
@@ -246,12 +246,13 @@ static void try_faces(const fm_model_t *model, const fm_image_t *image)
         note("fm_model_detect");
     RUN(fm_faces_destroy, faces);
 
-    fm_detection detection = {0};
-    const fm_faces_t one = {.detections = &detection, .count = 1};
-    GET(fm_faces_count(SOME(&one)));
-    GET_NUMBER(fm_faces_score(SOME(&one), INDEX(1)));
-    TRY(fm_faces_box(SOME(&one), INDEX(1), SOME(output.floats), ROOM(4)));
-    TRY(fm_faces_landmarks(SOME(&one), INDEX(1), SOME(output.floats), ROOM(2 * FM_LANDMARK_COUNT)));
+    fm_faces_t *one = fm_alloc(1, sizeof *one + sizeof *one->faces);
+    one->count = 1;
+    GET(fm_faces_count(SOME(one)));
+    GET_NUMBER(fm_faces_score(SOME(one), INDEX(1)));
+    TRY(fm_faces_box(SOME(one), INDEX(1), SOME(output.floats), ROOM(4)));
+    TRY(fm_faces_landmarks(SOME(one), INDEX(1), SOME(output.floats), ROOM(2 * FM_LANDMARK_COUNT)));
+    fm_faces_destroy(one);
 }
 
 static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)

@@ -6,14 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SHARED "threads=1\nface.size=16\nreduce.dimensions=3\nhidden=4\n"
+#define SHARED "threads=1\nface.size=16\nreduce.dimensions=3\nrbm.hidden=4\nunits=4\n"
 
 static const struct {
     const char *name, *settings;
 } KINDS[TINY_KINDS] = {
     {"rbm", SHARED "features=pixels@face,pixels@mouth\nscales=0.25\nrbm.epochs=2\n"},
     {"linear", SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\n"},
-    {"isa", SHARED "input=vector\nmetric=isa\nvector.blocks=3\nvector.columns=2\n"},
+    {"isa",
+     SHARED "input=vector\nmetric=isa\nvector.blocks=3\nvector.columns=2\nlayers=2\n"
+            "layer.0.join=row\nisa.pretrain_steps=2\nisa.steps=3\nisa.batch=8\nisa.pairs=40\n"},
     {"fused", SHARED "input=vector\nbranches=2\nbranch.0.reduce=lda\nbranch.0.metric=none\n"
                      "branch.1.distance=chi-square\nrbm.epochs=2\n"},
     {"descriptors",
@@ -126,8 +128,9 @@ fm_status_t tiny_gallery(tiny_kind kind, size_t count, fm_gallery_t **gallery)
         float embedding[TINY_ROOM];
         status = tiny_embed(model, sample, embedding);
         if (status == FM_OK)
-            status = fm_gallery_enroll_template(*gallery, embedding, fm_model_template_length(model),
-                                                tiny_label(sample), sample % 2 ? "odd" : "even");
+            status =
+                fm_gallery_enroll_template(*gallery, embedding, fm_model_template_length(model),
+                                           tiny_label(sample), sample % 2 ? "odd" : "even");
     }
     fm_model_destroy(model);
     return status;
