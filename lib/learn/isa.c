@@ -132,8 +132,10 @@ fm_matrix fm_isa_forward(const fm_isa_network *network, fm_table batch, fm_dropo
 
 fm_table fm_isa_batch(const fm_isa_network *network, const fm_table *table, size_t first)
 {
-    const size_t count = FM_MIN(table->row_count - first, network->capacity);
-    return (fm_table){table->rows + first, count, table->columns, table->packed};
+    fm_table batch = *table;
+    batch.rows += first;
+    batch.row_count = FM_MIN(table->row_count - first, network->capacity);
+    return batch;
 }
 
 fm_status_t fm_isa_forward_all(const fm_isa_network *network, const fm_table *table,

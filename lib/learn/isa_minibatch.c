@@ -65,7 +65,10 @@ static fm_table draw_batch(fm_isa_minibatch *optimizer)
         add_implied_pairs(optimizer, row, row);
         add_implied_pairs(optimizer, row + 1, row);
     }
-    return (fm_table){optimizer->rows, rows, job->data->table.columns, job->data->table.packed};
+    fm_table batch = job->data->table;
+    batch.rows = optimizer->rows;
+    batch.row_count = rows;
+    return batch;
 }
 
 static void move_map(const fm_isa_weights *map, float share)

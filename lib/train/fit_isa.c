@@ -8,7 +8,8 @@
  *
  *     y = sqrt((v.x + LINEAR_BIAS)^2 + (u.x)^2),    with u small and random
  *
- * v.x has a variance of about 1, so y is nearly v.x + LINEAR_BIAS, and training bends it from there.
+ * v.x has a variance of about 1, so y is nearly v.x + LINEAR_BIAS, and training bends it from
+ * there.
  *
  * An unsupervised layer is two stages: whitened PCA, and ISA with orthonormal weights on that.
  */
@@ -268,7 +269,8 @@ fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress)
 
 static fm_isa_settings read_settings(const fm_options_t *options, fm_place branch)
 {
-    const bool chi_square = strcmp(fm_option_text(options, FM_KEY_DISTANCE, branch), "chi-square") == 0;
+    const bool chi_square =
+        strcmp(fm_option_text(options, FM_KEY_DISTANCE, branch), "chi-square") == 0;
     return (fm_isa_settings){
         .optimizer = (fm_isa_optimizer)fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch),
         .loss = {.chi_square = chi_square,
@@ -303,10 +305,8 @@ static fm_status_t fine_tune(fm_fit *fit, size_t first_stage, const fm_isa_setti
     size_t *stop = &fit->tuning->steps[0];
     if (!fit->tuning->chosen)
         *stop = settings->steps;
-    FM_TRY(fm_isa_train(fit->stages + first_stage, fit->stage_count - first_stage, settings,
-                        &fit->train, &fit->validation, &fit->random, progress, stop));
-    fit->tuning->chosen = true;
-    return FM_OK;
+    return fm_isa_train(fit->stages + first_stage, fit->stage_count - first_stage, settings,
+                        &fit->train, &fit->validation, &fit->random, progress, stop);
 }
 
 fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress)
@@ -322,7 +322,8 @@ fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress)
                           fm_progress_part(progress, 0, 1, "finding subspaces"));
     }
 
-    const bool linear = strcmp(fm_option_text(fit->options, FM_KEY_ISA_START, branch), "linear") == 0;
+    const bool linear =
+        strcmp(fm_option_text(fit->options, FM_KEY_ISA_START, branch), "linear") == 0;
     const size_t first_stage = fit->stage_count;
     settings.loss.offset = linear ? LINEAR_BIAS : 0;
     FM_TRY(add_layers(fit, linear ? NEARLY_LINEAR_UNITS : RANDOM_UNITS, settings,
