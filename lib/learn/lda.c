@@ -3,8 +3,8 @@
  * within-person covariance W. As T = B + W, these are Fisher's directions, but they can be found
  * from pairs alone too, and they go on beyond the rank of the between-person covariance B.
  *
- * With fewer samples than dimensions W is singular, so it is shrunk towards a sphere:
- * W + shrinkage (trace(T) / d) I. The result is scaled so that this has unit variance along each v.
+ * With fewer samples than dimensions W is singular, so shrinkage (trace(T) / d) I is added to it,
+ * and thereby to T. Each v is scaled so that v'Wv = 1.
  */
 #include "learn/lda.h"
 
@@ -100,8 +100,10 @@ static fm_status_t discriminate(fm_matrix values, const fm_dataset *data, float 
     for (size_t i = 0; i < order; i++)
         trace += fm_row(total, i)[i];
     const float ridge = trace > 0 ? trace * (shrinkage / (float)order + 1e-6F) : 1;
-    for (size_t i = 0; i < order; i++)
+    for (size_t i = 0; i < order; i++) {
         fm_row(within, i)[i] += ridge;
+        fm_row(total, i)[i] += ridge;
+    }
     return fm_eigen_relative(total, within, variances, directions);
 }
 

@@ -4,7 +4,6 @@
 #include "core/text.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -142,7 +141,7 @@ FM_PRINTF(2) static const char *print(fm_model_t *model, const char *format, ...
 
 fm_status_t fm_model_describe(fm_model_t *model)
 {
-    const double finest_rate = fm_calibration_finest_rate(model->calibration);
+    const bool calibrated = fm_calibration_is_measured(model->calibration);
     const char *const values[FM_INFO_COUNT] = {
         print(model, "%016" PRIx64, model->fingerprint),
         fm_option_text(model->options, FM_KEY_INPUT, FM_WHOLE_MODEL),
@@ -151,8 +150,8 @@ fm_status_t fm_model_describe(fm_model_t *model)
         print(model, "%zu", model->feature_length),
         print(model, "%zu", count_weights(model)),
         fm_model_is_euclidean(model) ? "true" : "false",
-        isnan(finest_rate) ? "false" : "true",
-        isnan(finest_rate) ? "" : print(model, "%.3g", finest_rate),
+        calibrated ? "true" : "false",
+        calibrated ? print(model, "%.3g", fm_calibration_finest_rate(model->calibration)) : "",
         print(model, "%" PRIu64, model->samples),
         print(model, "%" PRIu64, model->people),
         model->option_lines,

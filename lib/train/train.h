@@ -7,8 +7,8 @@
 
 typedef struct {
     const fm_options_t *options;
-    const char *option_lines;        /* as the model stores them */
-    const fm_extractor_t *extractor; /* NULL for vectors */
+    const char *option_lines; /* as the model stores them */
+    bool takes_pictures;
 } fm_recipe;
 
 /* The whole of training: fitting, validation, fusion and calibration. */

@@ -295,7 +295,7 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     trainer->cancelled = false;
     fm_listener listener = {progress, user, &trainer->cancelled};
     fm_arena scratch = {0};
-    fm_recipe recipe = {trainer->options, NULL, trainer->takes_vectors ? NULL : trainer->extractor};
+    fm_recipe recipe = {trainer->options, NULL, !trainer->takes_vectors};
     fm_dataset data;
     fm_status_t status = included_samples(trainer, &scratch, &data);
     if (status == FM_OK)
@@ -304,6 +304,20 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
         status = fm_train(&recipe, &data, (fm_progress){&listener, "training", 0, 1}, model);
     fm_arena_free(&scratch);
     return status;
+}
+
+static fm_status_t embed_samples(const fm_trainer_t *trainer, const fm_model_t *model,
+                                 const size_t *samples, size_t count, fm_arena *scratch,
+                                 float *embeddings)
+{
+    const char *lines = NULL;
+    FM_TRY(resolve_options(trainer, scratch, &lines));
+    if (model->feature_length != trainer->length || strcmp(model->option_lines, lines) != 0)
+        return FM_FAIL(FM_ERROR_CONFLICT, "the model is not one that this trainer made");
+    const fm_table features = table_of_samples(trainer, samples, count, scratch);
+    if (!features.rows)
+        return FM_ERROR_MEMORY;
+    return fm_model_project(model, &features, trainer->views, FM_NO_PROGRESS, embeddings);
 }
 
 fm_status_t fm_trainer_embed(const fm_trainer_t *trainer, const fm_model_t *model,
@@ -318,15 +332,9 @@ fm_status_t fm_trainer_embed(const fm_trainer_t *trainer, const fm_model_t *mode
     FM_REQUIRE(embeddings);
     FM_TRY(check_samples(trainer, samples, count));
     FM_TRY(fm_check_capacity(capacity, fm_product(count, model->template_length)));
-    if (model->extractor != (trainer->takes_vectors ? NULL : trainer->extractor) ||
-        model->feature_length != trainer->length)
-        return FM_FAIL(FM_ERROR_CONFLICT, "the model is not one that this trainer made");
 
     fm_arena scratch = {0};
-    const fm_table features = table_of_samples(trainer, samples, count, &scratch);
-    const fm_status_t status = features.rows ? fm_model_project(model, &features, trainer->views,
-                                                                FM_NO_PROGRESS, embeddings)
-                                             : FM_ERROR_MEMORY;
+    const fm_status_t status = embed_samples(trainer, model, samples, count, &scratch, embeddings);
     fm_arena_free(&scratch);
     return status;
 }

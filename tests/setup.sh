@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Set-up for examples/quickstart, tests/run, tests/bench/run and .ci/run, which source this file.
+
+project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# The Debian and Ubuntu packages of a group.
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev ;;
+    test)
+        echo check g++ cmake make git doxygen locales patchelf libvlfeat-dev \
+            python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
+        ;;
+    ci)
+        echo clang clang-format clang-tidy libclang-rt-dev shellcheck mypy abigail-tools gcovr \
+            qemu-user curl bzip2 ca-certificates
+        ;;
+    bench)
+        echo g++ libvlfeat-dev opencv-data time \
+            python3-{numpy,pil,scipy,skimage,sklearn,opencv,faiss}
+        ;;
+    esac
+}
+
+# Without apt, the build's own needs are looked for; the rest is named and left to the user.
+name_missing_packages() {
+    local missing=() name
+    for name in cc meson ninja pkg-config; do
+        command -v "$name" >/dev/null || missing+=("$name")
+    done
+    for name in openblas libpng libjpeg; do
+        pkg-config --exists "$name" 2>/dev/null || missing+=("$name (development files)")
+    done
+    if ((${#missing[@]})); then
+        printf 'Missing: %s\n' "${missing[@]}" >&2
+        return 1
+    fi
+    for name in "$@"; do
+        [[ $name == build ]] ||
+            echo "This also needs your system's equivalents of: $(packages_of "$name")" >&2
+    done
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_packages PACKAGE...: installs those that are missing, and says so.
+install_packages() {
+    local missing=() package
+    for package in "$@"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing with apt-get: ${missing[*]}"
+    if ! { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; }; then
+        echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+        return 1
+    fi
+}
+
+# need_packages GROUP...
+need_packages() {
+    local group packages=() names
+    if ! command -v apt-get >/dev/null; then
+        name_missing_packages "$@"
+        return
+    fi
+    for group in "$@"; do
+        read -ra names <<<"$(packages_of "$group")"
+        packages+=("${names[@]}")
+    done
+    install_packages "${packages[@]}"
+}
+
+# build_project FOLDER [MESON OPTION]...: shows the build's output only if it fails.
+build_project() {
+    local folder=$1 again=() output
+    shift
+    [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
+    echo "Building in $folder"
+    if ! output=$(meson setup "${again[@]}" "$folder" "$project_root" "$@" 2>&1 &&
+        ninja -C "$folder" 2>&1); then
+        echo "$output" >&2
+        return 1
+    fi
+}
+
+# The Python that sees the packages installed above, unless PYTHON names another.
+system_python() {
+    if [[ -n ${PYTHON:-} ]]; then
+        echo "$PYTHON"
+    elif [[ -x /usr/bin/python3 ]]; then
+        echo /usr/bin/python3
+    else
+        echo python3
+    fi
+}
