@@ -1,0 +1,123 @@
+#include "fixture.h"
+
+#include "gallery/gallery.h"
+#include "support/children.h"
+
+#include <unistd.h>
+
+enum {
+    THREADS = 4,
+    RESIDENTS = 500,
+    VISITORS = 100
+};
+
+static atomic_bool finished;
+static atomic_size_t searches;
+
+static void run_threads(void *(*work)(void *), void (*meanwhile)(void))
+{
+    pthread_t threads[THREADS];
+    size_t numbers[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        numbers[i] = i;
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, work, &numbers[i]), 0);
+    }
+    meanwhile();
+    finished = true;
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+}
+
+/* Never pauses, so a writer that had to wait for a gap between readers would not finish. */
+static void *keep_searching(void *number)
+{
+    const size_t own = *(const size_t *)number;
+    const face probe = face_of(own);
+    while (!finished) {
+        fm_matches_t *matches = NULL;
+        fm_gallery_match_template(gallery, probe.values, LENGTH, RESIDENTS, FM_DEFAULT_RATE, NULL,
+                                  &matches);
+        const char *name = fm_matches_identity(matches);
+        if (!name || name[0] != (char)('0' + own) || name[1] != '\0')
+            ck_abort_msg("thread %zu found %s", own, name ? name : "nobody");
+        fm_matches_destroy(matches);
+        searches++;
+    }
+    return NULL;
+}
+
+static void come_and_go(void)
+{
+    while (searches < THREADS)
+        usleep(100);
+    for (size_t number = RESIDENTS; number < RESIDENTS + VISITORS; number++) {
+        enroll_numbered(gallery, number);
+        enroll(gallery, number, "visitor", NULL);
+        ASSERT_OK(fm_gallery_remove(gallery, "visitor"));
+        ASSERT_OK(fm_gallery_set_model(gallery, model));
+    }
+}
+
+START_TEST(searches_and_a_writer_share_a_gallery)
+{
+    for (size_t number = 0; number < RESIDENTS; number++)
+        enroll_numbered(gallery, number);
+    run_threads(keep_searching, come_and_go);
+    ck_assert_uint_eq(fm_gallery_person_count(gallery), RESIDENTS + VISITORS);
+}
+END_TEST
+
+static void *enrol_and_save(void *number)
+{
+    for (size_t i = 0; i < 5; i++) {
+        enroll_numbered(gallery, *(const size_t *)number + i * THREADS);
+        ASSERT_OK(fm_gallery_save(gallery, "shared"));
+
+        fm_gallery_t *own = NULL;
+        ASSERT_OK(fm_gallery_open("opened", model, NULL, &own));
+        enroll_numbered(own, *(const size_t *)number + i * THREADS);
+        ASSERT_OK(fm_gallery_save(own, "opened"));
+        fm_gallery_destroy(own);
+    }
+    return NULL;
+}
+
+static void do_nothing(void)
+{
+}
+
+START_TEST(threads_that_save_at_once_lose_nothing)
+{
+    run_threads(enrol_and_save, do_nothing);
+    ck_assert_uint_eq(people_in("shared"), 5 * THREADS);
+    ck_assert_uint_eq(people_in("opened"), 5 * THREADS);
+}
+END_TEST
+
+/* To the child, a lock that is held at the fork is one of a thread that is gone. */
+START_TEST(a_child_forked_during_a_call_does_not_hang)
+{
+    const fm_guard_use use = _i;
+    const face newcomer = face_of(1);
+    ASSERT_OK(fm_guard_enter(gallery->guard, use));
+    const pid_t child = fork();
+    if (child == 0) {
+        const fm_status_t status =
+            fm_gallery_enroll_template(gallery, newcomer.values, LENGTH, "Ada", NULL);
+        const fm_status_t saved = fm_gallery_save(gallery, "people");
+        fm_gallery_destroy(gallery);
+        _exit(status == saved ? (int)status : -1);
+    }
+    fm_guard_leave(gallery->guard, use);
+    ck_assert_int_eq(exit_status_of(child), use == FM_WRITING ? FM_ERROR_CONFLICT : FM_OK);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, searches_and_a_writer_share_a_gallery);
+    tcase_add_test(tests, threads_that_save_at_once_lose_nothing);
+    tcase_add_loop_test(tests, a_child_forked_during_a_call_does_not_hang, FM_READING,
+                        FM_SAVING + 1);
+}
