@@ -28,6 +28,18 @@ static void tear_down(void)
     fm_model_destroy(model);
 }
 
+/* The model, calibrated on other people. */
+static inline fm_model_t *recalibrated(void)
+{
+    static const char *const LABELS[] = {"a", "a", "b", "b", "c", "c"};
+    fm_arena arena = {0};
+    const fm_dataset crowd = draw_crowd(KIND, 3, 2, &(fm_random){1}, &arena);
+    fm_model_t *copy = NULL;
+    ASSERT_OK(fm_model_calibrate(model, photo_of(&crowd, 0), 6, LENGTH, LABELS, NULL, NULL, &copy));
+    fm_arena_free(&arena);
+    return copy;
+}
+
 typedef struct {
     float values[LENGTH];
 } face;

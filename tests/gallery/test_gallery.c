@@ -24,9 +24,13 @@ START_TEST(the_enrolled_are_named_and_strangers_are_unknown)
     ck_assert_double_eq(fm_matches_threshold(matches), threshold);
     fm_matches_destroy(matches);
 
-    matches = match(gallery, 3, 1, FM_DEFAULT_RATE);
-    ck_assert(!fm_matches_identity(matches) && fm_matches_count(matches) == 1);
-    fm_matches_destroy(matches);
+    size_t accepted = 0;
+    for (size_t stranger = 3; stranger < 2003; stranger++) {
+        matches = match(gallery, stranger, 1, FM_DEFAULT_RATE);
+        accepted += fm_matches_identity(matches) != NULL;
+        fm_matches_destroy(matches);
+    }
+    ck_assert_msg(accepted >= 6 && accepted <= 40, "%zu of 2000", accepted);
     matches = match(gallery, 3, 1, FM_CLOSED_SET);
     ck_assert(fm_matches_identity(matches) && isinf(fm_matches_threshold(matches)));
     fm_matches_destroy(matches);
@@ -155,7 +159,7 @@ START_TEST(only_a_recalibrated_model_is_taken)
     ASSERT_FAILS(fm_gallery_set_model(gallery, other), FM_ERROR_CONFLICT, "another model");
     fm_model_destroy(other);
 
-    other = make_plain_model(KIND, 20, "");
+    other = recalibrated();
     ASSERT_OK(fm_gallery_set_model(gallery, other));
     ASSERT_OK(fm_gallery_model(gallery, &own));
     ck_assert_str_eq(fm_model_info(own, "finest_rate"), fm_model_info(other, "finest_rate"));

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "core/container.h"
+#include "model/model.h"
 #include "support/children.h"
 
 #include <math.h>
@@ -67,8 +67,8 @@ END_TEST
 
 START_TEST(a_changed_model_of_the_same_size_is_a_conflict)
 {
-    fm_model_t *models[] = {make_plain_model(KIND, 2, "seed=1"),
-                            make_plain_model(KIND, 2, "seed=2")};
+    fm_model_t *models[] = {recalibrated(), recalibrated()};
+    ((fm_calibration *)fm_model_calibration(models[1]))->midpoint *= 2;
     ASSERT_OK(fm_gallery_set_model(gallery, models[0]));
     ASSERT_OK(fm_gallery_save(gallery, "people"));
     fm_gallery_t *other = NULL;

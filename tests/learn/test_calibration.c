@@ -10,7 +10,8 @@ enum {
     LENGTH = 32
 };
 
-static const crowd_kind KINDS[] = {{LENGTH, 0.8F, true}, {LENGTH, 0.3F, true}, {LENGTH, 0.6F, false}};
+static const crowd_kind KINDS[] = {
+    {LENGTH, 0.8F, true}, {LENGTH, 0.3F, true}, {LENGTH, 0.6F, false}};
 
 static fm_arena arena;
 static fm_random generator;
@@ -113,7 +114,8 @@ START_TEST(pair_rates_and_probabilities_hold_for_new_people)
     const fm_calibration *calibration = calibrate(fold_of(kind, 300, 3));
     const fm_dataset crowd = draw_crowd(kind, 20000, 2, &generator, &arena);
     ck_assert_double_eq_tol(share_within(&crowd, 2, pair_threshold(calibration, 0.1)), 0.1, 0.01);
-    ck_assert_double_eq_tol(share_within(&crowd, 2, pair_threshold(calibration, 0.01)), 0.01, 0.003);
+    ck_assert_double_eq_tol(share_within(&crowd, 2, pair_threshold(calibration, 0.01)), 0.01,
+                            0.003);
     ck_assert(pair_threshold(calibration, FM_DEFAULT_RATE) == pair_threshold(calibration, 0.001));
     ck_assert(isinf(pair_threshold(calibration, 1)));
 
@@ -242,7 +244,8 @@ START_TEST(without_a_measured_rate_none_is_promised)
     ck_assert(warned("is a guess"));
     ck_assert(between(NULL, photo_of(&fold.unseen, 0), photo_of(&fold.unseen, 1)) < guessed);
     ck_assert(between(NULL, photo_of(&fold.unseen, 0), photo_of(&fold.unseen, 3)) > guessed);
-    ck_assert(isnan(fm_calibration_probability(guess, 1)) && isnan(fm_calibration_finest_rate(NULL)));
+    ck_assert(isnan(fm_calibration_probability(guess, 1)) &&
+              isnan(fm_calibration_finest_rate(NULL)));
 
     const fm_census census = census_of(2, 3);
     double threshold = NAN;
@@ -265,7 +268,7 @@ static const fm_calibration *read_back(const fm_calibration *calibration)
     fm_calibration_write(calibration, &writer);
     fm_reader reader = {writer.bytes, writer.size, false};
     const fm_calibration *read = fm_calibration_read(&reader, &arena);
-    ck_assert(reader.size == 0 && reader.failed == !read);
+    ck_assert(read ? !reader.failed && reader.size == 0 : reader.failed);
     free(writer.bytes);
     return read;
 }
@@ -303,7 +306,8 @@ START_TEST(the_copula_agrees_with_closed_forms)
     ck_assert_double_eq_tol(fm_copula_correlation(0.5, 0.25 + asin(0.6) / (2 * M_PI)), 0.6, 1e-3);
     const fm_census census = census_of(100, 3);
     const double independent = 1 - pow(1 - 1e-3, 300);
-    ck_assert_double_eq_tol(fm_copula_search_rate((fm_copula){0}, &census, 1e-3), independent, 1e-4);
+    ck_assert_double_eq_tol(fm_copula_search_rate((fm_copula){0}, &census, 1e-3), independent,
+                            1e-4);
     ck_assert_double_eq_tol(fm_copula_pair_rate((fm_copula){0}, &census, independent), 1e-3, 1e-6);
 }
 END_TEST
