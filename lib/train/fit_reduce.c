@@ -114,9 +114,11 @@ static fm_status_t reduce_by_lda(block_job *job)
         fm_stage_transform(&projection, &data->table, job->progress, &job->scratch, &components));
 
     size_t dimensions = FM_MIN(components.columns, count_option(job, FM_KEY_REDUCE_DIMENSIONS));
-    if (data->pair_count == 0 && data->person_count > 1)
-        dimensions =
-            FM_MIN(dimensions, data->person_count - 1 + count_option(job, FM_KEY_LDA_EXTRA));
+    const size_t fewest = count_option(job, FM_KEY_LDA_MIN_DIMENSIONS);
+    if (data->pair_count == 0 && data->person_count > fewest)
+        dimensions = FM_MIN(dimensions, data->person_count - 1);
+    else if (data->pair_count == 0)
+        dimensions = FM_MIN(dimensions, fewest);
     const fm_matrix mixtures = fm_matrix_new(&job->scratch, dimensions, components.columns);
     const fm_matrix directions = fm_matrix_new(&job->scratch, dimensions, job->span.length);
     float *variances = FM_NEW(&job->scratch, float, dimensions);
