@@ -80,8 +80,10 @@ static void add_cells(const fm_canvas *canvas, int left, int top, int cell, floa
 {
     uint16_t cells[FM_DESCRIPTOR_POINT_LENGTH];
     uint16_t *next = cells;
-    for (int y = top; y < top + FM_DESCRIPTOR_GRID * cell; y += cell) {
-        for (int x = left; x < left + FM_DESCRIPTOR_GRID * cell; x += cell) {
+    for (int row = 0; row < FM_DESCRIPTOR_GRID; row++) {
+        for (int column = 0; column < FM_DESCRIPTOR_GRID; column++) {
+            const int x = left + column * cell;
+            const int y = top + row * cell;
             u16x8 sum = load_bins(canvas->sums[y + cell][x + cell]) -
                         load_bins(canvas->sums[y + cell][x]) -
                         load_bins(canvas->sums[y][x + cell]) + load_bins(canvas->sums[y][x]);

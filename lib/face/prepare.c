@@ -129,7 +129,7 @@ static fm_status_t find_in_photo(const fm_options_t *options, const fm_finder *f
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no face finder; mark the face with a "
                                              "box or landmarks, or use input=crop");
     FM_TRY(fm_finder_detect(finder, picture, options, faces));
-    if ((*faces)->count == 0)
+    if (!*faces || (*faces)->count == 0)
         return FM_FAIL(FM_ERROR_NO_FACE, "no face was found; it must be upright, roughly frontal, "
                                          "and no smaller than detect.min_size");
     const bool central = choice(options, FM_KEY_DETECT_CHOOSE) == CHOOSE_CENTRAL;

@@ -8,7 +8,8 @@
 #include "kernels/vector.h"
 
 enum {
-    STRETCH = 128
+    STRETCH = 128,
+    VECTOR_BYTES = sizeof(u8x32)
 };
 
 FM_INLINE int32_t hold(int32_t position, int32_t last)
@@ -30,8 +31,8 @@ FM_INLINE uint16_t blend_pair(const uint8_t pair[2], uint16_t right)
 static void sample_stretch(fm_sampled_line line, int count, uint8_t *restrict samples)
 {
     /* The first and the last pass run over whole vectors, and what is surplus is dropped. */
-    const int padded = (count + 31) & ~31;
-    int32_t offsets[STRETCH];
+    const int padded = (count + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
+    int32_t offsets[STRETCH] = {0};
     uint16_t right[STRETCH];
     uint16_t down[STRETCH];
     for (int i = 0; i < padded; i++) {

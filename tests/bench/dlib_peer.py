@@ -1,11 +1,10 @@
-"""Times dlib from photo to template, in an interpreter that has dlib.
+"""Runs dlib from photo to template, in an interpreter that has dlib.
 
-For each line on standard input it embeds the named photos once, and prints the seconds that took.
+For each line on standard input it embeds the named photos once, and answers with a line.
 Detection does not upsample, and the landmarks are dlib's five: its fastest setting.
 """
 
 import sys
-import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,11 +24,10 @@ def main() -> None:
     )
     photos = [dlib.load_rgb_image(path) for path in sys.argv[1:]]
     for _ in sys.stdin:
-        start = time.perf_counter()
         for photo in photos:
             for box in sorted(detect(photo, 0), key=lambda box: box.area())[-1:]:
                 network.compute_face_descriptor(photo, locate(photo, box))
-        print(time.perf_counter() - start, flush=True)
+        print("done", flush=True)
 
 
 if __name__ == "__main__":

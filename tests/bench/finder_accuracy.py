@@ -1,4 +1,4 @@
-"""Measures the face finder, and OpenCV's Haar cascade on the same pictures, for docs/face-finder.md.
+"""Measures the face finder, and OpenCV's Haar cascade on the same pictures.
 
 The face-free photographs are those of Debian's lomiri-wallpapers-16.04 and lomiri-wallpapers-20.04,
 which take no part in training.
@@ -10,10 +10,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import FACES
 from numpy.typing import NDArray
 
 import facemetric
+from harness import FACES
 
 Picture = NDArray[np.uint8]
 Points = NDArray[np.float64]
@@ -21,8 +21,24 @@ Detector = Callable[[Picture], list[facemetric.Box]]
 
 SMALLEST = 40
 HAAR = "/usr/share/opencv4/haarcascades/haarcascade_frontalface_default.xml"
-FACE_FREE = """aitzgorri analogpattern Bridge Dragonfly free friends greentock Infinite-Sea Kleiber
-    life picosdeeuropa Picture_0B Picture_1A seeding sunset Wine""".split()
+FACE_FREE = [
+    "aitzgorri",
+    "analogpattern",
+    "Bridge",
+    "Dragonfly",
+    "free",
+    "friends",
+    "greentock",
+    "Infinite-Sea",
+    "Kleiber",
+    "life",
+    "picosdeeuropa",
+    "Picture_0B",
+    "Picture_1A",
+    "seeding",
+    "sunset",
+    "Wine",
+]
 
 
 def haar_detector() -> Detector:

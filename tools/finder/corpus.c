@@ -24,11 +24,16 @@ void require(fm_status_t status)
         fail("error", fm_last_error());
 }
 
+void *require_memory(void *memory)
+{
+    if (!memory)
+        fail("error", fm_last_error());
+    return memory;
+}
+
 void *allocate(size_t count, size_t size)
 {
-    void *memory = fm_alloc(count, size);
-    require(memory ? FM_OK : FM_ERROR_MEMORY);
-    return memory;
+    return require_memory(fm_alloc(count, size));
 }
 
 /* Opens a text file and counts its lines, of which there must be `fewest`. */

@@ -31,6 +31,9 @@ training_corpus corpus_load(const char *landmarks, const char *training_backgrou
 /* Exits with the library's message unless `status` is FM_OK. */
 void require(fm_status_t status);
 
+/* The same unless an allocation succeeded. Returns `memory`. */
+void *require_memory(void *memory);
+
 /* Zeroed memory, or else it exits. */
 void *allocate(size_t count, size_t size);
 

@@ -52,9 +52,8 @@ typedef struct {
 static void add_verdict(judged_set *verdicts, const drawn_scene *scene, const fm_shape *shape,
                         bool is_face, fm_canvas *canvas)
 {
-    verdicts->items =
-        fm_grow(verdicts->items, &verdicts->capacity, verdicts->count + 1, sizeof(judged_shape));
-    require(verdicts->items ? FM_OK : FM_ERROR_MEMORY);
+    verdicts->items = require_memory(
+        fm_grow(verdicts->items, &verdicts->capacity, verdicts->count + 1, sizeof(judged_shape)));
     judged_shape *verdict = &verdicts->items[verdicts->count++];
     fm_describe_shape(&scene->pyramid, shape, FM_JUDGE_VIEW, canvas, &verdict->descriptor);
     verdict->is_face = is_face;
