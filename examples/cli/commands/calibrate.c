@@ -1,0 +1,78 @@
+#include "commands/commands.h"
+
+#include "support/json.h"
+#include "work/data.h"
+#include "work/embedding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    size_t length, count;
+    float *templates;
+    const char **labels;
+} labelled_templates;
+
+static bool keep_template(void *context, const sample *item, const embedded *faces)
+{
+    labelled_templates *kept = context;
+    if (faces->count > 0) {
+        memcpy(kept->templates + kept->count * kept->length, faces->templates,
+               kept->length * sizeof(float));
+        kept->labels[kept->count++] = item->label;
+    }
+    return true;
+}
+
+/* Replaces the session's model. */
+static bool recalibrate(session *run, const sample_list *samples)
+{
+    labelled_templates kept = {.length = fm_model_template_length(run->model)};
+    kept.templates = arena_array(run->memory, samples->count, kept.length * sizeof(float));
+    kept.labels = arena_array(run->memory, samples->count, sizeof *kept.labels);
+    TRY(embed_each(run, samples, LARGEST_FACE, keep_template, &kept));
+    fm_model_t *calibrated = NULL;
+    progress_start();
+    TRY(check(fm_model_calibrate(run->model, kept.templates, kept.count, kept.length, kept.labels,
+                                 progress_show, NULL, &calibrated)));
+    progress_clear();
+    fm_model_destroy(run->model);
+    run->model = calibrated;
+    return true;
+}
+
+static bool save(session *run, const char *path)
+{
+    if (!run->gallery)
+        return check(fm_model_save(run->model, path));
+    return lock_gallery(run) && check(fm_gallery_set_model(run->gallery, run->model)) &&
+           check(fm_gallery_save(run->gallery, path));
+}
+
+bool command_calibrate(session *run)
+{
+    const char *gallery = given(run, FLAG_GALLERY);
+    const char *model = given(run, FLAG_MODEL);
+    const char *path = given(run, FLAG_OUTPUT);
+    TRY(at_most_one_of(&run->given, WITH(MODEL) | WITH(GALLERY)));
+    TRY(at_most_one_of(&run->given, WITH(OUTPUT) | WITH(GALLERY)));
+    if (!path && !gallery && (!model || (strcmp(model, "builtin") == 0 && !path_exists(model))))
+        return FAIL("name what to calibrate: -m MODEL, -g GALLERY, or -o FILE for a copy of the "
+                    "built-in model");
+    if (!path)
+        path = gallery ? gallery : model;
+    sample_list samples = {0};
+    TRY(gallery ? load_gallery(run) : load_model(run));
+    TRY(check_writable(run->memory, path) && load_data(run, &samples) && keep_labelled(&samples));
+    TRY(recalibrate(run, &samples) && save(run, path));
+    if (run->json) {
+        json_open(NULL, '{');
+        json_text(gallery ? "gallery" : "model", path);
+        json_model(run->model);
+        json_close('}');
+    } else {
+        printf("%s: calibrated for false-accept rates down to %.2g a pair\n", path,
+               strtod(fm_model_info(run->model, "finest_rate"), NULL));
+    }
+    return true;
+}

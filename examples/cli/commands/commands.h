@@ -1,0 +1,27 @@
+/* Each command is false after an error that ended it. main.c has their usage. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "session.h"
+
+bool command_train(session *run);
+bool command_verify(session *run);
+bool command_enroll(session *run);
+bool command_match(session *run);
+bool command_remove(session *run);
+bool command_calibrate(session *run);
+bool command_embed(session *run);
+bool command_detect(session *run);
+bool command_eval_identify(session *run);
+bool command_eval_verify(session *run);
+bool command_eval_lfw(session *run);
+bool command_info(session *run);
+bool command_options(session *run);
+
+/* A model's facts, as members of the open JSON object. */
+void json_model(const fm_model_t *model);
+
+/* Ends a result about the session's gallery with its size: the JSON object, or the line. */
+void finish_gallery_result(const session *run);
+
+#endif

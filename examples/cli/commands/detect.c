@@ -1,0 +1,186 @@
+#include "commands/commands.h"
+
+#include "support/escape.h"
+#include "support/json.h"
+#include "support/pipeline.h"
+#include "work/canvas.h"
+#include "work/data.h"
+#include "work/embedding.h"
+
+#include <math.h>
+#include <string.h>
+
+static const colour BOX_COLOUR = {0, 220, 90};
+static const colour POINT_COLOUR = {255, 60, 60};
+static const double PEN_PER_BOX_WIDTH = 1.0 / 80;
+
+typedef struct {
+    session *run;
+    sample_list samples;
+    const char **drawings; /* the file for each sample, or NULL without --draw */
+    size_t name_width;
+} detection_job;
+
+typedef struct {
+    float box[BOX_VALUES];
+    float points[POINT_VALUES];
+    double score;
+} face;
+
+typedef struct {
+    outcome result;
+    face *faces;
+    size_t count;
+    contents png;
+} detection;
+
+static void draw_face(canvas *picture, const face *found)
+{
+    const double width = found->box[2];
+    const double height = found->box[3];
+    const double pen = ceil(width * PEN_PER_BOX_WIDTH);
+    for (int side = 0; side < 2; side++) {
+        canvas_fill(picture, found->box[0], found->box[1] + side * (height - pen), width, pen,
+                    BOX_COLOUR);
+        canvas_fill(picture, found->box[0] + side * (width - pen), found->box[1], pen, height,
+                    BOX_COLOUR);
+    }
+    const double dot = pen + 1;
+    for (size_t i = 0; i < POINT_VALUES; i += 2)
+        canvas_fill(picture, found->points[i] - dot / 2, found->points[i + 1] - dot / 2, dot, dot,
+                    POINT_COLOUR);
+}
+
+static void draw_faces(const fm_image_t *image, arena *memory, detection *found)
+{
+    arena scratch = {0};
+    canvas picture = canvas_from_image(&scratch, image, SIZE_MAX);
+    for (size_t i = 0; i < found->count; i++)
+        draw_face(&picture, &found->faces[i]);
+    if (!canvas_encode(memory, &picture, &found->png))
+        found->result = (outcome){FM_ERROR_IO, "the drawing could not be made"};
+    arena_free(&scratch);
+}
+
+static void *detect(void *context, size_t index, arena *memory)
+{
+    const detection_job *job = context;
+    detection *found = arena_array(memory, 1, sizeof *found);
+    fm_image_t *image = open_picture(job->run, &job->samples.items[index], memory, &found->result);
+    fm_faces_t *faces = NULL;
+    if (image && note(&found->result, memory,
+                      fm_model_detect(job->run->model, image, detect_options(job->run), &faces))) {
+        found->count = fm_faces_count(faces);
+        found->faces = arena_array(memory, found->count, sizeof(face));
+        for (size_t i = 0; i < found->count; i++) {
+            found->faces[i].score = fm_faces_score(faces, i);
+            fm_faces_box(faces, i, found->faces[i].box, BOX_VALUES);
+            fm_faces_landmarks(faces, i, found->faces[i].points, POINT_VALUES);
+        }
+        if (job->drawings)
+            draw_faces(image, memory, found);
+    }
+    fm_faces_destroy(faces);
+    fm_image_destroy(image);
+    return found;
+}
+
+static void print_json(const sample *item, const detection *found)
+{
+    json_open_sample(item);
+    json_open("faces", '[');
+    for (const face *next = found->faces; next < found->faces + found->count; next++) {
+        json_open(NULL, '{');
+        json_pixels("box", next->box, BOX_VALUES);
+        json_number("score", next->score);
+        json_open("landmarks", '{');
+        for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
+            json_pixels(fm_landmark_name(i), next->points + 2 * i, 2);
+        json_close('}');
+        json_close('}');
+    }
+    json_close(']');
+    json_close('}');
+}
+
+static void print_rows(const detection_job *job, const sample *item, const detection *found)
+{
+    progress_clear();
+    if (found->count == 0) {
+        put_plain(stdout, item->name, job->name_width);
+        printf("  no face\n");
+    }
+    for (const face *next = found->faces; next < found->faces + found->count; next++) {
+        put_plain(stdout, item->name, job->name_width);
+        printf("  %6.0f %6.0f %6.0f %6.0f %7.2f\n", next->box[0], next->box[1], next->box[2],
+               next->box[3], next->score);
+    }
+}
+
+static bool save_drawing(session *run, const char *path, contents png)
+{
+    output out;
+    TRY(output_open(run->memory, path, &out));
+    fwrite(png.bytes, 1, png.size, out.file);
+    return output_close(&out, true);
+}
+
+static bool report(void *context, size_t index, void *result)
+{
+    const detection_job *job = context;
+    const sample *item = &job->samples.items[index];
+    const detection *found = result;
+    if (found->result.status != FM_OK)
+        report_failure(job->run, item, found->result.error);
+    else if (job->run->json)
+        print_json(item, found);
+    else
+        print_rows(job, item, found);
+    if (found->png.size > 0 && !save_drawing(job->run, job->drawings[index], found->png))
+        job->run->exit_status = EXIT_ERROR;
+    progress_show(NULL, "detecting", (double)(index + 1) / (double)job->samples.count);
+    return true;
+}
+
+/* In a folder, a drawing is named by its picture's place and name: 3-portrait.jpg.png. */
+static bool name_drawings(detection_job *job, const char *target)
+{
+    arena *memory = job->run->memory;
+    const sample_list *samples = &job->samples;
+    job->drawings = arena_array(memory, samples->count, sizeof *job->drawings);
+    if (is_folder(target)) {
+        for (size_t i = 0; i < samples->count; i++) {
+            const char *slash = strrchr(samples->items[i].file, '/');
+            job->drawings[i] = arena_format(memory, "%s/%zu-%s.png", target, i + 1,
+                                            slash ? slash + 1 : samples->items[i].file);
+        }
+        return true;
+    }
+    if (samples->count != 1)
+        return FAIL("--draw '%s' can show one picture, not %zu; name an existing folder instead",
+                    target, samples->count);
+    if (same_file(target, samples->items->file))
+        return FAIL("--draw would write over the picture '%s'; name another file", target);
+    job->drawings[0] = target;
+    return check_writable(memory, target);
+}
+
+bool command_detect(session *run)
+{
+    detection_job job = {run};
+    TRY(load_files(run, &job.samples) && load_model(run));
+    if (given(run, FLAG_DRAW))
+        TRY(name_drawings(&job, given(run, FLAG_DRAW)));
+    job.name_width = name_width(&job.samples);
+    if (!run->json)
+        printf("%-*s  %6s %6s %6s %6s %7s\n", (int)job.name_width, "file", "x", "y", "width",
+               "height", "score");
+    progress_start();
+    pipeline_run(&(pipeline){.end = job.samples.count,
+                             .threads = run->threads,
+                             .lead = job.drawings ? run->threads : 0,
+                             .context = &job,
+                             .work = detect,
+                             .take = report});
+    return true;
+}

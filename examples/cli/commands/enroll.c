@@ -1,0 +1,110 @@
+/* `enroll` and `remove`. The gallery is locked only for the change itself, after the embedding. */
+#include "commands/commands.h"
+
+#include "input/folder.h"
+#include "support/json.h"
+#include "work/data.h"
+#include "work/embedding.h"
+
+#include <string.h>
+
+void finish_gallery_result(const session *run)
+{
+    const size_t people_count = fm_gallery_person_count(run->gallery);
+    const size_t template_count = fm_gallery_template_count(run->gallery);
+    if (run->json) {
+        json_count("people", people_count);
+        json_count("templates", template_count);
+        json_close('}');
+    } else {
+        printf("%zu %s, %zu template%s\n", people_count, people_count == 1 ? "person" : "people",
+               template_count, template_count == 1 ? "" : "s");
+    }
+}
+
+static void print_change(const session *run, const char *change, size_t count)
+{
+    if (run->json) {
+        json_open(NULL, '{');
+        json_text("gallery", given(run, FLAG_GALLERY));
+        json_count(change, count);
+    } else {
+        printf("%s: %zu %s; it holds ", given(run, FLAG_GALLERY), count, change);
+    }
+    finish_gallery_result(run);
+}
+
+static bool load_samples(session *run, sample_list *samples)
+{
+    const char *name = given(run, FLAG_NAME);
+    TRY(at_most_one_of(&run->given, WITH(NAME) | WITH(LABELS)));
+    if (!name && (given(run, FLAG_FILES_FROM) ||
+                  (run->given.operand_count > 0 && is_picture(run->given.operands[0]))))
+        return FAIL("say who these files show, with --name NAME");
+    if (!name)
+        return load_data(run, samples) && keep_labelled(samples);
+    if (!*name)
+        return FAIL("--name is empty");
+    TRY(load_files(run, samples));
+    for (size_t i = 0; i < samples->count; i++)
+        samples->items[i].label = name;
+    return true;
+}
+
+static bool choose_model(session *run)
+{
+    const char *path = given(run, FLAG_GALLERY);
+    if (!path_exists(path))
+        return load_model(run);
+    TRY(load_gallery(run));
+    if (!given(run, FLAG_MODEL))
+        return true;
+    const char *own = arena_format(run->memory, "%s", fm_model_info(run->model, "fingerprint"));
+    fm_model_destroy(run->model);
+    TRY(load_model(run));
+    return strcmp(own, fm_model_info(run->model, "fingerprint")) == 0 ||
+           FAIL("'%s' was made with another model than '%s'; leave out -m, or start a new gallery",
+                path, given(run, FLAG_MODEL));
+}
+
+bool command_enroll(session *run)
+{
+    const char *path = given(run, FLAG_GALLERY);
+    TRY(require_flag(&run->given, FLAG_GALLERY) && check_writable(run->memory, path));
+    sample_list samples = {0};
+    TRY(load_samples(run, &samples) && choose_model(run));
+    const float **templates = embed_all(run, &samples, CLEARLY_LARGEST_FACE, run->memory);
+
+    TRY(lock_gallery(run));
+    const size_t before = fm_gallery_template_count(run->gallery);
+    const size_t length = fm_model_template_length(run->model);
+    for (size_t i = 0; i < samples.count; i++) {
+        const sample *item = &samples.items[i];
+        if (templates[i] && fm_gallery_enroll_template(run->gallery, templates[i], length,
+                                                       item->label, item->name) != FM_OK)
+            report_failure(run, item, fm_last_error());
+    }
+    const size_t added = fm_gallery_template_count(run->gallery) - before;
+    if (added == 0 && !path_exists(path))
+        return FAIL("nobody was enrolled, so '%s' was not created", path);
+    if (added > 0)
+        TRY(check(fm_gallery_save(run->gallery, path)));
+    print_change(run, "enrolled", added);
+    return true;
+}
+
+bool command_remove(session *run)
+{
+    const char *source = given(run, FLAG_SOURCE);
+    if (run->given.operand_count != 1)
+        return FAIL("remove takes one NAME, not %zu; put quotes around a name with spaces",
+                    run->given.operand_count);
+    const char *name = run->given.operands[0];
+    TRY(lock_gallery(run));
+    const size_t before = fm_gallery_template_count(run->gallery);
+    TRY(check(source ? fm_gallery_remove_source(run->gallery, name, source)
+                     : fm_gallery_remove(run->gallery, name)));
+    TRY(check(fm_gallery_save(run->gallery, given(run, FLAG_GALLERY))));
+    print_change(run, "removed", before - fm_gallery_template_count(run->gallery));
+    return true;
+}

@@ -1,0 +1,115 @@
+#include "commands/commands.h"
+
+#include "support/escape.h"
+#include "support/json.h"
+#include "work/data.h"
+#include "work/embedding.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    LABEL_COLUMN = 18
+};
+
+typedef struct {
+    session *run;
+    size_t top;
+    double rate;
+    size_t name_width;
+    bool headed; /* the table's header has been printed */
+} search;
+
+static void print_json(const sample *item, const float *box, const fm_matches_t *matches)
+{
+    json_open_sample(item);
+    json_text("label", fm_matches_identity(matches));
+    json_open("matches", '[');
+    for (size_t rank = 0; rank < fm_matches_count(matches); rank++) {
+        json_open(NULL, '{');
+        json_text("label", fm_matches_label(matches, rank));
+        json_number("distance", fm_matches_distance(matches, rank));
+        json_number("probability", fm_matches_probability(matches, rank));
+        json_text("source", fm_matches_source(matches, rank));
+        json_close('}');
+    }
+    json_close(']');
+    json_number("threshold", fm_matches_threshold(matches));
+    json_pixels("box", box, BOX_VALUES);
+    json_close('}');
+}
+
+static void print_cells(const search *query, const char *file, const char *answer,
+                        const char *nearest)
+{
+    put_plain(stdout, file, query->name_width);
+    printf("  ");
+    put_plain(stdout, answer, LABEL_COLUMN);
+    printf("  ");
+    put_plain(stdout, nearest, LABEL_COLUMN);
+}
+
+static void print_figure(int width, double value)
+{
+    if (isfinite(value))
+        printf("  %*.4f", width, value);
+    else
+        printf("  %*s", width, "-");
+}
+
+static void print_rows(search *query, const sample *item, const float *box,
+                       const fm_matches_t *matches)
+{
+    progress_clear();
+    if (!query->headed) {
+        print_cells(query, "file", "person", "nearest");
+        printf("  distance  probability  threshold%s\n", box ? "  box" : "");
+        query->headed = true;
+    }
+    const char *answer = fm_matches_identity(matches) ? fm_matches_identity(matches) : "(unknown)";
+    for (size_t rank = 0; rank < LARGER(fm_matches_count(matches), 1); rank++) {
+        const char *nearest = fm_matches_label(matches, rank);
+        print_cells(query, rank ? "" : item->name, rank ? "" : answer, nearest ? nearest : "-");
+        print_figure((int)strlen("distance"), fm_matches_distance(matches, rank));
+        print_figure((int)strlen("probability"), fm_matches_probability(matches, rank));
+        if (rank == 0)
+            print_figure((int)strlen("threshold"), fm_matches_threshold(matches));
+        if (rank == 0 && box) {
+            printf("  ");
+            print_box(box);
+        }
+        putchar('\n');
+    }
+}
+
+static bool match_faces(void *context, const sample *item, const embedded *faces)
+{
+    search *query = context;
+    const session *run = query->run;
+    const size_t length = fm_model_template_length(run->model);
+    for (size_t i = 0; i < faces->count; i++) {
+        const float *box = faces->boxes ? faces->boxes + i * BOX_VALUES : NULL;
+        fm_matches_t *matches = NULL;
+        TRY(check(fm_gallery_match_template(run->gallery, faces->templates + i * length, length,
+                                            query->top, query->rate, run->options, &matches)));
+        if (run->json)
+            print_json(item, box, matches);
+        else
+            print_rows(query, item, box, matches);
+        fm_matches_destroy(matches);
+    }
+    return true;
+}
+
+bool command_match(session *run)
+{
+    search query = {run, 1, given(run, FLAG_CLOSED_SET) ? FM_CLOSED_SET : FM_DEFAULT_RATE};
+    TRY(at_most_one_of(&run->given, WITH(FAR) | WITH(CLOSED_SET)));
+    TRY(flag_count(&run->given, FLAG_TOP, 1, SIZE_MAX, &query.top));
+    TRY(flag_share(&run->given, FLAG_FAR, &query.rate));
+    sample_list samples = {0};
+    TRY(load_gallery(run) && load_files(run, &samples));
+    query.name_width = name_width(&samples);
+    return embed_each(run, &samples, given(run, FLAG_ALL_FACES) ? EVERY_FACE : LARGEST_FACE,
+                      match_faces, &query);
+}

@@ -1,0 +1,45 @@
+#include "commands/commands.h"
+
+#include "support/json.h"
+#include "work/data.h"
+#include "work/training.h"
+
+static void print_result(const session *run, const char *path)
+{
+    const fm_model_t *model = run->model;
+    if (run->json) {
+        json_open(NULL, '{');
+        json_text("model", path);
+        json_model(model);
+        json_close('}');
+        return;
+    }
+    const char *named = fm_model_info(model, "people");
+    printf("%s: trained on %s samples", path, fm_model_info(model, "samples"));
+    if (named[0] != '0')
+        printf(" of %s people", named);
+    printf("; a template has %zu values\n", fm_model_template_length(model));
+}
+
+bool command_train(session *run)
+{
+    const char *path = given(run, FLAG_OUTPUT);
+    TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
+    sample_list samples = {0};
+    sample_pair *pairs = NULL;
+    size_t pair_count = 0;
+    if (run->given.operand_count > 0 || !given(run, FLAG_PAIRS))
+        TRY(load_data(run, &samples));
+    if (given(run, FLAG_PAIRS))
+        TRY(load_pairs(run, &samples, &pairs, &pair_count));
+    for (size_t i = 0; given(run, FLAG_NO_LABELS) && i < samples.count; i++)
+        samples.items[i].label = NULL;
+
+    intake taken;
+    TRY(fill_trainer(run, &samples, FACELESS_FAILS, &taken));
+    TRY(add_pairs(run, &taken, pairs, pair_count));
+    TRY(train_model(run));
+    TRY(check(fm_model_save(run->model, path)));
+    print_result(run, path);
+    return true;
+}

@@ -1,0 +1,248 @@
+#include "eval/report.h"
+
+#include "eval/charts.h"
+#include "support/escape.h"
+#include "work/canvas.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MISTAKES_SHOWN = 12,
+    THUMBNAIL_SIDE = 200
+};
+
+static const char HEAD[] =
+    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<title>facemetric report</title><link rel=\"icon\" href=\"data:,\">\n<style>\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff }\n"
+    "body { max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
+    "h1 { font-size: 1.6rem; margin-bottom: 0 } h2 { font-size: 1.1rem; margin: 1.8rem 0 .4rem }\n"
+    "table { border-collapse: collapse; display: block; overflow-x: auto; white-space: nowrap }\n"
+    "th, td { padding: .2rem .9rem; text-align: right; font-variant-numeric: tabular-nums }\n"
+    "thead, tbody { border-bottom: 1px solid #aab3bf } tfoot { font-weight: 600 }\n"
+    "figure { margin: 0 } small, figcaption { color: #55606e }\n"
+    ".charts, .cards { display: grid; gap: 1rem }\n"
+    ".charts { grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)) }\n"
+    ".cards { grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr)) }\n"
+    ".card { display: flex; gap: .5rem; padding: .5rem; border: 1px solid #d9dee5; border-radius: "
+    "6px }\n"
+    ".card figure { flex: 1; min-width: 0; font-size: 12px } .card b { display: block; color: "
+    "#1c2430 }\n"
+    ".card img { width: 100%; aspect-ratio: 1; object-fit: contain; background: #f1f3f6 }\n"
+    "svg { font-size: 13px; fill: #55606e } .grid { stroke: #e1e5ea }\n"
+    ".curve { fill: none; stroke: #1769aa; stroke-width: 2.5; stroke-linejoin: round }\n"
+    ".same { fill: #1769aa } .different { fill: #c75300 } polygon { fill-opacity: .55 }\n"
+    "</style></head><body>\n";
+
+/* The pictures of one card. The worst has the greatest `badness`. */
+typedef struct {
+    const trial *first; /* with a CMC, the next trial belongs to it */
+    double badness;
+} mistake;
+
+static void put_base64(FILE *page, contents data)
+{
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < data.size; at += 3) {
+        const size_t taken = SMALLER(data.size - at, 3);
+        uint32_t bits = 0;
+        for (size_t i = 0; i < 3; i++)
+            bits = bits << 8 | (i < taken ? (uint8_t)data.bytes[at + i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            fputc(i <= taken ? DIGITS[bits >> (18 - 6 * i) & 63] : '=', page);
+    }
+}
+
+static void put_thumbnail(FILE *page, const session *run, const sample *item)
+{
+    fm_image_t *image = NULL;
+    if (item->vector || fm_image_load(item->file, run->options, &image) != FM_OK)
+        return;
+    arena scratch = {0};
+    const canvas picture = canvas_from_image(&scratch, image, THUMBNAIL_SIDE);
+    contents png;
+    if (canvas_encode(&scratch, &picture, &png)) {
+        fputs("<img alt=\"\" src=\"data:image/png;base64,", page);
+        put_base64(page, png);
+        fputs("\">", page);
+    }
+    arena_free(&scratch);
+    fm_image_destroy(image);
+}
+
+/* `distance` is NaN for the picture that the others are compared with. */
+static void put_picture(FILE *page, const findings *results, size_t index, const char *role,
+                        double distance)
+{
+    const sample *item = &results->samples->items[index];
+    const char *slash = strrchr(item->name, '/');
+    fputs("<figure title=\"", page);
+    put_html(page, item->name);
+    fputs("\">", page);
+    put_thumbnail(page, results->board->run, item);
+    fprintf(page, "<figcaption><b>%s", role);
+    if (!isnan(distance))
+        fprintf(page, isinf(distance) ? " no face" : " %.3g", distance);
+    fputs("</b>", page);
+    if (item->label) {
+        put_html(page, item->label);
+        fputs("<br>", page);
+    }
+    put_html(page, slash ? slash + 1 : item->name);
+    fputs("</figcaption></figure>\n", page);
+}
+
+static int worst_first(const void *first, const void *second)
+{
+    const mistake *one = first;
+    const mistake *other = second;
+    if (one->badness != other->badness)
+        return one->badness > other->badness ? -1 : 1;
+    return (one->first > other->first) - (one->first < other->first);
+}
+
+/* Repeated splits make many mistakes again. */
+static bool was_shown(const findings *results, const mistake *shown, size_t count, sample_pair pair)
+{
+    for (size_t i = 0; i < count; i++)
+        if (shown[i].first->pair.first == pair.first &&
+            (results->cmc || shown[i].first->pair.second == pair.second))
+            return true;
+    return false;
+}
+
+static void put_cards(FILE *page, const findings *results, const char *title, mistake *mistakes,
+                      size_t count)
+{
+    fprintf(page, "<h2>%s</h2>\n", title);
+    if (count == 0) {
+        fputs("<p>None.</p>\n", page);
+        return;
+    }
+    qsort(mistakes, count, sizeof *mistakes, worst_first);
+    fprintf(page, "<p>%zu in all; the worst come first.</p>\n<div class=\"cards\">\n", count);
+    for (size_t i = 0, shown = 0; i < count && shown < MISTAKES_SHOWN; i++) {
+        const trial *next = mistakes[i].first;
+        if (was_shown(results, mistakes, shown, next->pair))
+            continue;
+        mistakes[shown++] = mistakes[i];
+        fputs("<div class=\"card\">", page);
+        put_picture(page, results, next->pair.first, results->cmc ? "probe" : "&nbsp;", NAN);
+        if (results->cmc && isfinite(next[1].distance))
+            put_picture(page, results, next[1].pair.second, "named, at", next[1].distance);
+        put_picture(page, results, next->pair.second,
+                    results->cmc ? "right, at" : "distance:", next->distance);
+        fputs("</div>\n", page);
+    }
+    fputs("</div>\n", page);
+}
+
+static void put_identification(FILE *page, const findings *results, arena *memory)
+{
+    const trial_list trials = results->trials;
+    fputs("<div class=\"charts\">\n", page);
+    draw_cmc(page, results->cmc, results->ranks);
+    draw_histograms(page, trials, (const char *const[]){"nearest other person", "own person"});
+    fputs("</div>\n", page);
+    mistake *mistakes = NULL;
+    size_t count = 0;
+    for (const trial *own = trials.items; own < trials.items + trials.count; own += 2)
+        if (own->distance >= own[1].distance)
+            *APPEND(memory, mistakes, count) =
+                (mistake){own, isinf(own->distance) ? 0 : own->distance - own[1].distance};
+    put_cards(page, results, "Probes that got the wrong name", mistakes, count);
+}
+
+/* Without calibration there is no decision, and every pair is listed by how hard it is. */
+static void put_wrong_pairs(FILE *page, const findings *results, bool same, arena *memory)
+{
+    static const char *const TITLES[2][2] = {
+        {"Two people taken for one", "One person taken for two"},
+        {"Pairs of two people, nearest first", "Pairs of one person, farthest first"}};
+    const trial_list trials = results->trials;
+    bool undecided = false;
+    mistake *mistakes = NULL;
+    size_t count = 0;
+    for (const trial *next = trials.items; next < trials.items + trials.count; next++) {
+        undecided |= isnan(next->probability);
+        if (next->pair.same == same &&
+            (isnan(next->probability) || (next->probability >= 0.5) != same))
+            *APPEND(memory, mistakes, count) = (mistake){next, isinf(next->distance) ? 0
+                                                               : same ? next->distance
+                                                                      : -next->distance};
+    }
+    put_cards(page, results, TITLES[undecided][same], mistakes, count);
+}
+
+static bool put_verification(FILE *page, const findings *results, arena *memory)
+{
+    fm_roc_t *roc = NULL;
+    TRY(roc_of_trials(results->trials, &roc));
+    size_t strangers = 0;
+    for (size_t i = 0; i < results->trials.count; i++)
+        strangers += !results->trials.items[i].pair.same;
+    fputs("<div class=\"charts\">\n", page);
+    draw_roc(page, roc, strangers);
+    fm_roc_destroy(roc);
+    draw_histograms(page, results->trials, (const char *const[]){"two people", "one person"});
+    fputs("</div>\n", page);
+    put_wrong_pairs(page, results, false, memory);
+    put_wrong_pairs(page, results, true, memory);
+    return true;
+}
+
+static void put_share(FILE *page, double share)
+{
+    fprintf(page, isnan(share) ? "<td>&ndash;" : "<td>%.2f%%", 100 * share);
+}
+
+static void put_figures(FILE *page, const scoreboard *board)
+{
+    fprintf(page, "<table><thead><tr><th>%s", board->round_name);
+    for (size_t column = 0; column < board->measure_count; column++)
+        fprintf(page, "<th>%s", board->measures[column].title);
+    fputs("\n<tbody>", page);
+    for (size_t i = 0; i < board->round_count; i++) {
+        fprintf(page, "\n<tr><td>%zu", board->rounds[i].number);
+        for (size_t column = 0; column < board->measure_count; column++)
+            put_share(page, board->rounds[i].values[column]);
+    }
+    if (board->round_count > 1) {
+        fputs("\n<tfoot><tr><td>mean", page);
+        for (size_t column = 0; column < board->measure_count; column++)
+            put_share(page, scoreboard_mean(board, column));
+        fprintf(page, "\n<tr><td>%s", scoreboard_spread_name(board));
+        for (size_t column = 0; column < board->measure_count; column++)
+            put_share(page, scoreboard_spread(board, column));
+    }
+    fputs("</table>\n<p>", page);
+    put_html(page, board->remark ? board->remark : "");
+    if (board->round_count > 1)
+        fprintf(page, " The charts and mistakes below take all %ss together.", board->round_name);
+    fputs("</p>\n", page);
+}
+
+bool write_report(const findings *results)
+{
+    const session *run = results->board->run;
+    if (!given(run, FLAG_REPORT))
+        return true;
+    output out;
+    TRY(output_open(run->memory, given(run, FLAG_REPORT), &out));
+    fprintf(out.file, "%s<h1>%s</h1>\n<p>", HEAD, results->cmc ? "Identification" : "Verification");
+    put_html(out.file, results->board->protocol);
+    fputs("</p>\n", out.file);
+    put_figures(out.file, results->board);
+    if (results->cmc)
+        put_identification(out.file, results, run->memory);
+    const bool complete = results->cmc || put_verification(out.file, results, run->memory);
+    fprintf(out.file,
+            "<p><small>Made by facemetric %s. This page holds pictures and names from the data: "
+            "share it "
+            "only as you would share those.</small></p>\n</body></html>\n",
+            fm_version());
+    return output_close(&out, complete);
+}

@@ -1,0 +1,193 @@
+/*
+ * Paths are kept absolute and written backwards, in order. Those with one ending then stand
+ * together, and a binary search finds them.
+ */
+#include "input/names.h"
+
+#include "input/encoding.h"
+#include "support/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct indexed_path {
+    const char *backwards;
+    size_t sample;
+} indexed_path;
+
+typedef struct {
+    const indexed_path *first;
+    size_t count;
+} path_range;
+
+static char *with_slashes(arena *memory, const char *name)
+{
+    char *path = arena_format(memory, "%s", as_utf8(memory, name));
+    for (char *backslash = strchr(path, '\\'); backslash; backslash = strchr(backslash, '\\'))
+        *backslash = '/';
+    return path;
+}
+
+const char *locate_file(arena *memory, const char *name, const char *folder,
+                        const char *other_folder)
+{
+    const char *plain = join_path(memory, folder, name);
+    if (path_exists(plain))
+        return plain;
+    const char *converted = with_slashes(memory, name);
+    const char *others[] = {join_path(memory, folder, converted),
+                            join_path(memory, other_folder, name),
+                            join_path(memory, other_folder, converted)};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (path_exists(others[i]))
+            return others[i];
+    return plain;
+}
+
+/* "a/./b\c" gives "c/b/a/", with the letters of each component reversed too. */
+static const char *backwards(arena *memory, const char *name)
+{
+    char *path = with_slashes(memory, name);
+    char *reversed = arena_array(memory, strlen(path) + 2, 1);
+    char *out = reversed;
+    size_t parents = 0;
+    for (bool more = true; more;) {
+        char *slash = strrchr(path, '/');
+        const char *component = slash ? slash + 1 : path;
+        if (strcmp(component, "..") == 0) {
+            parents++;
+        } else if (*component && strcmp(component, ".") != 0) {
+            for (size_t i = strlen(component); parents == 0 && i > 0; i--)
+                *out++ = component[i - 1];
+            if (parents == 0)
+                *out++ = '/';
+            else
+                parents--;
+        }
+        more = slash != NULL;
+        if (slash)
+            *slash = '\0';
+    }
+    return reversed;
+}
+
+static int by_path(const void *first, const void *second)
+{
+    const indexed_path *one = first;
+    const indexed_path *other = second;
+    const int order = strcmp(one->backwards, other->backwards);
+    return order ? order : (one->sample > other->sample) - (one->sample < other->sample);
+}
+
+name_index index_samples(arena *memory, const sample_list *samples)
+{
+    indexed_path *paths = arena_array(memory, samples->count, sizeof *paths);
+    for (size_t i = 0; i < samples->count; i++)
+        paths[i] =
+            (indexed_path){backwards(memory, absolute_path(memory, samples->items[i].file)), i};
+    qsort(paths, samples->count, sizeof *paths, by_path);
+    return (name_index){memory, samples, paths};
+}
+
+static path_range paths_ending_with(const name_index *index, const char *ending)
+{
+    size_t low = 0;
+    for (size_t high = index->samples->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (strcmp(index->paths[middle].backwards, ending) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    path_range range = {index->paths + low, 0};
+    while (*ending && low + range.count < index->samples->count &&
+           strncmp(range.first[range.count].backwards, ending, strlen(ending)) == 0)
+        range.count++;
+    return range;
+}
+
+static bool points_differ(const entry *one, const entry *other)
+{
+    for (size_t i = 0; i < 2 * one->point_count; i++)
+        if (one->points[i] != other->points[i])
+            return true;
+    return false;
+}
+
+bool attach_landmarks(arena *memory, const entry_list *rows, sample_list *samples)
+{
+    const name_index index = index_samples(memory, samples);
+    struct {
+        const entry *row;
+        size_t length;
+    } *best = arena_array(memory, samples->count, sizeof *best);
+    size_t marked = 0;
+    for (const entry *row = rows->items; row < rows->items + rows->count; row++) {
+        const char *ending = backwards(memory, row->file);
+        const path_range range = paths_ending_with(&index, ending);
+        for (size_t i = 0; row->points && i < range.count; i++) {
+            const size_t at = range.first[i].sample;
+            if (best[at].row && best[at].length == strlen(ending) &&
+                points_differ(best[at].row, row))
+                return FAIL_AT(rows, row, "'%s' has other points on line %zu; keep one of the two",
+                               row->file, best[at].row->line);
+            if (best[at].length > strlen(ending))
+                continue;
+            marked += !best[at].row;
+            best[at].row = row;
+            best[at].length = strlen(ending);
+            samples->items[at].points = row->points;
+            samples->items[at].point_count = row->point_count;
+        }
+    }
+    if (marked < samples->count)
+        warn("'%s' has no points for %zu of the %zu pictures; a row's file must be how a picture's "
+             "path ends",
+             rows->name, samples->count - marked, samples->count);
+    return true;
+}
+
+static path_range paths_of_lfw_picture(const name_index *index, const char *name)
+{
+    static const char *const EXTENSIONS[] = {"jpg", "png", "pgm", "ppm", "jpeg", "JPG"};
+    path_range range = {0};
+    for (size_t i = 0; range.count == 0 && i < COUNT_OF(EXTENSIONS); i++) {
+        const char *file = arena_format(index->memory, "%s.%s", name, EXTENSIONS[i]);
+        range = paths_ending_with(index, backwards(index->memory, file));
+    }
+    return range;
+}
+
+bool find_sample(const name_index *index, const char *name, bool lfw, const char *list, size_t line,
+                 size_t *found)
+{
+    const sample_list *samples = index->samples;
+    if (samples->count > 0 && samples->items->vector)
+        return (parse_count(name, found) && *found < samples->count) ||
+               FAIL("'%s', line %zu: '%s' is not a row of the vectors, from 0 to %zu", list, line,
+                    name, samples->count - 1);
+    const path_range range = lfw ? paths_of_lfw_picture(index, name)
+                                 : paths_ending_with(index, backwards(index->memory, name));
+    if (range.count == 0)
+        return FAIL("'%s', line %zu: '%s' is not among the pictures", list, line, name);
+    *found = range.first->sample;
+    const indexed_path *last = &range.first[range.count - 1];
+    if (strcmp(range.first->backwards, last->backwards) != 0)
+        return FAIL("'%s', line %zu: '%s' may be '%s' or '%s'; give more of its path", list, line,
+                    name, samples->items[*found].file, samples->items[last->sample].file);
+    return true;
+}
+
+bool find_pairs(const name_index *index, const pair_list *list, sample_pair **pairs)
+{
+    *pairs = arena_array(index->memory, list->count, sizeof **pairs);
+    for (size_t i = 0; i < list->count; i++) {
+        const named_pair *named = &list->items[i];
+        sample_pair *pair = &(*pairs)[i];
+        pair->same = named->same;
+        TRY(find_sample(index, named->names[0], named->lfw, list->name, named->line, &pair->first));
+        TRY(find_sample(index, named->names[1], named->lfw, list->name, named->line,
+                        &pair->second));
+    }
+    return true;
+}

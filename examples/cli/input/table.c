@@ -1,0 +1,287 @@
+#include "input/table.h"
+
+#include "input/encoding.h"
+#include "support/numbers.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    ROWS_SAMPLED = 64,
+    MOST_TITLE_ROWS = 8
+};
+
+/* In order of preference: the rarer a character is in names, the likelier that it parts cells. */
+static const char SEPARATORS[] = "\t;|, ";
+static const char WHOLE_LINE = '\n';
+
+typedef struct {
+    const char *next;
+    size_t line;
+    char separator;
+    size_t line_bytes;
+    char *out;           /* where the next cell's text goes */
+    const char *problem; /* what was wrong with the latest row */
+} cursor;
+
+/* The bytes of the space, visible or not, that the text starts with; 0 if there is none. */
+static size_t blank_length(const char *text, char separator)
+{
+    static const char *const WIDE_BLANKS[] = {"\xC2\xA0", "\xE2\x80\x8B", "\xE2\x80\xAF",
+                                              "\xE3\x80\x80"};
+    if (*text == ' ' || (*text == '\t' && separator != '\t'))
+        return 1;
+    for (size_t i = 0; (unsigned char)*text >= 0x80 && i < COUNT_OF(WIDE_BLANKS); i++)
+        if (strncmp(text, WIDE_BLANKS[i], strlen(WIDE_BLANKS[i])) == 0)
+            return strlen(WIDE_BLANKS[i]);
+    return 0;
+}
+
+static const char *after_blanks(const char *text, char separator)
+{
+    while (blank_length(text, separator))
+        text += blank_length(text, separator);
+    return text;
+}
+
+static bool ends_cell(const char *text, char separator)
+{
+    return !*text || *text == '\n' || *text == separator || (separator == ' ' && *text == '\t');
+}
+
+/* Reads a cell in quotes. False, with nothing read, if the quotes are only part of its text. */
+static bool read_quoted(cursor *at)
+{
+    const char *next = at->next + 1;
+    char *out = at->out;
+    size_t line = at->line;
+    for (; *next != '"' || next[1] == '"'; next++) {
+        if (!*next) {
+            at->problem = "a quote is never closed; close it, or double it if it is part of a name";
+            return false;
+        }
+        next += *next == '"';
+        line += *next == '\n';
+        *out++ = *next;
+    }
+    next = at->separator == ' ' ? next + 1 : after_blanks(next + 1, at->separator);
+    if (!ends_cell(next, at->separator))
+        return false;
+    at->next = next;
+    at->out = out;
+    at->line = line;
+    return true;
+}
+
+static void read_bare(cursor *at)
+{
+    char *end = at->out;
+    while (!ends_cell(at->next, at->separator)) {
+        const size_t blank = blank_length(at->next, at->separator);
+        for (size_t i = 0; i < LARGER(blank, 1); i++)
+            *at->out++ = *at->next++;
+        end = blank ? end : at->out;
+    }
+    at->out = end;
+}
+
+/* Writes a row's cells one after another, and counts them up to the last that is not empty. */
+static size_t read_cells(cursor *at)
+{
+    const char *start = at->next;
+    size_t filled = 0;
+    for (size_t count = 1; !at->problem; count++) {
+        const char *cell = at->out;
+        at->next = after_blanks(at->next, at->separator);
+        if (*at->next != '"' || !read_quoted(at))
+            read_bare(at);
+        *at->out++ = '\0';
+        filled = *cell ? count : filled;
+        if ((size_t)(at->next - start) > at->line_bytes)
+            at->problem = "the line is too long; raise --max-line-bytes if it is meant";
+        if (!*at->next || *at->next++ == '\n')
+            break;
+    }
+    at->line++;
+    return filled;
+}
+
+static bool is_comment(const char *line)
+{
+    return (line[0] == '#' && strchr("# \t\n", line[1])) || strncmp(line, "sep=", 4) == 0;
+}
+
+static table_row read_row(arena *memory, cursor *at)
+{
+    table_row row = {.line = at->line};
+    if (is_comment(at->next)) {
+        at->next += strcspn(at->next, "\n");
+        at->next += *at->next == '\n';
+        at->line++;
+        return row;
+    }
+    const char *cell = at->out;
+    row.count = read_cells(at);
+    if (row.count > 0)
+        row.cells = arena_array(memory, row.count, sizeof *row.cells);
+    for (size_t i = 0; i < row.count; i++, cell += strlen(cell) + 1)
+        row.cells[i] = cell;
+    return row;
+}
+
+/* Reads up to `most` rows that are not empty. After a problem, the last one is where it lies. */
+static const char *split(list_source source, const char *text, char separator, size_t most,
+                         table *list)
+{
+    *list = (table){.name = source.file.name};
+    cursor at = {text, 1, separator, source.limits.line_bytes};
+    at.out = arena_array(source.memory, strlen(text) + 2, 1);
+    while (*at.next && !at.problem && list->count < most) {
+        const table_row row = read_row(source.memory, &at);
+        if (row.count > 0 || at.problem)
+            *APPEND(source.memory, list->rows, list->count) = row;
+    }
+    return at.problem;
+}
+
+static const char *after_punctuation(const char *text)
+{
+    while (*text && strchr(" _-#:*'", *text))
+        text++;
+    return text;
+}
+
+bool is_named(const char *text, const char *names)
+{
+    for (const char *name = names; *name; name += *name == '|') {
+        const char *next = after_punctuation(text);
+        while (*next && *name != '|' && tolower((unsigned char)*next) == *name) {
+            next = after_punctuation(next + 1);
+            name = after_punctuation(name + 1);
+        }
+        if (!*next && (!*name || *name == '|'))
+            return true;
+        name += strcspn(name, "|");
+    }
+    return false;
+}
+
+static size_t column_in(const table_row *row, const char *names)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (is_named(row->cells[i], names))
+            return i;
+    return NO_COLUMN;
+}
+
+static const table_row *find_header(const table *list, const char *heading, size_t columns)
+{
+    for (size_t i = 0; i < SMALLER(list->count, MOST_TITLE_ROWS + 1); i++) {
+        const table_row *row = &list->rows[i];
+        /* The heading may also be a word of a title, or somebody's name. Neither comes first. */
+        const size_t column = column_in(row, heading);
+        const bool has_file_name = strpbrk(table_cell(row, 0), "./\\") != NULL;
+        if (row->count >= columns && column != NO_COLUMN && !has_file_name)
+            return row;
+    }
+    return NULL;
+}
+
+/* How well a separator fits the first rows. Any header outweighs any number of full rows. */
+static size_t separator_fit(list_source source, const char *text, char separator,
+                            const char *heading, size_t columns)
+{
+    arena scratch = {0};
+    source.memory = &scratch;
+    table sample;
+    split(source, text, separator, ROWS_SAMPLED, &sample);
+    const table_row *header = find_header(&sample, heading, columns);
+    size_t fit = 0;
+    for (size_t i = 0; (header || columns > 1) && i < sample.count; i++)
+        fit += sample.rows[i].count >= LARGER(columns, 2);
+    if (separator == ' ') {
+        /* Spaces are common in names and titles, so they have to fit twice as well. */
+        fit = columns == 1 ? 0 : (fit + 1) / 2;
+        header = fit ? header : NULL;
+    }
+    fit += header && header->count > 1 ? ROWS_SAMPLED : 0;
+    arena_free(&scratch);
+    return fit;
+}
+
+static char choose_separator(list_source source, const char *text, const char *heading,
+                             size_t columns)
+{
+    char best = columns == 1 ? WHOLE_LINE : ',';
+    size_t best_fit = columns == 1 ? ROWS_SAMPLED : 0;
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        const size_t fit = separator_fit(source, text, *separator, heading, columns);
+        if (fit > best_fit) {
+            best = *separator;
+            best_fit = fit;
+        }
+    }
+    return best;
+}
+
+static bool rows_equal(const table_row *first, const table_row *second)
+{
+    for (size_t i = 0; i < LARGER(first->count, second->count); i++)
+        if (strcmp(table_cell(first, i), table_cell(second, i)) != 0)
+            return false;
+    return true;
+}
+
+/* Keeps the rows below the header, but not the header's repeats, which joined files have. */
+static bool keep_body(table *list, const table_row *header)
+{
+    list->header = *header;
+    const table_row *end = list->rows + list->count;
+    list->count = 0;
+    for (const table_row *row = header + 1; row < end; row++) {
+        if (row->count > list->header.count)
+            return FAIL_AT(list, row,
+                           "%zu cells under a header of %zu; put quotes around a name or "
+                           "a number that holds the separator",
+                           row->count, list->header.count);
+        if (!rows_equal(row, &list->header))
+            list->rows[list->count++] = *row;
+    }
+    return true;
+}
+
+bool table_parse(list_source source, const char *heading, size_t columns, table *list)
+{
+    if (source.file.size > source.limits.list_bytes)
+        return FAIL("'%s' is larger than %zu bytes; raise --max-list-bytes if it is meant",
+                    source.file.name, source.limits.list_bytes);
+    const char *text = NULL;
+    TRY(decode_text(source.memory, source.file, &text));
+    const char separator = choose_separator(source, text, heading, columns);
+    const char *problem = split(source, text, separator, SIZE_MAX, list);
+    if (problem)
+        return FAIL_AT(list, &list->rows[list->count - 1], "%s", problem);
+    const table_row *header = find_header(list, heading, columns);
+    return !header || keep_body(list, header);
+}
+
+size_t table_column(const table *list, const char *names)
+{
+    return column_in(&list->header, names);
+}
+
+const char *table_cell(const table_row *row, size_t column)
+{
+    return column < row->count ? row->cells[column] : "";
+}
+
+void table_drop_titles(table *list, size_t columns)
+{
+    while (!list->header.count && list->count > 1 && list->rows->count < columns) {
+        double number = 0;
+        if (!parse_number(list->rows->cells[0], &number))
+            warn("'%s', line %zu: taken for a title", list->name, list->rows->line);
+        list->rows++;
+        list->count--;
+    }
+}

@@ -1,0 +1,147 @@
+/* The `facemetric` command: its table of commands, its help, and its exit status. */
+#include "commands/commands.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define EVERYWHERE                                                                                 \
+    (WITH(SET) | WITH(THREADS) | WITH(SEED) | WITH(JSON) | WITH(MAX_LIST_BYTES) |                  \
+     WITH(MAX_LINE_BYTES) | WITH(HELP))
+#define FOR_DATA (WITH(LABELS) | WITH(LANDMARKS))
+#define FOR_FILES (WITH(FILES_FROM) | WITH(LANDMARKS))
+#define FOR_EVALUATION (WITH(PRESET) | WITH(LANDMARKS) | WITH(SCORES) | WITH(REPORT))
+#define FOR_SPLITS (FOR_EVALUATION | FOR_DATA | WITH(MODEL) | WITH(TRAIN_SHARE) | WITH(REPEATS))
+
+typedef struct {
+    const char *name;
+    bool (*function)(session *run);
+    const char *usage, *summary;
+    flag_set flags;
+} command;
+
+static const command COMMANDS[] = {
+    {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors",
+     FOR_DATA | WITH(OUTPUT) | WITH(PRESET) | WITH(PAIRS) | WITH(NO_LABELS)},
+    {"verify", command_verify, "[-m MODEL] A B", "say whether two pictures show one person",
+     FOR_FILES | WITH(MODEL) | WITH(FAR)},
+    {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
+     "create or extend a gallery of people",
+     FOR_DATA | FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(NAME)},
+    {"match", command_match, "-g GALLERY FILE...", "say who is in each picture, if anyone",
+     FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES)},
+    {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos",
+     WITH(GALLERY) | WITH(SOURCE)},
+    {"calibrate", command_calibrate, "(-m MODEL | -g GALLERY) DATA",
+     "fit the thresholds to your own people and camera",
+     FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT)},
+    {"embed", command_embed, "[-m MODEL] -o OUT.npy FILE...", "write a template for each picture",
+     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(ALL_FACES)},
+    {"detect", command_detect, "[-m MODEL] FILE...", "find faces and their landmarks",
+     WITH(FILES_FROM) | WITH(MODEL) | WITH(DRAW)},
+    {"eval identify", command_eval_identify, "DATA",
+     "measure how often the nearest person is right",
+     FOR_SPLITS | WITH(EVERY) | WITH(TRAIN_PHOTOS) | WITH(TEST) | WITH(TEST_LABELS)},
+    {"eval verify", command_eval_verify, "[-m MODEL | --train] (DATA | [DATA] --pairs FILE)",
+     "measure how well pairs are told apart",
+     FOR_SPLITS | WITH(TRAIN) | WITH(PAIRS) | WITH(MAX_PAIRS) | WITH(FAR)},
+    {"eval lfw", command_eval_lfw, "DATA",
+     "train and test by the protocols of Labeled Faces in the Wild",
+     FOR_EVALUATION | WITH(PROTOCOL) | WITH(VIEW) | WITH(RESTRICTED) | WITH(UNRESTRICTED) |
+         WITH(FOLDS) | WITH(CACHE) | WITH(NO_CACHE)},
+    {"info", command_info, "[MODEL | GALLERY]", "describe a model, or list a gallery's people",
+     WITH(MODEL) | WITH(GALLERY) | WITH(SOURCES) | WITH(NAME)},
+    {"options", command_options, "", "list the keys for --set", WITH(PRESET) | WITH(MARKDOWN)},
+};
+
+static const char TERMS[] =
+    "\nDATA is a folder of PERSON/PHOTO, a CSV of file,label, or a .npy file with --labels.\n"
+    "A FILE is a JPEG, PNG, PGM or PPM picture, a folder of them, or a .npy file of vectors.\n"
+    "The exit status is 0; 1 if verify says 'different'; 2 after any error.\n";
+
+static void print_overview(FILE *file)
+{
+    fprintf(file, "Usage: facemetric COMMAND [FLAG]...\n\n"
+                  "Learns to compare faces, and verifies and matches them. Without -m, a gallery's "
+                  "own model\n"
+                  "serves, or else the built-in one.\n\n");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(file, "  %-14s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fprintf(file, "\n'facemetric COMMAND --help' shows a command's flags, and 'facemetric "
+                  "--version' the release.\n");
+}
+
+static void print_help(const command *chosen)
+{
+    printf("Usage: facemetric %s %s%s[FLAG]...\n\nWhat it does: %s.\n\n", chosen->name,
+           chosen->usage, *chosen->usage ? " " : "", chosen->summary);
+    print_flags(chosen->flags);
+    printf("\nFor every command:\n");
+    print_flags(EVERYWHERE);
+    fputs(TERMS, stdout);
+}
+
+/* Moves `words` past the command's one or two. */
+static const command *find_command(char ***words)
+{
+    for (const command *next = COMMANDS; next < COMMANDS + COUNT_OF(COMMANDS); next++) {
+        const size_t length = strcspn(next->name, " ");
+        const char *second = next->name[length] ? next->name + length + 1 : NULL;
+        if (strlen((*words)[0]) != length || strncmp((*words)[0], next->name, length) != 0)
+            continue;
+        if (!second || ((*words)[1] && strcmp((*words)[1], second) == 0)) {
+            *words += second ? 2 : 1;
+            return next;
+        }
+    }
+    return NULL;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return word &&
+           (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0);
+}
+
+static bool run_without_command(char **words)
+{
+    const bool is_eval = strcmp(words[0], "eval") == 0;
+    if (strcmp(words[0], "--version") == 0)
+        printf("facemetric %s\n", fm_version());
+    else if (asks_for_help(words[is_eval]))
+        print_overview(stdout);
+    else if (is_eval)
+        return FAIL("eval needs one of identify, verify and lfw after it");
+    else
+        return FAIL("'%s' is not a command; 'facemetric --help' lists them", words[0]);
+    return true;
+}
+
+static bool run_command(session *run, char **words)
+{
+    const bool help = asks_for_help(words[0]) && words[1];
+    words += help;
+    const command *chosen = find_command(&words);
+    if (!chosen)
+        return run_without_command(words - help);
+    TRY(parse_arguments(run->memory, chosen->name, chosen->flags | EVERYWHERE, words, &run->given));
+    if (!help && !given(run, FLAG_HELP))
+        return session_start(run) && chosen->function(run);
+    print_help(chosen);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    console_start();
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_ERROR;
+    }
+    arena memory = {0};
+    session run = {.memory = &memory};
+    bool succeeded = run_command(&run, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        succeeded = FAIL("cannot write to standard output: %s", strerror(errno));
+    session_end(&run);
+    return succeeded ? run.exit_status : EXIT_ERROR;
+}

@@ -1,0 +1,70 @@
+if not get_option('cli') or get_option('python')
+  subdir_done()
+endif
+
+# These parse from memory and need no more of the command, so the fuzzers link them too.
+cli_includes = include_directories('.')
+cli_reader_sources = files(
+  'input/encoding.c',
+  'input/lists.c',
+  'input/npy.c',
+  'input/pair_lists.c',
+  'input/table.c',
+  'support/arena.c',
+  'support/console.c',
+  'support/escape.c',
+  'support/files.c',
+  'support/numbers.c',
+)
+
+cli_sources = files(
+  'arguments.c',
+  'commands/calibrate.c',
+  'commands/detect.c',
+  'commands/embed.c',
+  'commands/enroll.c',
+  'commands/info.c',
+  'commands/match.c',
+  'commands/options.c',
+  'commands/train.c',
+  'commands/verify.c',
+  'eval/charts.c',
+  'eval/fold_cache.c',
+  'eval/identify.c',
+  'eval/lfw.c',
+  'eval/lfw_protocol.c',
+  'eval/report.c',
+  'eval/scoreboard.c',
+  'eval/trials.c',
+  'eval/verification.c',
+  'input/folder.c',
+  'input/names.c',
+  'main.c',
+  'session.c',
+  'support/json.c',
+  'support/pipeline.c',
+  'work/canvas.c',
+  'work/data.c',
+  'work/embedding.c',
+  'work/training.c',
+)
+
+# The installed command finds the library from its own place, so any prefix works, and can move.
+if fs.is_absolute(get_option('bindir')) or fs.is_absolute(get_option('libdir'))
+  cli_library_path = get_option('prefix') / get_option('libdir')
+else
+  cli_library_path = '$ORIGIN'
+  foreach _ : get_option('bindir').split('/')
+    cli_library_path = cli_library_path / '..'
+  endforeach
+  cli_library_path = cli_library_path / get_option('libdir')
+endif
+
+facemetric_command = executable(
+  'facemetric',
+  cli_reader_sources + cli_sources,
+  c_args: '-D_GNU_SOURCE', # for dladdr
+  dependencies: [facemetric_dep, openblas, libpng, threads, maths, cc.find_library('dl', required: false)],
+  install: true,
+  install_rpath: cli_library_path,
+)

@@ -1,0 +1,124 @@
+#include "session.h"
+
+#include "support/json.h"
+#include "support/numbers.h"
+
+#include <cblas.h>
+#include <string.h>
+
+enum {
+    MOST_THREADS = 256,
+    DEFAULT_LIST_BYTES = 256000000,
+    DEFAULT_LINE_BYTES = 65536
+};
+
+static bool apply_setting(session *run, const char *setting)
+{
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return FAIL("--set takes KEY=VALUE, not '%s'; 'facemetric options' lists the keys",
+                    setting);
+    const char *key = arena_format(run->memory, "%.*s", (int)(equals - setting), setting);
+    return check(fm_options_set(run->options, key, equals + 1));
+}
+
+static bool set_count(session *run, const char *key, size_t count)
+{
+    return check(fm_options_set(run->options, key, arena_format(run->memory, "%zu", count)));
+}
+
+/* A flag that is also an option wins over it. */
+static bool settle_count(session *run, flag which, const char *key, size_t most, size_t *count)
+{
+    const char *value = NULL;
+    TRY(check(fm_options_get(run->options, key, &value)));
+    parse_count(value, count);
+    return flag_count(&run->given, which, 0, most, count) && set_count(run, key, *count);
+}
+
+bool session_start(session *run)
+{
+    run->json = given(run, FLAG_JSON) != NULL;
+    run->limits = (list_limits){DEFAULT_LIST_BYTES, DEFAULT_LINE_BYTES};
+    TRY(flag_count(&run->given, FLAG_MAX_LIST_BYTES, 1, SIZE_MAX, &run->limits.list_bytes));
+    TRY(flag_count(&run->given, FLAG_MAX_LINE_BYTES, 1, SIZE_MAX, &run->limits.line_bytes));
+    TRY(check(fm_options_create(given(run, FLAG_PRESET), &run->options)));
+    for (size_t i = 0; i < run->given.setting_count; i++)
+        TRY(apply_setting(run, run->given.settings[i]));
+    TRY(settle_count(run, FLAG_SEED, "seed", UINT32_MAX, &run->seed));
+    TRY(settle_count(run, FLAG_THREADS, "threads", MOST_THREADS, &run->threads));
+    if (run->threads == 0)
+        run->threads = (size_t)openblas_get_num_procs(); /* it heeds the CPU affinity */
+    else if (given(run, FLAG_THREADS))
+        openblas_set_num_threads((int)run->threads);
+    return true;
+}
+
+void session_end(session *run)
+{
+    progress_clear();
+    fm_trainer_destroy(run->trainer);
+    fm_gallery_destroy(run->gallery);
+    fm_model_destroy(run->model);
+    fm_options_destroy(run->options);
+    arena_free(run->memory);
+}
+
+bool set_seed(session *run, size_t seed)
+{
+    return set_count(run, "seed", (uint32_t)seed);
+}
+
+bool load_model(session *run)
+{
+    const char *path = given(run, FLAG_MODEL);
+    if (!path || (strcmp(path, "builtin") == 0 && !path_exists(path)))
+        return check(fm_model_load_builtin(&run->model));
+    return check(fm_model_load(path, run->options, &run->model));
+}
+
+bool load_gallery(session *run)
+{
+    TRY(require_flag(&run->given, FLAG_GALLERY));
+    TRY(check(fm_gallery_load(given(run, FLAG_GALLERY), run->options, &run->gallery)));
+    return check(fm_gallery_model(run->gallery, &run->model));
+}
+
+bool lock_gallery(session *run)
+{
+    TRY(require_flag(&run->given, FLAG_GALLERY));
+    fm_gallery_destroy(run->gallery);
+    return check(
+        fm_gallery_open(given(run, FLAG_GALLERY), run->model, run->options, &run->gallery));
+}
+
+const fm_options_t *detect_options(const session *run)
+{
+    static const char PREFIX[] = "detect.";
+    for (size_t i = 0; i < run->given.setting_count; i++)
+        if (strncmp(run->given.settings[i], PREFIX, strlen(PREFIX)) == 0)
+            return run->options;
+    return NULL;
+}
+
+void json_open_sample(const sample *item)
+{
+    json_open(NULL, '{');
+    json_text("file", item->file);
+    if (item->vector)
+        json_count("row", item->row);
+}
+
+void report_failure(session *run, const sample *item, const char *error)
+{
+    run->exit_status = EXIT_ERROR;
+    if (run->json) {
+        json_open_sample(item);
+        json_text("error", error);
+        json_close('}');
+    }
+    if (strstr(error, item->name))
+        show_error("%s", error);
+    else
+        show_error("'%s': %s", item->name, error);
+}

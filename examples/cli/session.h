@@ -1,0 +1,56 @@
+/* One run of the command: its settings, and everything that is freed when it ends. */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include "arguments.h"
+#include "input/samples.h"
+#include "input/table.h"
+
+#include <facemetric/facemetric.h>
+
+typedef struct {
+    arena *memory;
+    arguments given;
+    bool json;
+    size_t threads, seed;
+    list_limits limits;
+
+    fm_options_t *options;
+    fm_model_t *model;
+    fm_gallery_t *gallery;
+    fm_trainer_t *trainer;
+
+    int exit_status; /* for a command that ran to its end */
+} session;
+
+/* Reads the flags that every command has. */
+bool session_start(session *run);
+void session_end(session *run);
+
+/* A flag's value, or NULL. */
+static inline const char *given(const session *run, flag which)
+{
+    return run->given.values[which];
+}
+
+bool set_seed(session *run, size_t seed);
+
+/* Opens the model of -m, or else the built-in one. */
+bool load_model(session *run);
+
+/* Opens the gallery of -g for reading, and its model. */
+bool load_gallery(session *run);
+
+/* Opens it for update. A new one gets the session's model, if there is one. */
+bool lock_gallery(session *run);
+
+/* The options to detect with: NULL, for the model's own, unless --set changes one of them. */
+const fm_options_t *detect_options(const session *run);
+
+/* Opens a JSON object about a sample, with its `file` and, for a vector, its `row`. */
+void json_open_sample(const sample *item);
+
+/* Reports one bad file among many, and makes the exit status 2. */
+void report_failure(session *run, const sample *item, const char *error);
+
+#endif

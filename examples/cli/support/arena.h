@@ -1,0 +1,33 @@
+/* Memory that is freed all at once. Where there is none left, the command ends with an error. */
+#ifndef CLI_ARENA_H
+#define CLI_ARENA_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Starts as {0}. One thread at a time. */
+typedef struct {
+    struct arena_block *newest;
+} arena;
+
+/* Zeroed room for `count` items of `size` bytes. */
+void *arena_array(arena *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* `items`, or a copy with room for one more, in an array that grows from NULL by single items. */
+void *arena_extend(arena *memory, void *items, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+
+char *arena_format(arena *memory, const char *format, ...) PRINTF_LIKE(2);
+
+/* Leaves the arena empty, and fit for use. */
+void arena_free(arena *memory);
+
+/* Adds a zeroed item to such a growing array, and gives its address. */
+#define APPEND(memory, items, count)                                                               \
+    ((items) = arena_extend(memory, items, count, sizeof *(items)), &(items)[(count)++])
+
+#endif

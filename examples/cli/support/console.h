@@ -1,0 +1,51 @@
+/* What goes to standard error: errors, warnings and progress. Any thread may report. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include "support/arena.h"
+
+#include <facemetric/status.h>
+#include <stdbool.h>
+
+enum {
+    EXIT_DIFFERENT = 1,
+    EXIT_ERROR = 2
+};
+
+/* A function that returns false has already said why. These pass that on, or say it. */
+#define TRY(succeeded)                                                                             \
+    do {                                                                                           \
+        if (!(succeeded))                                                                          \
+            return false;                                                                          \
+    } while (0)
+#define FAIL(...) (show_error(__VA_ARGS__), false)
+
+void show_error(const char *format, ...) PRINTF_LIKE(1);
+void warn(const char *format, ...) PRINTF_LIKE(1);
+
+/* Shows the warnings of this thread's latest library call, each kind once in a run. */
+void warn_for_library(void);
+
+/* Shows a library call's warnings, and its error if it failed. */
+bool check(fm_status_t status);
+
+_Noreturn void give_up(const char *reason);
+
+/*
+ * Lets Ctrl-C end the command at once, even inside LAPACK, with a clean terminal. Files are only
+ * ever replaced by renaming, so that is safe at any moment.
+ */
+void console_start(void);
+
+/* Names the unfinished file that an early end removes; NULL for none. */
+void remove_on_early_end(const char *path);
+
+/* A line with the time left, drawn only on a terminal. `round` stands before it, or is NULL. */
+void progress_set_round(const char *round);
+void progress_start(void);
+int progress_show(void *unused, const char *stage, double fraction); /* an fm_progress_fn */
+
+/* Takes that line away, to make room for a result. */
+void progress_clear(void);
+
+#endif

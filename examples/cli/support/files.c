@@ -1,0 +1,156 @@
+#include "support/files.h"
+
+#include "support/console.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FIRST_READ_BYTES = 4096,
+    PERMISSION_BITS = 0777
+};
+
+static void read_stream(arena *memory, FILE *stream, size_t limit, contents *file)
+{
+    struct stat facts;
+    size_t capacity = FIRST_READ_BYTES;
+    if (fstat(fileno(stream), &facts) == 0 && facts.st_size > 0)
+        capacity = SMALLER((size_t)facts.st_size, limit) + 1;
+    for (;; capacity *= 2) {
+        char *bytes = memcpy(arena_array(memory, capacity + 1, 1), file->bytes, file->size);
+        file->bytes = bytes;
+        file->size += fread(bytes + file->size, 1, capacity - file->size, stream);
+        if (file->size < capacity || file->size > limit)
+            return;
+    }
+}
+
+bool read_file(arena *memory, const char *path, size_t limit, contents *file)
+{
+    const bool piped = strcmp(path, "-") == 0;
+    *file = (contents){piped ? "standard input" : path, "", 0};
+    FILE *stream = piped ? stdin : fopen(path, "rb");
+    if (stream)
+        read_stream(memory, stream, limit, file);
+    const bool read =
+        (stream && !ferror(stream)) || FAIL("cannot read '%s': %s", path, strerror(errno));
+    if (stream && !piped)
+        fclose(stream);
+    return read;
+}
+
+size_t peek_file(const char *path, char *bytes, size_t capacity)
+{
+    struct stat facts;
+    FILE *stream = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
+    if (!stream)
+        return 0;
+    const size_t size = fread(bytes, 1, capacity, stream);
+    fclose(stream);
+    return size;
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool same_file(const char *first, const char *second)
+{
+    struct stat one;
+    struct stat other;
+    return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+const char *folder_of(arena *memory, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_format(memory, "%.*s", (int)(slash - path), path);
+}
+
+const char *join_path(arena *memory, const char *folder, const char *name)
+{
+    if (name[0] == '/' || !*folder || strcmp(folder, ".") == 0)
+        return arena_format(memory, "%s", name);
+    return arena_format(memory, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                        name);
+}
+
+const char *absolute_path(arena *memory, const char *path)
+{
+    char here[PATH_MAX];
+    return path[0] != '/' && getcwd(here, sizeof here) ? join_path(memory, here, path) : path;
+}
+
+bool make_folder(arena *memory, const char *path)
+{
+    char *prefix = arena_format(memory, "%s/", path);
+    for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!is_folder(prefix) && mkdir(prefix, PERMISSION_BITS) != 0 && errno != EEXIST)
+            return FAIL("cannot make the folder '%s': %s", prefix, strerror(errno));
+        *slash = '/';
+    }
+    return is_folder(path) || FAIL("'%s' is not a folder", path);
+}
+
+bool check_writable(arena *memory, const char *path)
+{
+    if (!path)
+        return true;
+    if (!*path || is_folder(path))
+        return FAIL("cannot write '%s': name a file, not a folder", path);
+    if (access(path_exists(path) ? path : folder_of(memory, path), W_OK) != 0)
+        return FAIL("cannot write '%s': %s", path, strerror(errno));
+    return true;
+}
+
+bool output_open(arena *memory, const char *path, output *out)
+{
+    *out = (output){.path = path};
+    struct stat earlier;
+    const bool exists = stat(path, &earlier) == 0;
+    if (exists && !S_ISREG(earlier.st_mode)) {
+        out->file = fopen(path, "wb");
+    } else {
+        char target[PATH_MAX];
+        if (realpath(path, target))
+            out->path = arena_format(memory, "%s", target);
+        out->temporary = arena_format(memory, "%s.%ld.part", out->path, (long)getpid());
+        remove_on_early_end(out->temporary);
+        out->file = fopen(out->temporary, "wbx");
+        if (out->file && exists)
+            fchmod(fileno(out->file), earlier.st_mode & PERMISSION_BITS);
+    }
+    if (!out->file)
+        remove_on_early_end(NULL);
+    return out->file || FAIL("cannot write '%s': %s", path, strerror(errno));
+}
+
+bool output_close(output *out, bool complete)
+{
+    bool written = fflush(out->file) == 0 && !ferror(out->file);
+    written = written && (!out->temporary || fsync(fileno(out->file)) == 0);
+    written = fclose(out->file) == 0 && written;
+    if (complete && written && out->temporary)
+        written = rename(out->temporary, out->path) == 0;
+    if (complete && !written)
+        show_error("cannot write '%s': %s", out->path, strerror(errno));
+    if (out->temporary && !(complete && written))
+        unlink(out->temporary);
+    remove_on_early_end(NULL);
+    return complete && written;
+}

@@ -1,0 +1,50 @@
+/* Reading whole files, and writing them whole or not at all. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include "support/arena.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* A file's bytes, with a NUL after them. `name` is for messages. */
+typedef struct {
+    const char *name;
+    const char *bytes;
+    size_t size;
+} contents;
+
+/* Reads to the end, or stops once it has more than `limit` bytes. "-" is standard input. */
+bool read_file(arena *memory, const char *path, size_t limit, contents *file);
+
+/* Reads up to `capacity` bytes of a regular file's start, and gives their number. */
+size_t peek_file(const char *path, char *bytes, size_t capacity);
+
+bool path_exists(const char *path);
+bool is_folder(const char *path);
+bool same_file(const char *first, const char *second);
+
+/* The folder that a path lies in. */
+const char *folder_of(arena *memory, const char *path);
+const char *join_path(arena *memory, const char *folder, const char *name);
+const char *absolute_path(arena *memory, const char *path);
+
+/* Makes a folder with its parents. */
+bool make_folder(arena *memory, const char *path);
+
+/* Finds out, before long work, that its result cannot be written. NULL passes. */
+bool check_writable(arena *memory, const char *path);
+
+/* A file that takes its place when it is complete. Only one is open at a time. */
+typedef struct {
+    FILE *file;
+    const char *path;
+    const char *temporary; /* NULL for a pipe or a device, which is written directly */
+} output;
+
+bool output_open(arena *memory, const char *path, output *out);
+
+/* Puts the file in place if the work was `complete`, and discards it otherwise. */
+bool output_close(output *out, bool complete);
+
+#endif

@@ -1,0 +1,255 @@
+#include "work/data.h"
+
+#include "input/folder.h"
+#include "input/names.h"
+#include "input/npy.h"
+#include "support/escape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    WIDEST_NAME_COLUMN = 80
+};
+
+bool read_list(session *run, const char *path, list_source *source)
+{
+    *source = (list_source){.memory = run->memory, .limits = run->limits};
+    return read_file(run->memory, path, run->limits.list_bytes, &source->file);
+}
+
+static bool add_vectors(session *run, const char *path, sample_list *samples)
+{
+    arena scratch = {0};
+    contents file;
+    npy_matrix matrix;
+    const bool read =
+        read_file(&scratch, path, SIZE_MAX, &file) && npy_parse(run->memory, file, &matrix);
+    arena_free(&scratch);
+    for (size_t row = 0; read && row < matrix.rows; row++) {
+        sample *added = add_sample(run->memory, samples, path);
+        added->name = arena_format(run->memory, "%s[%zu]", path, row);
+        added->vector = matrix.values + row * matrix.columns;
+        added->length = matrix.columns;
+        added->row = row;
+    }
+    return read;
+}
+
+static bool add_labelled_vectors(session *run, const char *path, const char *labels,
+                                 sample_list *samples)
+{
+    const size_t first = samples->count;
+    TRY(add_vectors(run, path, samples));
+    if (!labels)
+        return true;
+    list_source source;
+    entry_list rows;
+    TRY(read_list(run, labels, &source) && parse_labels(source, &rows));
+    if (rows.count != samples->count - first)
+        return FAIL(
+            "'%s' has %zu labels, but '%s' has %zu vectors; give one label a line, - for none, "
+            "under the header 'label' if there is a title or another column",
+            labels, rows.count, path, samples->count - first);
+    for (size_t i = 0; i < rows.count; i++)
+        samples->items[first + i].label = rows.items[i].label;
+    return true;
+}
+
+static bool add_listed(session *run, const char *path, sample_list *samples)
+{
+    list_source source;
+    entry_list rows;
+    TRY(read_list(run, path, &source) && parse_labelled_files(source, &rows));
+    const char *folder = folder_of(run->memory, path);
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *file = locate_file(run->memory, rows.items[i].file, folder, ".");
+        add_sample(run->memory, samples, file)->label = rows.items[i].label;
+    }
+    return true;
+}
+
+bool add_data(session *run, const char *path, const char *labels, sample_list *samples)
+{
+    const size_t first = samples->count;
+    if (is_npy(path))
+        TRY(add_labelled_vectors(run, path, labels, samples));
+    else if (labels)
+        return FAIL("labels of their own go with a .npy file, which '%s' is not", path);
+    else if (is_folder(path))
+        TRY(scan_folder(run->memory, path, samples));
+    else if (is_picture(path))
+        return FAIL("'%s' is one picture; DATA is a folder of PERSON/PHOTO, a CSV of file,label, "
+                    "or a .npy file",
+                    path);
+    else
+        TRY(add_listed(run, path, samples));
+    return samples->count > first || FAIL("'%s' holds no pictures or vectors", path);
+}
+
+bool add_file(session *run, const char *path, sample_list *samples)
+{
+    if (is_npy(path))
+        return add_vectors(run, path, samples);
+    if (!is_folder(path)) {
+        add_sample(run->memory, samples, path);
+        return true;
+    }
+    const size_t first = samples->count;
+    TRY(scan_folder(run->memory, path, samples));
+    for (size_t i = first; i < samples->count; i++)
+        samples->items[i].label = NULL;
+    return samples->count > first || FAIL("'%s' holds no pictures", path);
+}
+
+bool add_landmarks(session *run, sample_list *samples)
+{
+    if (!given(run, FLAG_LANDMARKS))
+        return true;
+    list_source source;
+    entry_list rows;
+    return read_list(run, given(run, FLAG_LANDMARKS), &source) && parse_landmarks(source, &rows) &&
+           attach_landmarks(run->memory, &rows, samples);
+}
+
+bool add_operand_data(session *run, sample_list *samples)
+{
+    if (run->given.operand_count != 1)
+        return FAIL(
+            "give one DATA, not %zu: a folder of PERSON/PHOTO, a CSV of file,label, or a .npy file",
+            run->given.operand_count);
+    return add_data(run, run->given.operands[0], given(run, FLAG_LABELS), samples);
+}
+
+bool load_data(session *run, sample_list *samples)
+{
+    return add_operand_data(run, samples) && add_landmarks(run, samples);
+}
+
+static void add_file_among_many(session *run, const char *path, sample_list *samples)
+{
+    if (!add_file(run, path, samples))
+        run->exit_status = EXIT_ERROR;
+}
+
+bool load_files(session *run, sample_list *samples)
+{
+    const char *list = given(run, FLAG_FILES_FROM);
+    if (!list && run->given.operand_count == 0)
+        return FAIL("name at least one file, or a list of them with --files-from");
+    for (size_t i = 0; i < run->given.operand_count; i++)
+        add_file_among_many(run, run->given.operands[i], samples);
+    if (list) {
+        list_source source;
+        entry_list rows;
+        TRY(read_list(run, list, &source) && parse_file_list(source, &rows));
+        const char *folder = folder_of(run->memory, list);
+        for (size_t i = 0; i < rows.count; i++)
+            add_file_among_many(run, locate_file(run->memory, rows.items[i].file, ".", folder),
+                                samples);
+    }
+    return (samples->count > 0 || run->exit_status == 0) && add_landmarks(run, samples);
+}
+
+bool keep_labelled(sample_list *samples)
+{
+    const sample_list all = *samples;
+    const char *example = NULL;
+    samples->count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i].label)
+            samples->items[samples->count++] = all.items[i];
+        else
+            example = all.items[i].name;
+    }
+    if (samples->count == 0)
+        return FAIL("nothing says who is who; put each person's photos into a folder of their "
+                    "name, or give "
+                    "--labels with vectors");
+    if (example)
+        warn("left out %zu without a person's name, such as '%s'", all.count - samples->count,
+             example);
+    return true;
+}
+
+static int by_file(const void *first, const void *second)
+{
+    return strcmp(((const sample *)first)->file, ((const sample *)second)->file);
+}
+
+/* Adds each file that the pairs name, once, and gives the pairs their full names. */
+static bool add_paired_files(session *run, pair_list *list, sample_list *samples)
+{
+    const char *folder = folder_of(run->memory, list->name);
+    sample_list all = {0};
+    for (named_pair *pair = list->items; pair < list->items + list->count; pair++) {
+        if (pair->lfw)
+            return FAIL("'%s' lists LFW's pairs; give the folder of its pictures too", list->name);
+        for (size_t side = 0; side < 2; side++) {
+            pair->names[side] = absolute_path(
+                run->memory, locate_file(run->memory, pair->names[side], folder, "."));
+            add_sample(run->memory, &all, pair->names[side]);
+        }
+    }
+    if (all.items)
+        qsort(all.items, all.count, sizeof *all.items, by_file);
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || by_file(&all.items[i - 1], &all.items[i]) != 0)
+            add_sample(run->memory, samples, all.items[i].file);
+    return add_landmarks(run, samples);
+}
+
+bool load_pairs(session *run, sample_list *samples, sample_pair **pairs, size_t *count)
+{
+    list_source source;
+    pair_list list;
+    TRY(read_list(run, given(run, FLAG_PAIRS), &source) && parse_pairs(source, &list));
+    if (samples->count == 0)
+        TRY(add_paired_files(run, &list, samples));
+    const name_index index = index_samples(run->memory, samples);
+    *count = list.count;
+    return find_pairs(&index, &list, pairs);
+}
+
+typedef struct {
+    const sample *item;
+    size_t place;
+} placed_sample;
+
+static int by_person(const void *first, const void *second)
+{
+    const placed_sample *one = first;
+    const placed_sample *other = second;
+    int order = strcmp(one->item->label, other->item->label);
+    if (order == 0)
+        order = by_file(one->item, other->item);
+    return order ? order : (one->place > other->place) - (one->place < other->place);
+}
+
+people group_by_person(arena *memory, const sample_list *samples)
+{
+    placed_sample *sorted = arena_array(memory, samples->count, sizeof *sorted);
+    for (size_t i = 0; i < samples->count; i++)
+        sorted[i] = (placed_sample){&samples->items[i], i};
+    qsort(sorted, samples->count, sizeof *sorted, by_person);
+    people groups = {
+        .members = arena_array(memory, samples->count, sizeof(size_t)),
+        .starts = arena_array(memory, samples->count + 1, sizeof(size_t)),
+        .person_of = arena_array(memory, samples->count, sizeof(size_t)),
+    };
+    for (size_t i = 0; i < samples->count; i++) {
+        groups.count += i == 0 || strcmp(sorted[i - 1].item->label, sorted[i].item->label) != 0;
+        groups.members[i] = sorted[i].place;
+        groups.starts[groups.count] = i + 1;
+        groups.person_of[sorted[i].place] = groups.count - 1;
+    }
+    return groups;
+}
+
+size_t name_width(const sample_list *samples)
+{
+    size_t width = strlen("file");
+    for (size_t i = 0; i < samples->count; i++)
+        width = LARGER(width, plain_width(samples->items[i].name));
+    return SMALLER(width, WIDEST_NAME_COLUMN);
+}
