@@ -34,8 +34,8 @@ fm_dataset draw_crowd(crowd_kind kind, size_t people, size_t each, fm_random *ra
 fm_model_t *make_plain_model(crowd_kind kind, size_t people, const char *settings)
 {
     char all_settings[256];
-    snprintf(all_settings, sizeof all_settings, "reduce=none metric=none normalize=false %s",
-             settings);
+    snprintf(all_settings, sizeof all_settings,
+             "reduce=none reduce.whiten=0 metric=none normalize=false %s", settings);
     fm_options_t *options = make_options(NULL, all_settings);
     fm_trainer_t *trainer = NULL;
     ASSERT_OK(fm_trainer_create(options, &trainer));
@@ -44,7 +44,8 @@ fm_model_t *make_plain_model(crowd_kind kind, size_t people, const char *setting
     for (size_t sample = 0; sample < crowd.samples; sample++) {
         char label[16];
         snprintf(label, sizeof label, "%d", crowd.people[sample]);
-        ASSERT_OK(fm_trainer_add_vector(trainer, photo_of(&crowd, sample), kind.length, label, NULL));
+        ASSERT_OK(
+            fm_trainer_add_vector(trainer, photo_of(&crowd, sample), kind.length, label, NULL));
     }
     fm_model_t *model = NULL;
     ASSERT_OK(fm_trainer_train(trainer, NULL, NULL, &model));
