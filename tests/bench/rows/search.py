@@ -48,7 +48,7 @@ def search(gallery: facemetric.Gallery, query: Vectors, method: str) -> list[int
     matches = gallery.match_template(
         query, top=TOP, rate=facemetric.CLOSED_SET, search_method=method
     )
-    return [int(match.label) for match in matches]
+    return [int(match.label) for match in matches.candidates]
 
 
 def signs(vectors: Vectors) -> NDArray[np.uint8]:
