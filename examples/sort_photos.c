@@ -17,9 +17,6 @@ enum {
     NEIGHBOURS = 8
 };
 
-/* The share of searches in which a stranger comes within the threshold. */
-static const double STRANGER_RATE = 0.05;
-
 typedef struct photo {
     size_t parent; /* An earlier photo of its group; itself if it is the first. */
     size_t neighbour_count;
@@ -52,7 +49,7 @@ static fm_status_t find_neighbours(const fm_gallery_t *gallery, float *embedding
         status = fm_roster_template(roster, i, embedding, length);
         if (status == FM_OK)
             status = fm_gallery_match_template(gallery, embedding, length, NEIGHBOURS + 1,
-                                               STRANGER_RATE, NULL, &matches);
+                                               FM_DEFAULT_RATE, NULL, &matches);
         for (size_t rank = 0; rank < fm_matches_count(matches); rank++) {
             if (fm_matches_distance(matches, rank) <= fm_matches_threshold(matches))
                 probe->neighbours[probe->neighbour_count++] =

@@ -6,8 +6,10 @@ checkout's package with that build's library, here and in child processes.
 """
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -68,6 +70,59 @@ def drawn_faces(build, run, tmp_path_factory):
     return folder
 
 
+class Split(NamedTuple):
+    """A folder of PERSON/PHOTO, and for each person one more photo that is not in it."""
+
+    folder: Path
+    probes: dict[str, Path]
+
+
+def hold_back_one_photo_each(faces, folder):
+    probes = {}
+    for person in sorted(filter(Path.is_dir, faces.iterdir())):
+        *photos, probes[person.name] = sorted(person.iterdir())
+        (folder / person.name).mkdir()
+        for photo in photos:
+            (folder / person.name / photo.name).symlink_to(photo)
+    return Split(folder, probes)
+
+
+@pytest.fixture(scope="session")
+def drawn(drawn_faces, tmp_path_factory):
+    """The drawn faces, as a Split."""
+    return hold_back_one_photo_each(drawn_faces, tmp_path_factory.mktemp("known"))
+
+
+@pytest.fixture(scope="session")
+def orl(data, tmp_path_factory):
+    """The ORL faces, as a Split."""
+    return hold_back_one_photo_each(data / "faces" / "orl", tmp_path_factory.mktemp("orl"))
+
+
+@pytest.fixture(scope="session", params=["drawn", "orl"])
+def faces(request):
+    """Each of the two splits in turn."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def drawn_model(drawn):
+    """The default preset, trained on the drawn split's folder."""
+    import facemetric
+
+    return facemetric.train(drawn.folder)
+
+
+@pytest.fixture
+def drawn_gallery(drawn_model, drawn):
+    """A new gallery of that folder."""
+    import facemetric
+
+    gallery = facemetric.Gallery(drawn_model)
+    gallery.enroll_folder(drawn.folder)
+    return gallery
+
+
 @pytest.fixture(scope="session")
 def builtin_model():
     """The built-in model. Skips where the library says that it was built without one."""
@@ -77,3 +132,51 @@ def builtin_model():
         return facemetric.Model.builtin()
     except facemetric.UnsupportedError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def user_environment():
+    """An environment that knows nothing of the checkout, and builds unoptimised to save time."""
+    hidden = ("FACEMETRIC_", "PYTHONPATH", "GIT_", "DESTDIR", "LDFLAGS")
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
+    return environment | {"CFLAGS": "-O0 -g0", "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1"}
+
+
+@pytest.fixture(scope="session")
+def repository(root, run, user_environment, tmp_path_factory):
+    """A git repository of the checkout as it is now, with what is not committed yet."""
+    folder = tmp_path_factory.mktemp("repository") / "facemetric"
+    build_folders = [path.parent.name for path in root.glob("*/meson-private")]
+    shutil.copytree(root, folder, ignore=shutil.ignore_patterns(".git", ".venv", *build_folders))
+    git = ["git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    run(*git, "init", env=user_environment)
+    run(*git, "add", ".", env=user_environment)
+    run(*git, "commit", "--no-gpg-sign", "--message=Snapshot", env=user_environment)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def installed(repository, run, user_environment, tmp_path_factory):
+    """The environment of a user who has installed the archive that `meson dist` makes.
+
+    The tree is moved after the installation, and its sources and build are deleted.
+    """
+    scratch = tmp_path_factory.mktemp("installed")
+    work = scratch / "work"
+    run("meson", "setup", work / "dist", repository, env=user_environment)
+    run("meson", "dist", "-C", work / "dist", "--no-tests", "--formats=gztar", env=user_environment)
+    (archive,) = work.glob("dist/meson-dist/facemetric-*.tar.gz")
+    shutil.unpack_archive(archive, work)
+    (sources,) = work.glob("facemetric-*")
+    prefix = f"--prefix={work / 'prefix'}"
+    run("meson", "setup", work / "build", sources, prefix, env=user_environment)
+    run("meson", "install", "-C", work / "build", env=user_environment)
+    moved = (work / "prefix").rename(scratch / "moved")
+    shutil.rmtree(work)
+
+    (description,) = moved.rglob("facemetric.pc")
+    return user_environment | {
+        "PATH": f"{moved / 'bin'}{os.pathsep}{user_environment['PATH']}",
+        "PKG_CONFIG_PATH": str(description.parent),
+        "LD_LIBRARY_PATH": str(description.parents[1]),
+    }

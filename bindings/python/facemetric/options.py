@@ -1,7 +1,7 @@
 """Options, which every call takes as keywords.
 
 A keyword is the key with underscores for its dots: `face_size` is `face.size`, and
-`branch_1_layer_0_hidden` is `branch.1.layer.0.hidden`. The dotted key itself works too, through
+`branch_1_set_0_lbp_radius` is `branch.1.set.0.lbp.radius`. The dotted key itself works too, through
 `**{"face.size": ...}`. Of two keywords that cover one place, the later wins.
 """
 

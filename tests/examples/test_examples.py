@@ -1,0 +1,136 @@
+"""Every short example runs, and gives the right answer."""
+
+import json
+import re
+import sys
+from collections import Counter
+from math import comb
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import facemetric as fm
+
+
+@pytest.fixture
+def examples(build):
+    return build / "examples"
+
+
+@pytest.fixture
+def model_file(drawn_model, tmp_path):
+    drawn_model.save(tmp_path / "model.fmm")
+    return tmp_path / "model.fmm"
+
+
+@pytest.fixture
+def gallery_file(drawn_gallery, tmp_path):
+    drawn_gallery.save(tmp_path / "people.fmg")
+    return tmp_path / "people.fmg"
+
+
+def test_verify(examples, run, drawn, model_file):
+    (person, photo), (_, other), *_ = drawn.probes.items()
+    known = min((drawn.folder / person).iterdir())
+    assert run(examples / "verify", photo, known, model_file).startswith("same")
+    assert run(examples / "verify", photo, other, model_file, status=1).startswith("different")
+    run(examples / "verify", photo, "absent.jpg", model_file, status=2)
+
+
+@pytest.mark.usefixtures("builtin_model")
+def test_verify_with_the_builtin_model(examples, run, data):
+    people = data / "faces" / "orl"
+    run(examples / "verify", *sorted(min(people.iterdir()).iterdir())[0:3:2])
+    run(examples / "verify", *sorted(people.glob("*/*"))[0:20:10], status=1)
+
+
+def test_train(examples, run, drawn, drawn_model, tmp_path):
+    person, photo = next(iter(drawn.probes.items()))
+    assert run(examples / "train", drawn.folder, tmp_path / "model.fmm", photo) == f"{person}\n"
+    assert fm.Model.load(tmp_path / "model.fmm").info == drawn_model.info
+
+
+def yuyv_frame(grey):
+    luma = np.round(16 + grey * (219 / 255)).astype(np.uint8)
+    return np.dstack([luma, np.full_like(luma, 128)]).tobytes()
+
+
+def test_the_door_wants_three_frames_to_agree(examples, run, drawn, gallery_file, tmp_path):
+    first, second, *_ = drawn.probes
+    frames = {
+        name: fm.Image(min((drawn.folder / name).iterdir())).pixels() for name in drawn.probes
+    }
+    frames["nobody"] = np.zeros_like(frames[first])
+    film = [first, first, "nobody", first, first, second, first, *[second] * 7, *["nobody"] * 3]
+    (tmp_path / "film").write_bytes(b"".join(yuyv_frame(frames[name]) for name in film))
+    height, width = frames[first].shape
+    with (tmp_path / "film").open() as camera:
+        events = run(examples / "door", gallery_file, width, height, stdin=camera)
+    assert events == f"open for {second}\n"
+
+
+def pairwise_precision_and_recall(listing):
+    """Of the pairs put together, the share that are one person; and the other way round."""
+    rows = [line.split("\t") for line in listing.splitlines()]
+    groups, people = [group for group, _ in rows], [Path(photo).parent for _, photo in rows]
+    together, same, both = (
+        sum(comb(count, 2) for count in Counter(keys).values())
+        for keys in (groups, people, zip(groups, people, strict=True))
+    )
+    print(f"{len(rows)} photos: precision {both / together:.3f}, recall {both / same:.3f}")
+    return both / together, both / same
+
+
+def test_sorting_drawn_faces(examples, run, drawn, model_file):
+    photos, _ = fm.labelled_photos(drawn.folder)
+    listing = run(examples / "sort_photos", "-m", model_file, *photos, "absent.jpg")
+    assert listing.endswith(f"{len(photos)}\tabsent.jpg\n")
+    assert min(pairwise_precision_and_recall(listing)) > 0.9
+
+
+def test_sorting_real_people_whom_a_trained_model_never_saw(examples, run, data, tmp_path):
+    photos, labels = fm.labelled_photos(data / "faces" / "orl")
+    half = len(photos) // 2
+    fm.train(photos[:half], labels[:half]).save(tmp_path / "model.fmm")
+    listing = run(examples / "sort_photos", "-m", tmp_path / "model.fmm", *photos[half:])
+    precision, recall = pairwise_precision_and_recall(listing)
+    assert precision > 0.9
+    assert recall > 0.4
+
+
+@pytest.mark.usefixtures("builtin_model")
+def test_sorting_real_people_with_the_builtin_model(examples, run, data):
+    photos, _ = fm.labelled_photos(data / "faces" / "orl")
+    precision, recall = pairwise_precision_and_recall(run(examples / "sort_photos", *photos))
+    assert precision > 0.8
+    assert recall > 0.6
+
+
+def test_a_metric_learned_on_own_vectors_beats_the_plain_distance(examples, run):
+    plain, learned = map(float, re.findall(r"([\d.]+)%", run(examples / "own_vectors")))
+    assert learned < plain / 4
+
+
+def test_cpp(examples, run, drawn, gallery_file):
+    person, photo = next(iter(drawn.probes.items()))
+    assert run(examples / "raii", gallery_file, photo, photo) == 2 * f"{person}\n"
+    run(examples / "raii", gallery_file, "absent.jpg", status=1)
+
+
+def test_python(root, run, drawn):
+    person, photo = next(iter(drawn.probes.items()))
+    output = run(sys.executable, root / "examples" / "python" / "recognize.py", drawn.folder, photo)
+    assert output.splitlines()[0] == person
+
+
+def test_dask_and_faiss_give_the_gallerys_results(root, run, drawn, drawn_gallery, model_file):
+    program = [sys.executable, root / "examples" / "python" / "dask_faiss.py"]
+    photos = list(drawn.probes.values())
+    output = run(*program, "--model", model_file, drawn.folder, *photos, cwd=model_file.parent)
+    for photo, result in zip(photos, map(json.loads, output.splitlines()), strict=True):
+        matches = drawn_gallery.match(photo, top=3)
+        expected = {candidate.label: candidate.distance for candidate in matches.candidates}
+        assert result["label"] == matches.identity
+        assert list(result["distances"]) == list(expected)
+        assert result["distances"] == pytest.approx(expected, rel=1e-4)

@@ -1,0 +1,89 @@
+"""pip installs the package, with the library inside, into a new virtual environment."""
+
+import sys
+import zipfile
+
+import pytest
+
+import facemetric
+
+PIP = ["-m", "pip", "--disable-pip-version-check"]
+
+FIVE_LINES = """\
+import sys, facemetric
+model = facemetric.train(sys.argv[1])
+gallery = facemetric.Gallery(model)
+gallery.enroll_folder(sys.argv[1])
+print(gallery.match(sys.argv[2]).identity)
+"""
+
+WITHOUT_NUMPY = """\
+import importlib.util, sys, facemetric
+assert importlib.util.find_spec("numpy") is None
+model, photo, other = facemetric.Model.load(sys.argv[1]), *sys.argv[2:]
+assert model.verify(photo, photo) and not model.verify(photo, other)
+first, second = model.embed_batch([photo, other])
+assert first == model.embed(photo) and len(first) == model.template_length
+assert model.compare(first, second) == model.verify(photo, other).distance
+image = facemetric.Image(photo)
+rows = memoryview(b"".join(image.pixels())).cast("B", (image.height, image.width))
+assert model.embed(rows) == first
+"""
+
+
+@pytest.fixture(scope="module")
+def wheel(run, repository, user_environment, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = ["wheel", "--no-build-isolation", "--wheel-dir", folder, "."]
+    run(sys.executable, *PIP, *build, cwd=repository, env=user_environment)
+    (path,) = folder.glob("*.whl")
+    return path
+
+
+@pytest.fixture(scope="module")
+def from_wheel(run, wheel, user_environment, tmp_path_factory):
+    """The interpreter of an environment that holds the wheel and nothing else."""
+    python = tmp_path_factory.mktemp("from_wheel") / "bin" / "python"
+    run(sys.executable, "-m", "venv", "--without-pip", python.parents[1], env=user_environment)
+    run(sys.executable, *PIP, "--python", python, "install", wheel, env=user_environment)
+    return python
+
+
+@pytest.fixture(scope="module")
+def from_git(run, repository, user_environment, tmp_path_factory):
+    """The same from a git URL. It sees the system's meson-python, so it needs no network."""
+    python = tmp_path_factory.mktemp("from_git") / "bin" / "python"
+    create = ["-m", "venv", "--without-pip", "--system-site-packages", python.parents[1]]
+    run(sys.executable, *create, env=user_environment)
+    url = f"git+{repository.as_uri()}"
+    run(python, *PIP, "install", "--no-build-isolation", url, env=user_environment)
+    return python
+
+
+def test_the_wheel_holds_the_package_and_its_library_only(root, wheel):
+    sources = (root / "bindings" / "python" / "facemetric").glob("*.*")
+    expected = {f"facemetric/{path.name}" for path in sources} | {"facemetric/libfacemetric.so"}
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+    assert wheel.name.startswith(f"facemetric-{facemetric.__version__}-")
+    assert not wheel.name.endswith("-any.whl")
+
+
+@pytest.mark.parametrize("origin", ["from_wheel", "from_git"])
+def test_five_lines_train_and_match(request, origin, run, user_environment, faces, tmp_path):
+    person, photo = next(iter(faces.probes.items()))
+    program = [request.getfixturevalue(origin), "-c", FIVE_LINES, faces.folder, photo]
+    assert run(*program, cwd=tmp_path, env=user_environment) == f"{person}\n"
+
+
+def test_it_works_without_numpy(from_wheel, run, user_environment, drawn, drawn_model, tmp_path):
+    drawn_model.save(tmp_path / "model.fmm")
+    photo, other, *_ = drawn.probes.values()
+    program = [from_wheel, "-c", WITHOUT_NUMPY, "model.fmm", photo, other]
+    run(*program, cwd=tmp_path, env=user_environment)
+
+
+def test_the_wheel_has_the_builtin_model(from_wheel, run, user_environment, builtin_model):
+    program = "import facemetric; print(facemetric.Model.builtin().info['fingerprint'])"
+    fingerprint = run(from_wheel, "-c", program, env=user_environment)
+    assert fingerprint == f"{builtin_model.info['fingerprint']}\n"
