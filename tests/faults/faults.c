@@ -72,6 +72,11 @@ WRAP(void *, realloc, (void *block, size_t size))
     return account(moved);
 }
 
+WRAP(char *, strdup, (const char *text))
+{
+    return strikes(FAULT_ALLOCATION, ENOMEM) ? NULL : account(__real_strdup(text));
+}
+
 WRAP(void, free, (void *block))
 {
     live_bytes -= (long)malloc_usable_size(block);

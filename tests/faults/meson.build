@@ -1,6 +1,7 @@
 # The linker sends these calls through faults.c, which can make any one of them fail.
 wrap_arguments = []
-foreach name : ['malloc', 'calloc', 'realloc', 'free', 'write', 'fsync', 'rename', 'pthread_create']
+foreach name : ['malloc', 'calloc', 'realloc', 'strdup', 'free',
+                'write', 'fsync', 'rename', 'pthread_create']
   wrap_arguments += '-Wl,--wrap=' + name
 endforeach
 faults = static_library('faults', 'faults.c', dependencies: support_dep)

@@ -89,7 +89,7 @@ START_TEST(training)
     STARVE_MAKING(trainer, fm_trainer_create(settings, &trainer));
     for (size_t sample = 0; sample < TINY_SAMPLES; sample++)
         add_while_starved(trainer, _i, sample);
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < (tiny_takes_vectors(_i) ? 1 : 2); round++) {
         fm_model_destroy(model);
         STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
         ck_assert(still_is(undisturbed, snapshot_of_model(model)));

@@ -258,6 +258,7 @@ static void try_faces(const fm_model_t *model, const fm_image_t *image)
 static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)
 {
     fm_matches_t *matches = NULL;
+    fm_gallery_t *crowd = NULL;
     TRY(fm_gallery_match(SOME(gallery), SOME(image), LENGTH(5), LENGTH(FM_CLOSED_SET), NULL,
                          MADE(matches)));
     const size_t count = fm_matches_count(matches);
@@ -272,11 +273,13 @@ static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)
     note("fm_matches_faces");
     fm_matches_destroy(matches);
 
-    /* The default rate is finer than this calibration supports, which gives a warning. */
-    ASSERT_OK(fm_gallery_match(gallery, image, SIZE_MAX, FM_DEFAULT_RATE, NULL, &matches));
+    /* For so many people the default rate is beyond this calibration, which gives a warning. */
+    ASSERT_OK(tiny_gallery(TINY_RBM, TINY_SAMPLES, &crowd));
+    ASSERT_OK(fm_gallery_match(crowd, image, SIZE_MAX, FM_DEFAULT_RATE, NULL, &matches));
     GET(fm_last_warning(spoils(FM_OK) ? SIZE_MAX : 0));
     GET(fm_matches_warning(SOME(matches), spoils(FM_OK) ? SIZE_MAX : 0));
     RUN(fm_matches_destroy, matches);
+    fm_gallery_destroy(crowd);
 }
 
 static void try_roster(const fm_gallery_t *gallery, size_t length)

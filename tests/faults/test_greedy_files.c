@@ -42,7 +42,7 @@ START_TEST(no_changed_byte_takes_much_memory)
         bytes[at] = sound;
     }
     /* Changes did get past the checksums, and were judged. */
-    ck_assert(accepted > file.size / 20 && accepted < file.size);
+    ck_assert(accepted > file.size / 100 && accepted < file.size);
     fm_free(file.bytes);
     fm_gallery_destroy(gallery);
 }

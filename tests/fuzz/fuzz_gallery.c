@@ -1,0 +1,64 @@
+/* A gallery that loads can be listed, searched, changed, and saved in a form that loads again. */
+#include "fuzz.h"
+
+#include <stdlib.h>
+
+static void search(const fm_gallery_t *gallery, const float *embedding, size_t length,
+                   const char *method)
+{
+    fm_options_t *options = NULL;
+    fm_matches_t *matches = NULL;
+    PROMISE(succeeds(fm_options_create(NULL, &options)));
+    PROMISE(succeeds(fm_options_set(options, "search.method", method)));
+    succeeds(fm_gallery_match_template(gallery, embedding, length, 1, FM_DEFAULT_RATE, options,
+                                       &matches));
+    fm_matches_destroy(matches);
+    PROMISE(succeeds(fm_gallery_match_template(gallery, embedding, length, 3, FM_CLOSED_SET,
+                                               options, &matches)));
+    for (size_t rank = 1; rank < fm_matches_count(matches); rank++)
+        PROMISE(fm_matches_distance(matches, rank - 1) <= fm_matches_distance(matches, rank));
+    fm_matches_destroy(matches);
+    fm_options_destroy(options);
+}
+
+static void use_gallery(fm_gallery_t *gallery)
+{
+    fm_model_t *model = NULL;
+    fm_roster_t *roster = NULL;
+    PROMISE(succeeds(fm_gallery_model(gallery, &model)));
+    PROMISE(succeeds(fm_gallery_list(gallery, NULL, &roster)));
+    PROMISE(fm_roster_count(roster) == fm_gallery_template_count(gallery));
+    const size_t length = fm_model_template_length(model);
+    float *embedding = use_model(model);
+    if (embedding) {
+        search(gallery, embedding, length, "exact");
+        search(gallery, embedding, length, "binary");
+        PROMISE(succeeds(fm_gallery_enroll_template(gallery, embedding, length, "new", NULL)));
+    }
+    if (fm_roster_count(roster) > 0)
+        PROMISE(succeeds(fm_gallery_remove_source(gallery, fm_roster_label(roster, 0),
+                                                  fm_roster_source(roster, 0))));
+    free(embedding);
+    fm_roster_destroy(roster);
+    fm_model_destroy(model);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    uint8_t *file = resealed_copy(bytes, size);
+    fm_gallery_t *gallery = NULL;
+    const bool loaded = succeeds(fm_gallery_load_memory(file, size, low_limits(), &gallery));
+    free(file);
+    if (!loaded)
+        return 0;
+    use_gallery(gallery);
+    const size_t count = fm_gallery_template_count(gallery);
+    void *saved = NULL;
+    PROMISE(succeeds(fm_gallery_save_memory(gallery, &saved, &size)));
+    fm_gallery_destroy(gallery);
+    PROMISE(succeeds(fm_gallery_load_memory(saved, size, low_limits(), &gallery)));
+    PROMISE(fm_gallery_template_count(gallery) == count);
+    fm_gallery_destroy(gallery);
+    fm_free(saved);
+    return 0;
+}

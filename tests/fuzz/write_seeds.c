@@ -1,0 +1,28 @@
+/* Writes a model and a gallery of each small kind into the folders model/ and gallery/. */
+#include "fuzz.h"
+
+#include "support/tiny.h"
+
+#include <stdio.h>
+
+enum {
+    TEMPLATES = 5
+};
+
+int main(void)
+{
+    for (tiny_kind kind = 0; kind < TINY_PHOTO; kind++) {
+        fm_gallery_t *gallery = NULL;
+        fm_model_t *model = NULL;
+        char path[64];
+        PROMISE(succeeds(tiny_gallery(kind, TEMPLATES, &gallery)));
+        PROMISE(succeeds(fm_gallery_model(gallery, &model)));
+        snprintf(path, sizeof path, "model/%s", tiny_name(kind));
+        PROMISE(succeeds(fm_model_save(model, path)));
+        snprintf(path, sizeof path, "gallery/%s", tiny_name(kind));
+        PROMISE(succeeds(fm_gallery_save(gallery, path)));
+        fm_model_destroy(model);
+        fm_gallery_destroy(gallery);
+    }
+    return 0;
+}
