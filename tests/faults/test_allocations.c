@@ -111,8 +111,7 @@ START_TEST(training_on_pairs_with_exclusions)
     ASSERT_OK(tiny_trainer(TINY_LINEAR, &trainer));
     STARVE (fm_trainer_add_pair(trainer, 0, 1, true))
         continue;
-    STARVE (fm_trainer_exclude(trainer, (const size_t[]){4, 9}, 2))
-        continue;
+    ASSERT_OK(fm_trainer_exclude(trainer, (const size_t[]){4, 9}, 2));
     STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
     fm_model_destroy(model);
     fm_trainer_destroy(trainer);
@@ -132,7 +131,7 @@ static void use_pictures_while_starved(const fm_model_t *model)
     STARVE (fm_model_verify(model, image, image, FM_DEFAULT_RATE, &same, NULL, NULL))
         ck_assert(!same);
     ck_assert(same);
-    STARVE_MAKING(extractor, fm_model_extractor(model, &extractor));
+    ASSERT_OK(fm_model_extractor(model, &extractor));
     STARVE (fm_extractor_extract(extractor, image, values, TINY_ROOM))
         continue;
     fm_extractor_destroy(extractor);
