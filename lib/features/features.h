@@ -22,12 +22,20 @@ typedef struct {
 
 typedef struct fm_features fm_features;
 
+/* The bounds hold for a model as a whole, so its branches share one of these. */
+typedef struct {
+    size_t most_values;
+    size_t values, sets, patches; /* taken so far; 0 at first */
+    double work;
+} fm_feature_budget;
+
 /*
- * Reads a branch's options; they may come from a file, so sizes and work are bounded here. More
- * than `most_values` values are FM_ERROR_LIMIT. The result lives in `arena` and never changes.
+ * Reads a branch's options; they may come from a file, so sizes and work are bounded here. Going
+ * over the budget is FM_ERROR_LIMIT. The result lives in `arena` and never changes.
  */
-fm_status_t fm_features_create(const fm_options_t *options, size_t branch, size_t most_values,
-                               fm_arena *arena, const fm_features **features);
+fm_status_t fm_features_create(const fm_options_t *options, size_t branch,
+                               fm_feature_budget *budget, fm_arena *arena,
+                               const fm_features **features);
 
 fm_layout fm_features_layout(const fm_features *features);
 

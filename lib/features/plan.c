@@ -14,7 +14,8 @@ static const fm_descriptor_type *const DESCRIPTORS[] = {&fm_pixels, &fm_lbp,  &f
 
 /* With these, a face takes well under a second, and about 100 MB, at the worst. */
 enum {
-    MOST_SETS = 64,
+    MOST_SETS = 64, /* in one branch */
+    MOST_MODEL_SETS = 256,
     MOST_SCALES = 16,
     MOST_PATCHES = 1 << 14,
     MOST_LEVEL_PIXELS = 1 << 23,
@@ -25,8 +26,7 @@ enum {
 typedef struct {
     const fm_options_t *options;
     fm_view view;
-    size_t most_values;
-    double work;
+    fm_feature_budget *budget;
     fm_features *features;
     fm_arena *arena;
 } planner;
@@ -58,11 +58,13 @@ static fm_status_t add_work(planner *plan, const fm_pass *pass)
     const double border = 2.0 * pass->demand.margin;
     const double pixels = (extent.width + border) * (extent.height + border);
     const size_t places = fm_size_area(pass->set->region.grid);
-    plan->work += RESAMPLING_WORK * (pixels + fm_size_area(plan->view.size)) +
-                  pixels * pass->demand.work_per_area_pixel + places * pass->demand.work_per_patch;
+    plan->budget->work += RESAMPLING_WORK * (pixels + fm_size_area(plan->view.size)) +
+                          pixels * pass->demand.work_per_area_pixel +
+                          places * pass->demand.work_per_patch;
     plan->features->patch_count += places;
-    if (pixels > MOST_LEVEL_PIXELS || plan->work > MOST_WORK ||
-        plan->features->patch_count > MOST_PATCHES)
+    plan->budget->patches += places;
+    if (pixels > MOST_LEVEL_PIXELS || plan->budget->work > MOST_WORK ||
+        plan->budget->patches > MOST_PATCHES)
         return FM_FAIL(FM_ERROR_LIMIT,
                        "the features take too much work for one face; use a smaller "
                        "face.size, or fewer or smaller scales and patches");
@@ -102,11 +104,12 @@ static fm_status_t place_passes(planner *plan, fm_pass *passes, size_t count)
     for (size_t i = 0; i < count; i++)
         passes[i].stride = stride;
     const size_t length = fm_product(stride, fm_size_area(passes->set->region.grid));
-    if (length > plan->most_values - layout->length)
+    if (length > plan->budget->most_values - plan->budget->values)
         return FM_FAIL(FM_ERROR_LIMIT,
                        "its %zu values bring the features over the limit of %zu; ask for fewer, or "
                        "raise limit.dimensions",
-                       length, plan->most_values);
+                       length, plan->budget->most_values);
+    plan->budget->values += length;
     layout->length += length;
     return FM_OK;
 }
@@ -171,8 +174,9 @@ static fm_status_t name_set(fm_status_t status, fm_word item, size_t index)
     return fm_error_context(status, context);
 }
 
-fm_status_t fm_features_create(const fm_options_t *options, size_t branch, size_t most_values,
-                               fm_arena *arena, const fm_features **features)
+fm_status_t fm_features_create(const fm_options_t *options, size_t branch,
+                               fm_feature_budget *budget, fm_arena *arena,
+                               const fm_features **features)
 {
     const char *list = fm_option_text(options, FM_KEY_FEATURES, fm_in_branch(branch));
     size_t set_count = 0;
@@ -181,10 +185,15 @@ fm_status_t fm_features_create(const fm_options_t *options, size_t branch, size_
     if (set_count > MOST_SETS)
         return FM_FAIL(FM_ERROR_LIMIT, "option 'features' has %zu sets; give at most %d", set_count,
                        MOST_SETS);
+    budget->sets += set_count;
+    if (budget->sets > MOST_MODEL_SETS)
+        return FM_FAIL(FM_ERROR_LIMIT,
+                       "the branches have too many feature sets; give at most %d in all",
+                       MOST_MODEL_SETS);
     const fm_features empty = {.sets = FM_NEW(arena, fm_feature_set, set_count),
                                .passes = FM_NEW_MATRIX(arena, fm_pass, set_count, MOST_SCALES)};
     planner plan = {.options = options,
-                    .most_values = most_values,
+                    .budget = budget,
                     .features = fm_arena_copy(arena, &empty, 1, sizeof empty),
                     .arena = arena};
     if (arena->failed)

@@ -28,9 +28,9 @@ static fm_status_t build(fm_extractor_t *extractor, fm_blob finder, size_t most_
     extractor->branches = FM_NEW(&extractor->arena, const fm_features *, extractor->branch_count);
     if (!extractor->branches)
         return FM_ERROR_MEMORY;
+    fm_feature_budget budget = {most_values};
     for (size_t b = 0; b < extractor->branch_count; b++) {
-        FM_TRY(fm_features_create(options, b, most_values - extractor->length, &extractor->arena,
-                                  &extractor->branches[b]));
+        FM_TRY(fm_features_create(options, b, &budget, &extractor->arena, &extractor->branches[b]));
         extractor->length += fm_features_layout(extractor->branches[b]).length;
     }
     return FM_OK;

@@ -57,6 +57,7 @@ static const char *const GRAND_OPTIONS[] = {
     "scales=.3,.3,.3,.3\n",
     "branches=64\nfeatures=pixels@points,pixels@points,pixels@points,pixels@points\npoints=all\n"
     "points.cell=1\ncells=1\npoints.split=true\nscales=1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1\n",
+    "branches=64\nfeatures=lbp@face,lbp@face,lbp@face,lbp@face,lbp@face\ncells=1\n",
 };
 
 START_TEST(no_options_take_much_memory)
@@ -75,8 +76,8 @@ START_TEST(no_options_take_much_memory)
     take_peak_bytes();
     const fm_status_t status = fm_model_load_memory(file.bytes, file.size, NULL, &model);
     ck_assert_uint_le(take_peak_bytes(), ALLOWANCE);
-    ck_assert_msg(status == FM_ERROR_LIMIT || strstr(fm_last_error(), "damaged in its revisions"), "%s",
-                  fm_last_error());
+    ck_assert_msg(status == FM_ERROR_LIMIT || strstr(fm_last_error(), "damaged in its revisions"),
+                  "%s", fm_last_error());
     fm_free(file.bytes);
 }
 END_TEST

@@ -27,7 +27,8 @@ static fm_status_t create(const char *settings, const fm_features **features)
     for (char *space = lines; (space = strchr(space, ' '));)
         *space = '\n';
     ASSERT_OK(fm_options_parse(lines, &options));
-    const fm_status_t status = fm_features_create(options, 0, MOST_VALUES, &arena, features);
+    const fm_status_t status =
+        fm_features_create(options, 0, &(fm_feature_budget){MOST_VALUES}, &arena, features);
     fm_options_destroy(options);
     return status;
 }
@@ -130,7 +131,7 @@ START_TEST(lists_may_hold_spaces)
     fm_options_t *options = NULL;
     const fm_features *features = NULL;
     ASSERT_OK(fm_options_parse("features=lbp@face , sift@points\npoints=chin, nose_tip", &options));
-    ASSERT_OK(fm_features_create(options, 0, MOST_VALUES, &arena, &features));
+    ASSERT_OK(fm_features_create(options, 0, &(fm_feature_budget){MOST_VALUES}, &arena, &features));
     ck_assert_uint_eq(fm_features_layout(features).block_count, 3);
     ck_assert_uint_eq(fm_features_revision(features, 1), fm_sift.revision);
     fm_options_destroy(options);
