@@ -9,3 +9,5 @@ endforeach
 if add_languages('cpp', native: false, required: false)
   executable('raii', 'raii.cpp', dependencies: facemetric_dep, override_options: ['cpp_std=c++17'])
 endif
+
+subdir('generate')

@@ -1,0 +1,1 @@
+executable('generate', 'generate.c', 'portrait.c', include_directories: '../cli', dependencies: maths)
