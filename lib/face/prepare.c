@@ -49,7 +49,10 @@ enum {
 /* In a crop, faces are sought from this part of the picture, and expected at this part of the size
  * that `face.window` implies. */
 #define SOUGHT_PART_OF_CROP 0.2F
-#define EXPECTED_PART_OF_FACE 0.6F
+#define EXPECTED_PART_OF_FACE 0.5F
+
+/* A crop is known to show a face, so a doubtful one is a better start than the mean positions. */
+#define CROP_THRESHOLD (-4.0F)
 
 static int choice(const fm_options_t *options, fm_key key)
 {
@@ -157,7 +160,7 @@ static fm_status_t find_in_crop(const fm_options_t *options, const fm_finder *fi
     const bool suspect = side >= SMALLEST_PHOTO;
     fm_faces_t *faces = NULL;
     if (finder && (locate || suspect))
-        FM_TRY(fm_finder_search(finder, picture, SOUGHT_PART_OF_CROP * (float)side, 0, &faces));
+        FM_TRY(fm_finder_search(finder, picture, SOUGHT_PART_OF_CROP * (float)side, CROP_THRESHOLD, &faces));
 
     const fm_detection *face = fm_faces_count(faces) ? central_face(faces, picture) : NULL;
     if (suspect)
