@@ -19,7 +19,8 @@
 #include <math.h>
 
 enum {
-    MOST_HALVINGS = 24
+    MOST_HALVINGS = 24,
+    REGROUPING_INTERVAL = 5 /* steps */
 };
 
 static const double SUFFICIENT_SHARE = 1e-4;
@@ -36,6 +37,7 @@ struct fm_isa_armijo {
     float *origin;    /* the weights that a search starts from */
     float *gains;     /* for each map */
     float step;
+    size_t steps_taken;
 };
 
 static fm_status_t orthonormalize_within(fm_matrix weights, fm_arena *scratch)
@@ -60,13 +62,12 @@ static fm_status_t orthonormalize_within(fm_matrix weights, fm_arena *scratch)
 
 static fm_status_t constrain(const fm_isa_job *job)
 {
-    for (size_t m = 0; job->settings.orthonormal && m < job->network.map_count; m++) {
-        fm_arena scratch = {0};
-        const fm_status_t status = orthonormalize_within(job->network.maps[m].values, &scratch);
-        fm_arena_free(&scratch);
-        FM_TRY(status);
-    }
-    return FM_OK;
+    if (!job->settings.orthonormal)
+        return FM_OK;
+    fm_arena scratch = {0};
+    const fm_status_t status = orthonormalize_within(job->network.maps->values, &scratch);
+    fm_arena_free(&scratch);
+    return status;
 }
 
 /* Each pair of samples, in each view. */
@@ -147,7 +148,7 @@ static fm_status_t move_weights(const fm_isa_armijo *optimizer, double *predicte
     return FM_OK;
 }
 
-fm_status_t fm_isa_armijo_step(fm_isa_armijo *optimizer, fm_progress progress, bool *converged)
+static fm_status_t search_line(fm_isa_armijo *optimizer, fm_progress progress, bool *converged)
 {
     fm_isa_job *job = optimizer->job;
     const float threshold_gradient = optimizer->room.threshold_gradient;
@@ -173,5 +174,37 @@ fm_status_t fm_isa_armijo_step(fm_isa_armijo *optimizer, fm_progress progress, b
     }
     fm_isa_restore(&job->network, optimizer->origin);
     *converged = true;
+    return FM_OK;
+}
+
+/* Keeps the new pairs if they lower the loss. Without pairs of samples, its gradient is constant.
+ */
+static fm_status_t try_regrouping(fm_isa_armijo *optimizer, fm_progress progress, bool *converged)
+{
+    const fm_isa_job *job = optimizer->job;
+    fm_isa_save(&job->network, optimizer->origin);
+    fm_arena scratch = {0};
+    const fm_status_t status = fm_isa_regroup(job, progress, &scratch);
+    fm_arena_free(&scratch);
+    FM_TRY(status);
+    FM_TRY(fm_isa_forward_all(&job->network, &job->data->table, progress, optimizer->outputs));
+    const double loss = fm_isa_loss_evaluate(&job->settings.loss, optimizer->outputs,
+                                             optimizer->pairs, &optimizer->room);
+    if (loss < optimizer->loss * (1 - SUFFICIENT_SHARE)) {
+        optimizer->loss = loss;
+        optimizer->step = 1;
+        *converged = false;
+    } else {
+        fm_isa_restore(&job->network, optimizer->origin);
+    }
+    return FM_OK;
+}
+
+fm_status_t fm_isa_armijo_step(fm_isa_armijo *optimizer, fm_progress progress, bool *converged)
+{
+    FM_TRY(search_line(optimizer, progress, converged));
+    const bool due = ++optimizer->steps_taken % REGROUPING_INTERVAL == 0 || *converged;
+    if (optimizer->job->settings.orthonormal && due)
+        return try_regrouping(optimizer, progress, converged);
     return FM_OK;
 }

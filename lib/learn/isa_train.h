@@ -18,7 +18,7 @@ typedef struct {
     float steepness;
     size_t pairs; /* may be 0 for Armijo's search */
     size_t steps, patience;
-    bool orthonormal; /* keeps each map so; for Armijo's search only */
+    bool orthonormal; /* unsupervised ISA: for Armijo's search and one map only */
     size_t batch;     /* this and the rest are for mini-batches only */
     float rate, dropout;
 } fm_isa_settings;
@@ -44,7 +44,8 @@ typedef struct {
 typedef struct fm_isa_minibatch fm_isa_minibatch;
 typedef struct fm_isa_armijo fm_isa_armijo;
 
-/* The job has pairs, and its network takes two rows for each of a batch. NULL if the arena fails. */
+/* The job has pairs, and its network takes two rows for each of a batch. NULL if the arena fails.
+ */
 fm_isa_minibatch *fm_isa_minibatch_new(fm_isa_job *job, fm_arena *arena);
 void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step);
 
@@ -53,5 +54,8 @@ fm_status_t fm_isa_armijo_new(fm_isa_job *job, fm_progress progress, fm_arena *a
 
 /* Where no step lowers the loss, it leaves the weights as they were and sets `*converged`. */
 fm_status_t fm_isa_armijo_step(fm_isa_armijo *optimizer, fm_progress progress, bool *converged);
+
+/* Pairs the projections of a network of one map anew, so that those that vary together pool. */
+fm_status_t fm_isa_regroup(const fm_isa_job *job, fm_progress progress, fm_arena *scratch);
 
 #endif
