@@ -14,6 +14,13 @@ if pc_prefix != '/usr' and not fs.is_absolute(pc_folder)
   endforeach
 endif
 
+# A static OpenBLAS needs libgfortran and that needs libquadmath, which openblas.pc leaves out. Our
+# flags come before OpenBLAS's, where nothing wants libquadmath yet, so the symbol is asked for.
+pc_private_libraries = ['-lm', '-pthread']
+if cc.find_library('quadmath', required: false).found()
+  pc_private_libraries = ['-Wl,--undefined=quadmath_snprintf', '-lquadmath'] + pc_private_libraries
+endif
+
 configure_file(
   input: 'facemetric.pc.in',
   output: 'facemetric.pc',
@@ -21,6 +28,7 @@ configure_file(
     'prefix': pc_prefix,
     'libdir': '${prefix}' / get_option('libdir'),
     'includedir': '${prefix}' / get_option('includedir'),
+    'private_libraries': ' '.join(pc_private_libraries),
     'version': meson.project_version(),
   },
   install_dir: pc_folder,
