@@ -16,11 +16,12 @@ enum {
     PATCH_SIZE = 4
 };
 
+/* Empty in a build without the finder. */
 static fm_reader sound_model(void)
 {
     static void *bytes;
     static size_t size;
-    if (!bytes) {
+    if (!bytes && tiny_is_supported(TINY_PHOTO)) {
         fm_model_t *model = NULL;
         PROMISE(tiny_model(TINY_PHOTO, &model) == FM_OK);
         PROMISE(fm_model_save_memory(model, &bytes, &size) == FM_OK);
@@ -49,9 +50,9 @@ static void find_faces(const fm_model_t *model)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    if (!tiny_is_supported(TINY_PHOTO))
-        return 0;
     const fm_reader sound = sound_model();
+    if (sound.size == 0)
+        return 0;
     char *file = text_copy(sound.bytes, sound.size);
     for (fm_reader changes = {bytes, size, false}; changes.size >= 4 + PATCH_SIZE;) {
         const size_t offset = fm_read_u32(&changes) % (sound.size - PATCH_SIZE);
