@@ -212,7 +212,8 @@ fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t s
     const uint32_t version = fm_read_u32(reader);
     const uint64_t stated_size = fm_read_u64(reader);
     if (reader->failed || size < stated_size)
-        return FM_FAIL(FM_ERROR_FORMAT, "the %s is cut off after %zu bytes; copy it again",
+        return FM_FAIL(FM_ERROR_FORMAT,
+                       "the %s is cut off after %zu bytes, or its header is damaged; copy it again",
                        kind->name, size);
 
     reader->size -= CHECKSUM_SIZE;

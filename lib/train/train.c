@@ -15,8 +15,8 @@
 
 enum {
     MOST_FOLDS = 20,
-    ENOUGH_HELD_BACK = 500, /* samples, after which no further fold is run */
-    SEEN_SAMPLES = 1000,    /* of the training set, embedded for the calibration */
+    ENOUGH_PEOPLE = 100, /* held back, after which no further fold is run */
+    SEEN_SAMPLES = 1000, /* of the training set, embedded for the calibration */
     FUSION_PAIRS = 8000
 };
 
@@ -92,8 +92,8 @@ static fm_status_t plan_folds(training *job, double share, bool refit)
         if (!has_both_kinds(&fold->train) || !has_both_kinds(&fold->held_back))
             continue;
         job->fold_count++;
-        held_back += fold->held_back.samples;
-        if (!refit || held_back >= ENOUGH_HELD_BACK)
+        held_back += fold->held_back.person_count + fold->held_back.pair_count / 2;
+        if (!refit || held_back >= ENOUGH_PEOPLE)
             break;
     }
     return FM_OK;

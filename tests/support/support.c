@@ -53,10 +53,8 @@ bool run_with_data(const char *relative)
     return run_if(data_folder[0] && access(data_path(relative), R_OK) == 0, relative);
 }
 
-fm_options_t *make_options(const char *preset, const char *settings)
+void apply_settings(fm_options_t *options, const char *settings)
 {
-    fm_options_t *options = NULL;
-    ASSERT_OK(fm_options_create(preset, &options));
     char words[2048];
     ck_assert_int_lt(snprintf(words, sizeof words, "%s", settings), sizeof words);
     char *rest = NULL;
@@ -66,6 +64,13 @@ fm_options_t *make_options(const char *preset, const char *settings)
         *equals = '\0';
         ASSERT_OK(fm_options_set(options, key, equals + 1));
     }
+}
+
+fm_options_t *make_options(const char *preset, const char *settings)
+{
+    fm_options_t *options = NULL;
+    ASSERT_OK(fm_options_create(preset, &options));
+    apply_settings(options, settings);
     return options;
 }
 

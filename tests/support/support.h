@@ -43,7 +43,10 @@ const char *data_path(const char *relative);
 /* A path in the source tree's tests/ folder, valid until the next call. */
 const char *tests_path(const char *relative);
 
-/* Options from a preset (or NULL), then settings of "key=value" with spaces between them. */
+/* Sets each "key=value" of `settings`, which has spaces between them. */
+void apply_settings(fm_options_t *options, const char *settings);
+
+/* Options from a preset (or NULL), and then such settings. */
 fm_options_t *make_options(const char *preset, const char *settings);
 
 #endif
