@@ -211,10 +211,10 @@ fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t s
     fm_read_bytes(reader, MAGIC_SIZE);
     const uint32_t version = fm_read_u32(reader);
     const uint64_t stated_size = fm_read_u64(reader);
+    const bool one_bit_off = __builtin_popcountll(size ^ stated_size) == 1;
     if (reader->failed || size < stated_size)
-        return FM_FAIL(FM_ERROR_FORMAT,
-                       "the %s is cut off after %zu bytes, or its header is damaged; copy it again",
-                       kind->name, size);
+        return FM_FAIL(FM_ERROR_FORMAT, "the %s is cut off after %zu bytes%s; copy it again",
+                       kind->name, size, one_bit_off ? ", or its stated size is damaged" : "");
 
     reader->size -= CHECKSUM_SIZE;
     fm_reader checksum = {reader->bytes + reader->size, CHECKSUM_SIZE, false};

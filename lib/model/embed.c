@@ -26,12 +26,12 @@ fm_status_t fm_check_values(const float *values, size_t count, const char *what)
     return FM_OK;
 }
 
-fm_status_t fm_branch_run(const fm_branch *branch, size_t stage_count, fm_arena *arena,
+fm_status_t fm_stages_run(const fm_stage *stages, size_t stage_count, fm_arena *arena,
                           fm_matrix *values)
 {
     for (size_t s = 0; s < stage_count; s++) {
         const fm_table inputs = fm_table_of(*values, arena);
-        FM_TRY(fm_stage_apply(&branch->stages[s], &inputs, arena, values));
+        FM_TRY(fm_stage_apply(&stages[s], &inputs, arena, values));
     }
     return FM_OK;
 }
@@ -53,7 +53,7 @@ static fm_status_t project_branch(const fm_branch *branch, const fm_table *featu
     if (!values.values)
         return FM_ERROR_MEMORY;
     fm_table_gather(features, NULL, branch->input.offset, values);
-    FM_TRY(fm_branch_run(branch, branch->stage_count, scratch, &values));
+    FM_TRY(fm_stages_run(branch->stages, branch->stage_count, scratch, &values));
     for (size_t i = 0; i < embeddings.rows; i++)
         fm_branch_merge(branch, fm_matrix_rows(values, i * views, views),
                         fm_row(embeddings, i) + branch->output.offset);

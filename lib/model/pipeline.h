@@ -71,8 +71,8 @@ fm_status_t fm_model_hash(const fm_model_t *model, uint64_t *fingerprint);
 fm_status_t fm_model_project(const fm_model_t *model, const fm_table *features, size_t views,
                              fm_progress progress, float *embeddings);
 
-/* Passes a few rows of a branch's input through its first `stage_count` stages. */
-fm_status_t fm_branch_run(const fm_branch *branch, size_t stage_count, fm_arena *arena,
+/* Passes a few rows through the stages, one after another. */
+fm_status_t fm_stages_run(const fm_stage *stages, size_t stage_count, fm_arena *arena,
                           fm_matrix *values);
 
 /* Writes a branch's part of a template from its last stage's output for one or two views. */

@@ -49,42 +49,46 @@ static fm_status_t invert_reduction(const fm_stage *stage, float *reduced, fm_ar
     return FM_OK;
 }
 
-/* Whether a branch is a reduction that can be undone, and then an RBM. */
-static bool can_reconstruct(const fm_branch *branch)
+static bool can_invert(const fm_stage *reduction)
 {
-    if (branch->stage_count < 2)
-        return false;
-    const fm_stage *reduction = &branch->stages[0], *rbm = &branch->stages[1];
     bool plain = reduction->activation == FM_ACTIVATE_NONE &&
                  reduction->normalization == FM_NORMALIZE_NONE && reduction->centre;
-    for (const fm_map *map = reduction->maps; map < reduction->maps + reduction->map_count; map++)
-        plain = plain && map->span_count == 1 && map->rows <= map->columns;
-    return plain && rbm->visible_bias && rbm->map_count == 1 && rbm->maps->columns == rbm->inputs &&
-           (rbm->maps->weights || rbm->maps->codes);
+    for (size_t m = 0; m < reduction->map_count; m++)
+        plain &= reduction->maps[m].span_count == 1 &&
+                 reduction->maps[m].rows <= reduction->maps[m].columns;
+    return plain;
+}
+
+static bool is_rbm(const fm_stage *stage)
+{
+    return stage->visible_bias && stage->map_count == 1 && stage->maps->columns == stage->inputs &&
+           (stage->maps->weights || stage->maps->codes);
 }
 
 static fm_status_t reconstruct_branch(const fm_branch *branch, const float *vector,
                                       fm_arena *scratch, float *reconstruction)
 {
-    if (!can_reconstruct(branch))
+    const bool reduces = branch->stage_count > 1 && can_invert(&branch->stages[0]);
+    if (branch->stage_count == 0 || !is_rbm(&branch->stages[reduces]))
         return FM_FAIL(FM_ERROR_UNSUPPORTED,
                        "only a model with metric=rbm and reduce.normalize=false reconstructs");
-    /* Whatever kind of template the RBM gives, the reconstruction is from its posterior. */
-    fm_stage stages[] = {branch->stages[0], branch->stages[1]};
-    stages[1].activation = FM_ACTIVATE_SIGMOID;
-    stages[1].normalization = FM_NORMALIZE_NONE;
-    const fm_branch to_posterior = {.stages = stages};
-    fm_matrix posterior = fm_matrix_view((float *)vector, 1, branch->input.length);
-    FM_TRY(fm_branch_run(&to_posterior, FM_COUNT_OF(stages), scratch, &posterior));
+    fm_matrix values = fm_matrix_view((float *)vector, 1, branch->input.length);
+    FM_TRY(fm_stages_run(branch->stages, reduces, scratch, &values));
 
-    const fm_stage *rbm = &stages[1];
-    const fm_matrix weights = weights_of(rbm->maps, scratch);
-    float *visible = fm_arena_copy(scratch, rbm->visible_bias, rbm->inputs, sizeof *visible);
+    /* Whatever kind of template the RBM gives, the reconstruction is from its posterior. */
+    fm_stage rbm = branch->stages[reduces];
+    rbm.activation = FM_ACTIVATE_SIGMOID;
+    rbm.normalization = FM_NORMALIZE_NONE;
+    FM_TRY(fm_stages_run(&rbm, 1, scratch, &values));
+    const fm_matrix weights = weights_of(rbm.maps, scratch);
+    float *visible = fm_arena_copy(scratch, rbm.visible_bias, rbm.inputs, sizeof *visible);
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    fm_multiply(1, posterior, FM_PLAIN, weights, FM_PLAIN, 1,
-                fm_matrix_view(visible, 1, rbm->inputs));
-    return invert_reduction(&stages[0], visible, scratch, reconstruction);
+    fm_multiply(1, values, FM_PLAIN, weights, FM_PLAIN, 1, fm_matrix_view(visible, 1, rbm.inputs));
+    if (reduces)
+        return invert_reduction(branch->stages, visible, scratch, reconstruction);
+    memcpy(reconstruction, visible, rbm.inputs * sizeof *visible);
+    return FM_OK;
 }
 
 fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, size_t length,

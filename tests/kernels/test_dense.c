@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include "core/random.h"
+#include "core/status.h"
 #include "kernels/cpu.h"
 #include "kernels/dense.h"
 

@@ -114,10 +114,10 @@ START_TEST(verify_decides_by_the_threshold_that_it_reports)
     fm_image_t *first = picture_of(0), *other = picture_of(TINY_SHOTS);
     int same = 0;
     double distance = 1, threshold = 0, expected = 1, looser = 0;
-    ASSERT_OK(fm_model_verify(model, first, first, 0.01, &same, &distance, &threshold));
-    ASSERT_OK(fm_model_threshold(model, 0.01, &expected));
+    ASSERT_OK(fm_model_verify(model, first, first, 0.05, &same, &distance, &threshold));
+    ASSERT_OK(fm_model_threshold(model, 0.05, &expected));
     ck_assert(same && distance == 0 && threshold == expected);
-    ASSERT_OK(fm_model_verify(model, first, other, 0.01, &same, &distance, NULL));
+    ASSERT_OK(fm_model_verify(model, first, other, 0.05, &same, &distance, NULL));
     ck_assert(!same && distance > threshold);
     ck_assert_double_gt(fm_model_probability(model, 0), fm_model_probability(model, distance));
     ASSERT_OK(fm_model_threshold(model, 0.2, &looser));

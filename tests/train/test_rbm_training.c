@@ -92,8 +92,9 @@ START_TEST(a_mask_cuts_a_feature_set_from_hidden_units)
 }
 END_TEST
 
-static const char *const REDUCTIONS[] = {"reduce=pca", "reduce=none",
-                                         "reduce=lda weights=int8 vector.blocks=8"};
+static const char *const REDUCTIONS[] = {"reduce=pca reduce.whiten=0", "reduce=none",
+                                         "reduce=none reduce.whiten=0",
+                                         "reduce.whiten=0 weights=int8 vector.blocks=8"};
 
 /* Many copies of two far-apart vectors are a density that a few hidden units can hold. */
 START_TEST(a_reconstruction_is_near_its_vector)

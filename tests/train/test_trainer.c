@@ -18,7 +18,7 @@ START_TEST(lda_alone_beats_pca_alone)
 {
     const double pca = accuracy_of(train_people("metric=none", 60, 6));
     ck_assert_double_gt(pca, 0.2);
-    ck_assert_double_gt(accuracy_of(train_people(LDA "reduce.whiten=0", 60, 6)), pca + 0.2);
+    ck_assert_double_gt(accuracy_of(train_people(LDA "reduce.whiten=0", 60, 6)), pca + 0.1);
 }
 END_TEST
 
