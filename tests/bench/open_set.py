@@ -37,7 +37,8 @@ def view_1(part: str) -> Photos:
 
 def train(photos: Photos, preset: str) -> facemetric.Model:
     paths = [path for own in photos.values() for path in own]
-    return facemetric.train(paths, [path.parent.name for path in paths], preset=preset)
+    labels = [path.parent.name for path in paths]
+    return facemetric.train(paths, labels, preset=preset, on_error="warn")
 
 
 def embed(model: facemetric.Model, photos: Photos) -> list[Templates]:
