@@ -114,18 +114,6 @@ fm_status_t fm_decoding_allocate(fm_decoding *decoding, int reduction)
     return decoding->arena.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
-fm_status_t fm_fail_cut_off(const char *format)
-{
-    return FM_FAIL(FM_ERROR_FORMAT, "the %s file is cut off; copy it again from its source",
-                   format);
-}
-
-fm_status_t fm_fail_damaged(const char *format, const char *reason)
-{
-    return FM_FAIL(FM_ERROR_FORMAT, "the %s file is damaged (%s); copy or export it again", format,
-                   reason);
-}
-
 void fm_warn_damaged(const fm_decoding *decoding, const char *reason)
 {
     fm_warn("%s is damaged (%s); some of its pixels may be wrong", decoding->name, reason);

@@ -34,10 +34,18 @@ fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t width, size_t heigh
 fm_status_t fm_decoding_allocate(fm_decoding *decoding, int reduction);
 
 /* FM_ERROR_FORMAT for a file that ends early. */
-fm_status_t fm_fail_cut_off(const char *format);
+static inline fm_status_t fm_fail_cut_off(const char *format)
+{
+    return FM_FAIL(FM_ERROR_FORMAT, "the %s file is cut off; copy it again from its source",
+                   format);
+}
 
 /* FM_ERROR_FORMAT for a file that cannot be read, and the decoder's reason. */
-fm_status_t fm_fail_damaged(const char *format, const char *reason);
+static inline fm_status_t fm_fail_damaged(const char *format, const char *reason)
+{
+    return FM_FAIL(FM_ERROR_FORMAT, "the %s file is damaged (%s); copy or export it again", format,
+                   reason);
+}
 
 void fm_warn_damaged(const fm_decoding *decoding, const char *reason);
 

@@ -41,7 +41,8 @@ static bool strikes(fault kind, int reason)
 
 static void *account(void *block)
 {
-    const long now = live_bytes += (long)malloc_usable_size(block);
+    live_bytes += (long)malloc_usable_size(block);
+    const long now = live_bytes;
     if (now > peak_bytes)
         peak_bytes = now;
     return block;

@@ -2,10 +2,11 @@
 
 import io
 
-import facemetric
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
+
+import facemetric
 
 
 def pillow_grey(path):
@@ -17,7 +18,7 @@ def pillow_grey(path):
 
 
 def difference(path):
-    ours, theirs = facemetric.Image(path).pixels, pillow_grey(path)
+    ours, theirs = facemetric.Image(path).pixels(), pillow_grey(path)
     assert ours.shape == theirs.shape, path.name
     return np.abs(ours.astype(int) - theirs)
 
