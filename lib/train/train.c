@@ -219,9 +219,10 @@ static fm_status_t calibrate(training *job, const fm_dataset *seen, fm_progress 
     if (job->fold_count > 0)
         return fm_calibration_fit(job->templates, job->fold_count, progress, &model->arena,
                                   &model->calibration);
-    fm_warn("the model is not calibrated, as no people could be held back: that takes four with "
-            "two pictures each, and validation above 0. It gives no probabilities and promises no "
-            "false-accept rate until it is calibrated on other people");
+    if (fm_option_number(model->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
+        fm_warn("the model is not calibrated, as no people could be held back: that takes four "
+                "with two pictures each. It gives no probabilities and promises no false-accept "
+                "rate until it is calibrated on other people");
     if (!has_both_kinds(seen))
         return FM_OK;
     return fm_calibration_guess(seen, fm_model_measure(model), &model->arena, &model->calibration);

@@ -5,10 +5,13 @@ same input and one thread. Work that needs the library's internals goes into a C
 tests/bench/meson.build.
 """
 
+import functools
+import hashlib
+import itertools
 import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,3 +43,16 @@ def median_times(*works: Callable[[], object], rounds: int = 9, calls: int = 1) 
                 work()
             samples.append((time.perf_counter() - start) / calls)
     return [statistics.median(samples) for samples in times]
+
+
+@functools.cache
+def library_digest() -> str:
+    """Tells one build's cached results from another's."""
+    return hashlib.sha256((BUILD / "lib" / "libfacemetric.so").read_bytes()).hexdigest()
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Prints Markdown, each row as soon as it is known."""
+    for cells in itertools.chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(cells) + " |", flush=True)
+    print()
