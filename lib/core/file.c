@@ -202,10 +202,11 @@ fm_status_t fm_file_lock_take(const char *path, double timeout, fm_file_lock *lo
         if (errno != EWOULDBLOCK)
             return fm_fail_errno("write in the folder of", path);
         if (seconds_now() >= deadline)
-            return FM_FAIL(FM_ERROR_CONFLICT,
-                           "%.600s is still locked after %g s: another program or handle has it "
-                           "open for update; close that, or try again later",
-                           path, timeout);
+            return FM_FAIL(
+                FM_ERROR_CONFLICT,
+                "%.400s is still locked after %g s (by %s): another program or handle has it "
+                "open for update; close that, or try again later",
+                path, timeout, name_of(lock_path));
         nanosleep(&(struct timespec){.tv_nsec = RETRY_NANOSECONDS}, NULL);
     }
     lock->holder = getpid();

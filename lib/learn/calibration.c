@@ -89,7 +89,8 @@ static fm_status_t settle_rate(double *rate, double default_rate, double finest,
                        "finest for %s is %g; ask for that, or calibrate on more people",
                        wanted, decision, round_up(finest));
     fm_warn("the calibration does not support the default false-accept rate of %g for %s, so the "
-            "finest that it does is used: %g (%g%% of strangers); calibrate on more people",
+            "finest that it does is used: %g (up to about %g%% of strangers are accepted); "
+            "calibrate on more people",
             default_rate, decision, round_up(finest), 100 * round_up(finest));
     return FM_OK;
 }
