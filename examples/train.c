@@ -1,7 +1,7 @@
-/* Trains on a folder of PERSON/PHOTO, saves the model, and names the person in a new photo.
+/* Trains on a folder of PERSON/PHOTO, saves the model, and names the people in new photos.
  *
  *     cc train.c $(pkg-config --cflags --libs facemetric) -o train
- *     ./train FOLDER MODEL PHOTO
+ *     ./train FOLDER MODEL PHOTO...
  */
 #include <dirent.h>
 #include <facemetric/facemetric.h>
@@ -62,10 +62,22 @@ static void add_folder(const recogniser *target, const char *folder, const char 
     free((void *)entries);
 }
 
+static void print_name(const fm_gallery_t *gallery, const char *path)
+{
+    fm_image_t *photo = NULL;
+    fm_matches_t *matches = NULL;
+    check(fm_image_load(path, NULL, &photo));
+    check(fm_gallery_match(gallery, photo, 1, FM_DEFAULT_RATE, NULL, &matches));
+    const char *identity = fm_matches_identity(matches);
+    puts(identity ? identity : "unknown");
+    fm_matches_destroy(matches);
+    fm_image_destroy(photo);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
-        fputs("usage: train FOLDER MODEL PHOTO\n", stderr);
+    if (argc < 4) {
+        fputs("usage: train FOLDER MODEL PHOTO...\n", stderr);
         return EXIT_FAILURE;
     }
     recogniser target = {NULL, NULL};
@@ -77,16 +89,9 @@ int main(int argc, char **argv)
 
     check(fm_gallery_create(model, NULL, &target.gallery));
     add_folder(&target, argv[1], NULL);
+    for (int i = 3; i < argc; i++)
+        print_name(target.gallery, argv[i]);
 
-    fm_image_t *photo = NULL;
-    fm_matches_t *matches = NULL;
-    check(fm_image_load(argv[3], NULL, &photo));
-    check(fm_gallery_match(target.gallery, photo, 1, FM_DEFAULT_RATE, NULL, &matches));
-    const char *identity = fm_matches_identity(matches);
-    puts(identity ? identity : "unknown");
-
-    fm_matches_destroy(matches);
-    fm_image_destroy(photo);
     fm_gallery_destroy(target.gallery);
     fm_model_destroy(model);
     fm_trainer_destroy(target.trainer);

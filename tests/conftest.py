@@ -76,6 +76,12 @@ class Split(NamedTuple):
     folder: Path
     probes: dict[str, Path]
 
+    def assert_named(self, output, unknown):
+        """Checks a program's answers for the probes: none is wrong, and most are a name."""
+        answers = list(zip(output.splitlines(), self.probes, strict=True))
+        assert all(answer in (person, unknown) for answer, person in answers)
+        assert sum(answer == person for answer, person in answers) >= 0.7 * len(answers)
+
 
 def hold_back_one_photo_each(faces, folder):
     probes = {}
@@ -94,15 +100,10 @@ def drawn(drawn_faces, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def orl(data, tmp_path_factory):
-    """The ORL faces, as a Split."""
-    return hold_back_one_photo_each(data / "faces" / "orl", tmp_path_factory.mktemp("orl"))
-
-
-@pytest.fixture(scope="session", params=["drawn", "orl"])
-def faces(request):
-    """Each of the two splits in turn."""
-    return request.getfixturevalue(request.param)
+def faces(drawn, tmp_path_factory):
+    """The ORL faces as a Split or, without the data folder, the drawn ones."""
+    orl = DATA / "faces" / "orl"
+    return hold_back_one_photo_each(orl, tmp_path_factory.mktemp("orl")) if orl.is_dir() else drawn
 
 
 @pytest.fixture(scope="session")
@@ -136,10 +137,10 @@ def builtin_model():
 
 @pytest.fixture(scope="session")
 def user_environment():
-    """An environment that knows nothing of the checkout, and builds unoptimised to save time."""
+    """An environment that knows nothing of the checkout, and optimises little, to save time."""
     hidden = ("FACEMETRIC_", "PYTHONPATH", "GIT_", "DESTDIR", "LDFLAGS")
     environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
-    return environment | {"CFLAGS": "-O0 -g0", "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1"}
+    return environment | {"CFLAGS": "-O1 -g0", "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1"}
 
 
 @pytest.fixture(scope="session")

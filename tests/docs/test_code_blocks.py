@@ -41,18 +41,13 @@ def blocks(page):
 
 
 @pytest.fixture
-def folder(request, tmp_path):
-    """The files that the guide asks for. The built-in model gets real faces where there are any."""
-    try:
-        faces = request.getfixturevalue("orl")
-    except pytest.skip.Exception:
-        faces = request.getfixturevalue("drawn")
+def folder(faces, tmp_path):
+    """The files that the guide asks for. b.jpg mirrors a.jpg: accuracy is tested elsewhere."""
     first, second, *_ = faces.probes
     shutil.copytree(faces.folder, tmp_path / "photos")
     (tmp_path / "photos" / second).rename(tmp_path / "photos" / "ada")
-    shutil.copy(faces.probes[first], tmp_path / "visitor.jpg")
     photo = facemetric.Image(min((faces.folder / first).iterdir())).pixels()
-    for name, pixels in (("a.jpg", photo), ("b.jpg", photo[:, ::-1])):
+    for name, pixels in (("visitor.jpg", photo), ("a.jpg", photo), ("b.jpg", photo[:, ::-1])):
         PIL.Image.fromarray(pixels).save(tmp_path / name, quality=95)
     return tmp_path
 

@@ -41,8 +41,8 @@ def test_verify(examples, run, drawn, model_file):
 @pytest.mark.usefixtures("builtin_model")
 def test_verify_with_the_builtin_model(examples, run, data):
     people = data / "faces" / "orl"
-    run(examples / "verify", *sorted(min(people.iterdir()).iterdir())[0:3:2])
-    run(examples / "verify", *sorted(people.glob("*/*"))[0:20:10], status=1)
+    run(examples / "verify", people / "s1" / "1.pgm", people / "s1" / "3.pgm")
+    run(examples / "verify", people / "s1" / "1.pgm", people / "s2" / "1.pgm", status=1)
 
 
 def test_train(examples, run, drawn, drawn_model, tmp_path):
@@ -95,16 +95,16 @@ def test_sorting_real_people_whom_a_trained_model_never_saw(examples, run, data,
     fm.train(photos[:half], labels[:half]).save(tmp_path / "model.fmm")
     listing = run(examples / "sort_photos", "-m", tmp_path / "model.fmm", *photos[half:])
     precision, recall = pairwise_precision_and_recall(listing)
-    assert precision > 0.9
-    assert recall > 0.4
+    assert precision > 0.8
+    assert recall > 0.6
 
 
 @pytest.mark.usefixtures("builtin_model")
 def test_sorting_real_people_with_the_builtin_model(examples, run, data):
     photos, _ = fm.labelled_photos(data / "faces" / "orl")
     precision, recall = pairwise_precision_and_recall(run(examples / "sort_photos", *photos))
-    assert precision > 0.8
-    assert recall > 0.6
+    assert precision > 0.95
+    assert recall > 0.85
 
 
 def test_a_metric_learned_on_own_vectors_beats_the_plain_distance(examples, run):

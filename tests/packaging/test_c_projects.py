@@ -62,9 +62,8 @@ def test_each_header_compiles_alone_and_twice(root, run, pkg_config, compiler):
 def test_a_c_program_trains_saves_and_names(root, run, installed, pkg_config, faces, tmp_path):
     flags = [*STRICT, *pkg_config("--cflags", "--libs")]
     run("cc", root / "examples" / "train.c", *flags, "-o", tmp_path / "train")
-    person, photo = next(iter(faces.probes.items()))
-    answer = run("./train", faces.folder, "model.fmm", photo, cwd=tmp_path, env=installed)
-    assert answer == f"{person}\n"
+    program = ["./train", faces.folder, "model.fmm", *faces.probes.values()]
+    faces.assert_named(run(*program, cwd=tmp_path, env=installed), "unknown")
     assert facemetric.Model.load(tmp_path / "model.fmm").info["input"] == "crop"
 
 

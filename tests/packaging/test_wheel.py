@@ -14,7 +14,7 @@ import sys, facemetric
 model = facemetric.train(sys.argv[1])
 gallery = facemetric.Gallery(model)
 gallery.enroll_folder(sys.argv[1])
-print(gallery.match(sys.argv[2]).identity)
+for photo in sys.argv[2:]: print(gallery.match(photo).identity)
 """
 
 WITHOUT_NUMPY = """\
@@ -71,9 +71,14 @@ def test_the_wheel_holds_the_package_and_its_library_only(root, wheel):
 
 @pytest.mark.parametrize("origin", ["from_wheel", "from_git"])
 def test_five_lines_train_and_match(request, origin, run, user_environment, faces, tmp_path):
-    person, photo = next(iter(faces.probes.items()))
-    program = [request.getfixturevalue(origin), "-c", FIVE_LINES, faces.folder, photo]
-    assert run(*program, cwd=tmp_path, env=user_environment) == f"{person}\n"
+    program = [
+        request.getfixturevalue(origin),
+        "-c",
+        FIVE_LINES,
+        faces.folder,
+        *faces.probes.values(),
+    ]
+    faces.assert_named(run(*program, cwd=tmp_path, env=user_environment), "None")
 
 
 def test_it_works_without_numpy(from_wheel, run, user_environment, drawn, drawn_model, tmp_path):
