@@ -1,13 +1,17 @@
 /*
- * The training loop. The network has far more weights than there are samples and overfits within a
- * few hundred steps, so it is scored now and then on held-back people, by the area under the ROC
- * curve. The starting weights are scored too: training never leaves a network worse on them.
+ * The training loop. The network has far more weights than there are samples and soon overfits, so
+ * it is scored now and then on held-back people, from its starting weights on.
+ *
+ * The score is the chance that a same pair is nearer than all of RIVALS different ones. That weighs
+ * the low false-accept rates that a model is used at. The plain area under the ROC curve hangs on
+ * the few worst same pairs, and can fall while the accuracy rises.
  */
 #include "learn/isa_train.h"
 
 enum {
     FULL_BATCH_ROWS = 512, /* in one pass of Armijo's sweeps */
     VALIDATION_PAIRS = 40000,
+    RIVALS = 20,
     SCORES_PER_PATIENCE = 4
 };
 
@@ -15,7 +19,7 @@ enum {
 typedef struct {
     const fm_dataset *data; /* NULL if there is nothing to score on */
     fm_pair_list pairs;
-    float *distances;
+    float *distances, *strangers;
     fm_matrix outputs;
     fm_isa_room room;
     float *best_weights;
@@ -32,6 +36,7 @@ static referee referee_new(const fm_isa_job *job, const fm_dataset *data, fm_are
     fm_random random = *job->random;
     referee made = {data, fm_pairs_draw(data, VALIDATION_PAIRS, &random, arena), .best_score = -1};
     made.distances = FM_NEW(arena, float, made.pairs.count);
+    made.strangers = FM_NEW(arena, float, made.pairs.count);
     made.outputs = fm_matrix_new(arena, data->table.row_count, job->network.outputs);
     made.room = fm_isa_room_new(data->samples, job->network.outputs, arena);
     made.best_weights = FM_NEW(arena, float, fm_isa_weight_count(&job->network));
@@ -52,6 +57,22 @@ static fm_matrix average_views(fm_matrix outputs, size_t views)
     return means;
 }
 
+/* Gives each different pair the least distance among itself and the different pairs after it. */
+static void keep_nearest_rivals(referee *judge)
+{
+    size_t count = 0;
+    for (size_t p = 0; p < judge->pairs.count; p++)
+        if (!judge->pairs.pairs[p].same)
+            judge->strangers[count++] = judge->distances[p];
+    for (size_t p = 0, first = 0; count > 0 && p < judge->pairs.count; p++) {
+        if (judge->pairs.pairs[p].same)
+            continue;
+        for (size_t rival = first; rival < first + RIVALS; rival++)
+            judge->distances[p] = FM_MIN(judge->distances[p], judge->strangers[rival % count]);
+        first++;
+    }
+}
+
 static fm_status_t score(referee *judge, const fm_isa_job *job, size_t step, fm_progress progress)
 {
     const fm_isa_loss *loss = &job->settings.loss;
@@ -59,6 +80,7 @@ static fm_status_t score(referee *judge, const fm_isa_job *job, size_t step, fm_
     fm_isa_make_templates(loss, average_views(judge->outputs, judge->data->views), &judge->room);
     for (size_t p = 0; p < judge->pairs.count; p++)
         judge->distances[p] = fm_isa_distance(loss, &judge->room, judge->pairs.pairs[p]);
+    keep_nearest_rivals(judge);
     double area = 0;
     FM_TRY(fm_pairs_auc(judge->pairs, judge->distances, &area));
     if (area > judge->best_score) {

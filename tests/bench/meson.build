@@ -1,0 +1,1 @@
+executable('isa_speed', 'isa_speed.c', dependencies: internals_dep)
