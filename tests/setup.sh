@@ -13,10 +13,11 @@ packages_of() {
         ;;
     ci)
         echo clang clang-format clang-tidy libclang-rt-dev shellcheck mypy abigail-tools gcovr \
-            qemu-user curl bzip2 ca-certificates
+            qemu-user
         ;;
+    cross) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
     bench)
-        echo g++ libvlfeat-dev opencv-data time \
+        echo g++ libvlfeat-dev opencv-data time mate-backgrounds lomiri-wallpapers-{16.04,20.04} \
             python3-{numpy,pil,scipy,skimage,sklearn,opencv,faiss}
         ;;
     esac
