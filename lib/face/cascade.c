@@ -16,8 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SCALE_STEP 1.19F
-
 enum {
     BORDER = 5, /* How far a window may leave the picture, in its own pixels. */
     MARGIN = 2, /* The pixels that a gradient and its smoothing consume on each side. */
@@ -144,15 +142,16 @@ static int window_count(int length, float step)
     return (int)floorf((float)length / step) + 2 * BORDER - FM_WINDOW_SIDE + 1;
 }
 
-static fm_status_t scan_scales(scan_state *scan, const fm_pyramid *pyramid, float side)
+static fm_status_t scan_scales(scan_state *scan, const fm_pyramid *pyramid, fm_side_range sides)
 {
     const fm_plane *picture = &pyramid->octaves[0];
-    for (;;) {
+    float side = sides.smallest;
+    while (side < sides.beyond) {
         const float step = side / FM_WINDOW_SIDE;
         const int columns = window_count(picture->width, step);
         const int rows = window_count(picture->height, step);
         if (columns < 1 || rows < 1)
-            return FM_OK;
+            break;
         for (int y = 0; y < rows; y += TILE_WINDOWS) {
             for (int x = 0; x < columns; x += TILE_WINDOWS) {
                 fm_box first = {(float)(x - BORDER) * step, (float)(y - BORDER) * step, side, side};
@@ -160,12 +159,13 @@ static fm_status_t scan_scales(scan_state *scan, const fm_pyramid *pyramid, floa
                                  FM_MIN(rows - y, TILE_WINDOWS)));
             }
         }
-        side *= SCALE_STEP;
+        side *= FM_SCALE_STEP;
     }
+    return FM_OK;
 }
 
-fm_status_t fm_cascade_scan(const fm_cascade *cascade, const fm_pyramid *pyramid, float smallest,
-                            fm_window_visitor visit, void *context)
+fm_status_t fm_cascade_scan(const fm_cascade *cascade, const fm_pyramid *pyramid,
+                            fm_side_range sides, fm_window_visitor visit, void *context)
 {
     scan_state *scan = fm_alloc(1, sizeof *scan);
     if (!scan)
@@ -178,7 +178,7 @@ fm_status_t fm_cascade_scan(const fm_cascade *cascade, const fm_pyramid *pyramid
         (fm_fern_stages){cascade->stage_count, scan->offsets, cascade->votes, cascade->thresholds};
     scan->visit = visit;
     scan->context = context;
-    fm_status_t status = scan_scales(scan, pyramid, smallest);
+    fm_status_t status = scan_scales(scan, pyramid, sides);
     free(scan);
     return status;
 }

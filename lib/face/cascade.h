@@ -33,13 +33,20 @@ typedef struct {
     ptrdiff_t stride;
 } fm_window;
 
+/* Each side of a window is this many times the one before. */
+#define FM_SCALE_STEP 1.19F
+
+/* The sides `smallest`, which is at least 1, and those after it that are less than `beyond`. */
+typedef struct {
+    float smallest, beyond;
+} fm_side_range;
+
 /* Anything but FM_OK ends the scan. */
 typedef fm_status_t (*fm_window_visitor)(void *context, const fm_window *window);
 
-/* Visits the passing windows whose side is about `smallest` pixels or more; `smallest` is at
- * least 1. */
-fm_status_t fm_cascade_scan(const fm_cascade *cascade, const fm_pyramid *pyramid, float smallest,
-                            fm_window_visitor visit, void *context);
+/* Visits the windows that pass, of the sides in `sides`. */
+fm_status_t fm_cascade_scan(const fm_cascade *cascade, const fm_pyramid *pyramid,
+                            fm_side_range sides, fm_window_visitor visit, void *context);
 
 /* Writes the values that a scan would see in the window of a face with this pose. */
 void fm_cascade_window(const fm_pyramid *pyramid, fm_similarity pose,

@@ -39,10 +39,10 @@ static int surer_first(const void *first, const void *second)
     return order ? order : larger_first(first, second);
 }
 
-static void sort(fm_detections *list, int (*compare)(const void *, const void *))
+static void sort_from(size_t first, fm_detections *list, int (*compare)(const void *, const void *))
 {
-    if (list->count > 1)
-        qsort(list->items, list->count, sizeof *list->items, compare);
+    if (list->count > first)
+        qsort(list->items + first, list->count - first, sizeof *list->items, compare);
 }
 
 static fm_status_t collect(void *context, const fm_window *window)
@@ -79,12 +79,13 @@ static fm_box take_cluster(fm_detections *windows, size_t first)
     return (fm_box){sum.x / members, sum.y / members, sum.width / members, sum.height / members};
 }
 
-fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyramid, float smallest,
-                             fm_detections *candidates)
+fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyramid,
+                             fm_side_range sides, fm_detections *candidates)
 {
-    FM_TRY(fm_cascade_scan(cascade, pyramid, smallest, collect, candidates));
-    sort(candidates, surer_first);
-    for (size_t i = 0; i < candidates->count; i++) {
+    const size_t first = candidates->count;
+    FM_TRY(fm_cascade_scan(cascade, pyramid, sides, collect, candidates));
+    sort_from(first, candidates, surer_first);
+    for (size_t i = first; i < candidates->count; i++) {
         fm_detection *candidate = &candidates->items[i];
         candidate->box = take_cluster(candidates, i);
         candidate->shape = fm_shape_in_pose(fm_pose_of_box(candidate->box));
@@ -123,26 +124,27 @@ static bool confirm(const fm_regressor *regressor, const fm_pyramid *pyramid, fl
 }
 
 fm_status_t fm_confirm_faces(const fm_regressor *regressor, const fm_pyramid *pyramid,
-                             float threshold, fm_detections *faces)
+                             float threshold, size_t settled, fm_detections *faces)
 {
     fm_canvas *canvas = fm_alloc(1, sizeof *canvas);
     if (!canvas)
         return FM_ERROR_MEMORY;
-    size_t kept = 0;
-    for (size_t i = 0; i < faces->count; i++) {
-        if (confirm(regressor, pyramid, threshold, canvas, &faces->items[i]))
+    size_t kept = settled;
+    for (size_t i = settled; i < faces->count; i++) {
+        if (!duplicates(faces->items, settled, faces->items[i].box) &&
+            confirm(regressor, pyramid, threshold, canvas, &faces->items[i]))
             faces->items[kept++] = faces->items[i];
     }
     faces->count = kept;
     free(canvas);
 
-    sort(faces, surer_first);
-    kept = 0;
-    for (size_t i = 0; i < faces->count; i++) {
+    sort_from(settled, faces, surer_first);
+    kept = settled;
+    for (size_t i = settled; i < faces->count; i++) {
         if (!duplicates(faces->items, kept, faces->items[i].box))
             faces->items[kept++] = faces->items[i];
     }
     faces->count = kept;
-    sort(faces, larger_first);
+    sort_from(settled, faces, larger_first);
     return FM_OK;
 }

@@ -18,16 +18,19 @@ typedef struct {
     size_t capacity;
 } fm_detections;
 
-/* Lists one candidate for each cluster of the cascade's windows, with the mean shape in its box. */
-fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyramid, float smallest,
-                             fm_detections *candidates);
+/* Appends one candidate for each cluster of the cascade's windows, with the mean shape in its box.
+ */
+fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyramid,
+                             fm_side_range sides, fm_detections *candidates);
 
 /* Whether a fitted shape is still about where it started. One with NaN or infinity is not. */
 bool fm_shape_stayed(const fm_shape *shape, fm_box start);
 
-/* Fits and judges the candidates. Keeps the distinct faces that reach `threshold`, largest first.
+/*
+ * Fits and judges the candidates, and keeps the distinct faces that reach `threshold`, largest
+ * first. The first `settled` of the list are faces already: they stay as they are, and first.
  */
 fm_status_t fm_confirm_faces(const fm_regressor *regressor, const fm_pyramid *pyramid,
-                             float threshold, fm_detections *faces);
+                             float threshold, size_t settled, fm_detections *faces);
 
 #endif

@@ -29,9 +29,17 @@ fm_status_t fm_finder_save(const fm_finder *finder, void **bytes, size_t *size);
 fm_status_t fm_finder_detect(const fm_finder *finder, fm_plane picture, const fm_options_t *options,
                              fm_faces_t **faces);
 
-/* The same for faces of `smallest` pixels and more that score `threshold` or more. */
-fm_status_t fm_finder_search(const fm_finder *finder, fm_plane picture, float smallest,
-                             float threshold, fm_faces_t **faces);
+typedef struct {
+    float smallest;    /* side of a face, in pixels */
+    float threshold;   /* the least score */
+    bool largest_only; /* The list may then lack the others. Its first face is the same. */
+} fm_face_search;
+
+/* What the `detect.*` options ask for in this picture. */
+fm_face_search fm_face_search_of(const fm_options_t *options, fm_plane picture);
+
+fm_status_t fm_finder_search(const fm_finder *finder, fm_plane picture, fm_face_search search,
+                             fm_faces_t **faces);
 
 /* Moves a rough shape onto the face near it. It stays as it is if the regressor loses its way. */
 fm_status_t fm_finder_refine(const fm_finder *finder, fm_plane picture, fm_shape *shape);

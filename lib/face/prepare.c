@@ -125,17 +125,21 @@ static const fm_detection *central_face(const fm_faces_t *faces, fm_plane pictur
     return central;
 }
 
+/* `faces` receives all of them if `list_all` is set, and else at least the one that is taken. */
 static fm_status_t find_in_photo(const fm_options_t *options, const fm_finder *finder,
-                                 fm_plane picture, fm_shape *shape, fm_faces_t **faces)
+                                 fm_plane picture, bool list_all, fm_shape *shape,
+                                 fm_faces_t **faces)
 {
     if (!finder)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no face finder; mark the face with a "
                                              "box or landmarks, or use input=crop");
-    FM_TRY(fm_finder_detect(finder, picture, options, faces));
+    const bool central = choice(options, FM_KEY_DETECT_CHOOSE) == CHOOSE_CENTRAL;
+    fm_face_search search = fm_face_search_of(options, picture);
+    search.largest_only = !list_all && !central;
+    FM_TRY(fm_finder_search(finder, picture, search, faces));
     if (!*faces || (*faces)->count == 0)
         return FM_FAIL(FM_ERROR_NO_FACE, "no face was found; it must be upright, roughly frontal, "
                                          "and no smaller than detect.min_size");
-    const bool central = choice(options, FM_KEY_DETECT_CHOOSE) == CHOOSE_CENTRAL;
     *shape = (central ? central_face(*faces, picture) : (*faces)->faces)->shape;
     return FM_OK;
 }
@@ -158,9 +162,10 @@ static fm_status_t find_in_crop(const fm_options_t *options, const fm_finder *fi
     const bool locate = finder && fm_prepare_uses_finder(options);
     const int side = FM_MIN(picture.width, picture.height);
     const bool suspect = side >= SMALLEST_PHOTO;
+    const fm_face_search search = {SOUGHT_PART_OF_CROP * (float)side, CROP_THRESHOLD, true};
     fm_faces_t *faces = NULL;
     if (finder && (locate || suspect))
-        FM_TRY(fm_finder_search(finder, picture, SOUGHT_PART_OF_CROP * (float)side, CROP_THRESHOLD, &faces));
+        FM_TRY(fm_finder_search(finder, picture, search, &faces));
 
     const fm_detection *face = fm_faces_count(faces) ? central_face(faces, picture) : NULL;
     if (suspect)
@@ -214,14 +219,15 @@ static bool is_blank(fm_plane plane)
 }
 
 static fm_status_t prepare(const fm_options_t *options, const fm_finder *finder,
-                           const fm_image_t *image, fm_face *face, fm_faces_t **faces)
+                           const fm_image_t *image, bool list_all, fm_face *face,
+                           fm_faces_t **faces)
 {
     const bool photo = choice(options, FM_KEY_INPUT) == INPUT_PHOTO;
     fm_shape shape;
     if (image->has_box || image->point_count > 0)
         FM_TRY(fill_in_marks(fm_prepare_uses_finder(options) ? finder : NULL, image, &shape));
     else if (photo)
-        FM_TRY(find_in_photo(options, finder, image->plane, &shape, faces));
+        FM_TRY(find_in_photo(options, finder, image->plane, list_all, &shape, faces));
     else
         FM_TRY(find_in_crop(options, finder, image->plane, &shape));
 
@@ -238,7 +244,7 @@ fm_status_t fm_prepare(const fm_options_t *options, const fm_finder *finder,
                        const fm_image_t *image, fm_face *face, fm_faces_t **found)
 {
     fm_faces_t *faces = NULL;
-    const fm_status_t status = prepare(options, finder, image, face, &faces);
+    const fm_status_t status = prepare(options, finder, image, found != NULL, face, &faces);
     if (status != FM_OK || !found) {
         free(faces);
         faces = NULL;

@@ -14,7 +14,7 @@ enum {
 
 /*
  * Sample i lies at (x, y) + i (step_x, step_y), held within 0..last_x and 0..last_y. Neither the
- * positions, up to 32 past the last, nor the pixels' offsets may overflow, and the pixels right of
+ * positions, up to 16 past the last, nor the pixels' offsets may overflow, and the pixels right of
  * and below the last position must exist.
  */
 typedef struct {

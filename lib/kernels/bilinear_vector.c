@@ -9,7 +9,7 @@
 
 enum {
     STRETCH = 128,
-    VECTOR_BYTES = sizeof(u8x32)
+    GROUP = 16
 };
 
 FM_INLINE int32_t hold(int32_t position, int32_t last)
@@ -30,9 +30,9 @@ FM_INLINE uint16_t blend_pair(const uint8_t pair[2], uint16_t right)
 
 static void sample_stretch(fm_sampled_line line, int count, uint8_t *restrict samples)
 {
-    /* The first and the last pass run over whole vectors, and what is surplus is dropped. */
-    const int padded = (count + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
-    int32_t offsets[STRETCH] = {0};
+    /* The passes run over whole vectors, and what is surplus is dropped. */
+    const int padded = (count + GROUP - 1) / GROUP * GROUP;
+    int32_t offsets[STRETCH];
     uint16_t right[STRETCH];
     uint16_t down[STRETCH];
     for (int i = 0; i < padded; i++) {
@@ -43,10 +43,10 @@ static void sample_stretch(fm_sampled_line line, int count, uint8_t *restrict sa
         down[i] = weight_of(y);
     }
 
-    uint8_t above[STRETCH][2] = {{0}};
-    uint8_t below[STRETCH][2] = {{0}};
+    uint8_t above[STRETCH][2];
+    uint8_t below[STRETCH][2];
     const uint8_t *next_row = line.pixels + line.stride;
-    _Pragma("GCC unroll 4") for (int i = 0; i < count; i++)
+    _Pragma("GCC unroll 4") for (int i = 0; i < padded; i++)
     {
         memcpy(above[i], line.pixels + offsets[i], sizeof above[i]);
         memcpy(below[i], next_row + offsets[i], sizeof below[i]);

@@ -190,7 +190,7 @@ typedef struct {
 static fm_status_t compare_with_training(void *context, const fm_window *window)
 {
     window_check *check = context;
-    if (window->box.width != FM_WINDOW_SIDE || check->visited++ % 37 != 0)
+    if (check->visited++ % 37 != 0)
         return FM_OK;
     uint8_t expected[FM_WINDOW_VALUES];
     fm_cascade_window(check->pyramid, fm_pose_of_box(window->box), expected);
@@ -210,7 +210,8 @@ START_TEST(a_scan_sees_every_window_as_training_does_across_tiles)
     fm_pyramid pyramid;
     ASSERT_OK(fm_pyramid_build(&picture, &pyramid));
     window_check check = {&pyramid, 0};
-    ASSERT_OK(fm_cascade_scan(FM_NEW(&arena, fm_cascade, 1), &pyramid, FM_WINDOW_SIDE,
+    ASSERT_OK(fm_cascade_scan(FM_NEW(&arena, fm_cascade, 1), &pyramid,
+                              (fm_side_range){FM_WINDOW_SIDE, FM_WINDOW_SIDE + 1},
                               compare_with_training, &check));
     /* A window may leave the picture by five pixels. */
     ck_assert_int_eq(check.visited, (260 + 10 - 23) * (250 + 10 - 23));

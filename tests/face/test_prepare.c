@@ -84,6 +84,11 @@ START_TEST(a_photo_gives_its_largest_or_its_central_face)
     assert_aligned(10, 0.04F);
     ck_assert_int_lt(brightest_on_chin(), 190);
 
+    /* The search is shorter when nobody wants the list, and the face is the same. */
+    const fm_face listed = face;
+    ASSERT_OK(prepare(FRAME "input=photo", &photo, NULL));
+    ck_assert_mem_eq(face.points, listed.points, sizeof face.points);
+
     ASSERT_OK(prepare(FRAME "input=photo detect.choose=central", &photo, NULL));
     ck_assert_int_gt(brightest_on_chin(), 205);
 }

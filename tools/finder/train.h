@@ -6,6 +6,11 @@
 
 #include "face/detect.h"
 
+#include <math.h>
+
+/* Scenes are scanned from their own resolution up. */
+#define EVERY_SIDE ((fm_side_range){FM_WINDOW_SIDE, INFINITY})
+
 void train_cascade(const training_corpus *corpus, fm_random *random, fm_cascade *cascade);
 void train_steps(const training_corpus *corpus, fm_random *random, fm_regressor *regressor);
 void train_judge(const training_corpus *corpus, const fm_cascade *cascade, fm_random *random,

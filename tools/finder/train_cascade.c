@@ -103,7 +103,7 @@ static void seek_others(const picture_set *pictures, const fm_cascade *cascade, 
     for (; scenes < most_scenes && others->count < wanted; scenes++) {
         drawn_scene scene = scene_without_face(pictures, random);
         window_harvest harvest = {others, random, 0};
-        require(fm_cascade_scan(cascade, &scene.pyramid, FM_WINDOW_SIDE, keep_window, &harvest));
+        require(fm_cascade_scan(cascade, &scene.pyramid, EVERY_SIDE, keep_window, &harvest));
         others->count += FM_MIN(harvest.passed, WINDOWS_PER_SCENE);
         passed += harvest.passed;
         scene_release(&scene);

@@ -77,7 +77,7 @@ static judged_set collect(const picture_set *pictures, size_t empty_scenes,
     for (size_t i = 0; i < empty_scenes; i++) {
         drawn_scene scene = scene_without_face(pictures, random);
         fm_detections candidates = {0};
-        require(fm_propose_faces(cascade, &scene.pyramid, FM_WINDOW_SIDE, &candidates));
+        require(fm_propose_faces(cascade, &scene.pyramid, EVERY_SIDE, &candidates));
         for (size_t k = 0; k < candidates.count; k++) {
             fm_regressor_fit(regressor, &scene.pyramid, canvas, &candidates.items[k].shape);
             add_verdict(&verdicts, &scene, &candidates.items[k].shape, false, canvas);
