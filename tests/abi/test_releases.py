@@ -39,7 +39,7 @@ def test_no_option_is_lost_or_narrowed(folder):
             (low, high), (now_low, now_high) = (
                 map(float, text.split("..")) for text in (allowed, today[key][2])
             )
-            assert now_low <= low and high <= now_high, key
+            assert now_low <= low <= high <= now_high, key
 
 
 @each_release
