@@ -119,7 +119,8 @@ fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *
     fm_faces_t *faces = NULL;
     fm_status_t status = FM_ERROR_MEMORY;
     if (!scratch.failed)
-        status = fm_prepare(extractor->options, extractor->finder, image, &face, &faces);
+        status =
+            fm_prepare(extractor->options, extractor->finder, image, &face, found ? &faces : NULL);
     if (status == FM_OK)
         status = describe(extractor, &face, features);
     if (status == FM_OK && views > 1) {
