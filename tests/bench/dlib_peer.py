@@ -1,7 +1,9 @@
 """Runs dlib from photo to template, in an interpreter that has dlib.
 
+    dlib_peer.py UPSAMPLINGS PHOTO...
+
 For each line on standard input it embeds the named photos once, and answers with a line.
-Detection does not upsample, and the landmarks are dlib's five: its fastest setting.
+The landmarks are dlib's five, its faster set.
 """
 
 import sys
@@ -22,10 +24,10 @@ def main() -> None:
     network = dlib.face_recognition_model_v1(
         str(models / "dlib_face_recognition_resnet_model_v1.dat")
     )
-    photos = [dlib.load_rgb_image(path) for path in sys.argv[1:]]
+    photos = [dlib.load_rgb_image(path) for path in sys.argv[2:]]
     for _ in sys.stdin:
         for photo in photos:
-            for box in sorted(detect(photo, 0), key=lambda box: box.area())[-1:]:
+            for box in sorted(detect(photo, int(sys.argv[1])), key=lambda box: box.area())[-1:]:
                 network.compute_face_descriptor(photo, locate(photo, box))
         print("done", flush=True)
 

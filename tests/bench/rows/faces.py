@@ -33,10 +33,13 @@ def detection(model: facemetric.Model, photos: list[Path]) -> Row:
     return Row("Detect in a 640x480 frame, from 40 px", "OpenCV Haar", ours, theirs, 3)
 
 
-def embedding(model: facemetric.Model, photos: list[Path], interpreter: str) -> Row:
-    """Both start from decoded pixels."""
+def embedding(
+    model: facemetric.Model, photos: list[Path], interpreter: str, upsamplings: int
+) -> Row:
+    """Both start from decoded pixels. dlib sees faces from 80 px, or from 40 if it upsamples."""
     images = [facemetric.Image(photo) for photo in photos]
-    command = [interpreter, str(ROOT / "tests" / "bench" / "dlib_peer.py"), *map(str, photos)]
+    command = [interpreter, str(ROOT / "tests" / "bench" / "dlib_peer.py")]
+    command += map(str, [upsamplings, *photos])
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as peer:
@@ -50,7 +53,8 @@ def embedding(model: facemetric.Model, photos: list[Path], interpreter: str) -> 
         run_peer()
         times = median_times(lambda: [model.embed(image) for image in images], run_peer)
     ours, theirs = (time / len(photos) for time in times)
-    return Row("250x250 photo to template, built-in model", "dlib", ours, theirs, 10)
+    peer_name = f"dlib, faces from {80 >> upsamplings} px"
+    return Row("250x250 photo to template, faces from 40 px", peer_name, ours, theirs, 10)
 
 
 def rows() -> Iterator[Row]:
@@ -59,6 +63,7 @@ def rows() -> Iterator[Row]:
     photos = sorted((FACES / "lfw-photos").glob("*/*"))[::36]
     yield detection(model, photos)
     if interpreter := os.environ.get("DLIB_PYTHON"):
-        yield embedding(model, photos, interpreter)
+        for upsamplings in (1, 0):
+            yield embedding(model, photos, interpreter, upsamplings)
     else:
         print("skipped dlib: set DLIB_PYTHON, as rows/faces.py explains", file=sys.stderr)
