@@ -2,20 +2,23 @@
 
 #include <stdlib.h>
 
-static fm_status_t load_finder(fm_extractor_t *extractor, fm_blob file)
+static fm_status_t load_finder(fm_extractor_t *extractor, const fm_blob *stored)
 {
-    if (file.size == 0)
-        file = fm_builtin_finder();
-    else if (!(file.bytes = fm_arena_copy(&extractor->arena, file.bytes, file.size, 1)))
+    fm_blob file = fm_builtin_finder();
+    if (fm_prepare_uses_finder(extractor->options)) {
+        if (stored)
+            file = (fm_blob){fm_arena_copy(&extractor->arena, stored->bytes, stored->size, 1),
+                             stored->size};
+        extractor->finder_file = file;
+    }
+    if (extractor->arena.failed)
         return FM_ERROR_MEMORY;
     if (file.size == 0)
         return FM_OK;
-    if (fm_prepare_uses_finder(extractor->options))
-        extractor->finder_file = file;
     return fm_finder_load(file.bytes, file.size, &extractor->arena, &extractor->finder);
 }
 
-static fm_status_t build(fm_extractor_t *extractor, fm_blob finder, size_t most_values)
+static fm_status_t build(fm_extractor_t *extractor, const fm_blob *finder, size_t most_values)
 {
     const fm_options_t *options = extractor->options;
     if (fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) == FM_INPUT_VECTOR)
@@ -36,7 +39,7 @@ static fm_status_t build(fm_extractor_t *extractor, fm_blob finder, size_t most_
     return FM_OK;
 }
 
-fm_status_t fm_extractor_build(const fm_options_t *options, fm_blob finder,
+fm_status_t fm_extractor_build(const fm_options_t *options, const fm_blob *finder,
                                const fm_options_t *limits, fm_extractor_t **extractor)
 {
     fm_extractor_t *made = fm_alloc(1, sizeof *made);
@@ -57,7 +60,7 @@ fm_status_t fm_extractor_build(const fm_options_t *options, fm_blob finder,
 fm_status_t fm_extractor_create(const fm_options_t *options, fm_extractor_t **extractor)
 {
     FM_ENTER_MAKING(extractor);
-    return fm_extractor_build(options, (fm_blob){0}, options, extractor);
+    return fm_extractor_build(options, NULL, options, extractor);
 }
 
 fm_extractor_t *fm_extractor_retain(const fm_extractor_t *extractor)

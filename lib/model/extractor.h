@@ -31,10 +31,10 @@ struct fm_extractor {
 };
 
 /*
- * `finder` is the one that a model stored; where that is empty, the built-in one serves. `limits`
- * holds `limit.dimensions`.
+ * `finder` is the one that a model stored, which is empty if it was trained without one. For a new
+ * model it is NULL, and the built-in one serves. `limits` holds `limit.dimensions`.
  */
-fm_status_t fm_extractor_build(const fm_options_t *options, fm_blob finder,
+fm_status_t fm_extractor_build(const fm_options_t *options, const fm_blob *finder,
                                const fm_options_t *limits, fm_extractor_t **extractor);
 
 fm_extractor_t *fm_extractor_retain(const fm_extractor_t *extractor);

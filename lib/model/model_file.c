@@ -123,7 +123,7 @@ static fm_status_t read_extractor(fm_reader sections, const fm_options_t *limits
     if (fm_option_choice(model->options, FM_KEY_INPUT, FM_WHOLE_MODEL) == FM_INPUT_VECTOR)
         return FM_OK;
     const fm_reader finder = fm_read_section(sections, "FIND");
-    FM_TRY(blame_release(fm_extractor_build(model->options, (fm_blob){finder.bytes, finder.size},
+    FM_TRY(blame_release(fm_extractor_build(model->options, &(fm_blob){finder.bytes, finder.size},
                                             limits, &model->extractor)));
     return check_revisions(model->extractor, fm_read_section(sections, "REVS"));
 }

@@ -127,7 +127,7 @@ fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
     fm_status_t status = fm_model_set_options(made, recipe->option_lines);
 
     if (status == FM_OK && recipe->takes_pictures)
-        status = fm_extractor_build(made->options, (fm_blob){0}, recipe->options, &made->extractor);
+        status = fm_extractor_build(made->options, NULL, recipe->options, &made->extractor);
 
     fm_random seeds = {fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)};
     for (size_t b = 0; status == FM_OK && b < made->branch_count; b++) {

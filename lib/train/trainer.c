@@ -41,7 +41,7 @@ fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **traine
     fm_status_t status = fm_options_copy(options, &made->options);
     if (status == FM_OK &&
         fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
-        status = fm_extractor_build(made->options, (fm_blob){0}, options, &made->extractor);
+        status = fm_extractor_build(made->options, NULL, options, &made->extractor);
     if (status == FM_OK)
         *trainer = made;
     else
