@@ -12,6 +12,11 @@
 /* A shape that has grown or shrunk by more than this factor has left its candidate. */
 #define LARGEST_GROWTH 2.0F
 
+/* Enough for a crowd of thousands. It bounds what a hostile picture or finder can cost. */
+enum {
+    MOST_WINDOWS = 200000
+};
+
 static float area(fm_box box)
 {
     return box.width * box.height;
@@ -48,6 +53,10 @@ static void sort_from(size_t first, fm_detections *list, int (*compare)(const vo
 static fm_status_t collect(void *context, const fm_window *window)
 {
     fm_detections *list = context;
+    if (list->count >= MOST_WINDOWS)
+        return FM_FAIL(FM_ERROR_LIMIT,
+                       "more than %d places in the picture look like a face; raise detect.min_size",
+                       MOST_WINDOWS);
     fm_detection *items = fm_grow(list->items, &list->capacity, list->count + 1, sizeof *items);
     if (!items)
         return FM_ERROR_MEMORY;

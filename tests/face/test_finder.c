@@ -161,6 +161,18 @@ START_TEST(wild_weights_find_nothing_and_move_nothing)
 }
 END_TEST
 
+START_TEST(a_cascade_that_passes_everything_meets_a_limit)
+{
+    fm_arena arena = {0};
+    fm_finder *lenient = FM_NEW(&arena, fm_finder, 1);
+    fm_faces_t *faces = NULL;
+    ASSERT_FAILS(fm_finder_detect(lenient, flat_picture(&arena, 900, 900, 0), NULL, &faces),
+                 FM_ERROR_LIMIT, "detect.min_size");
+    ck_assert_ptr_null(faces);
+    fm_arena_free(&arena);
+}
+END_TEST
+
 START_TEST(a_real_face_has_the_same_points_at_60_300_and_2000_pixels)
 {
     const float scales[] = {3, 0.6F, 20};
@@ -211,6 +223,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_list_refuses_bad_arguments);
     tcase_add_test(tests, the_file_keeps_a_finder_and_refuses_an_unsafe_one);
     tcase_add_loop_test(tests, wild_weights_find_nothing_and_move_nothing, 0, 2);
+    tcase_add_test(tests, a_cascade_that_passes_everything_meets_a_limit);
     if (run_with_data("faces/lfw-photos"))
         tcase_add_test(tests, a_real_face_has_the_same_points_at_60_300_and_2000_pixels);
     if (run_with_data("faces/orl"))
