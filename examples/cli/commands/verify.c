@@ -76,7 +76,7 @@ bool command_verify(session *run)
     if (run->given.operand_count != 2 && !given(run, FLAG_FILES_FROM))
         return FAIL("verify compares two files, A and B, not %zu", run->given.operand_count);
     sample_list samples = {0};
-    TRY(load_files(run, &samples) && run->exit_status == 0);
+    TRY(load_files(run, &samples));
     if (samples.count != 2)
         return FAIL("verify compares two pictures or vectors, but these files hold %zu",
                     samples.count);

@@ -6,7 +6,7 @@
 enum {
     WIDTH = 520,
     HEIGHT = 360,
-    LEFT = 62,
+    LEFT = 74,
     RIGHT = 500,
     TOP = 30,
     BOTTOM = 310

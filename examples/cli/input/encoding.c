@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <uchar.h>
 
 enum {
     HIGH_SURROGATE = 0xD800,
@@ -121,4 +122,87 @@ const char *as_utf8(arena *memory, const char *text)
     for (const uint8_t *byte = (const uint8_t *)text; *byte; byte++)
         out = put_utf8(out, *byte >= 0x80 && *byte < 0xA0 ? WINDOWS[*byte - 0x80] : *byte);
     return converted;
+}
+
+static uint32_t take_utf8(const char **text)
+{
+    const size_t length = utf8_length(*text);
+    uint32_t character = (uint8_t) * (*text)++ & (length > 1 ? 0x7FU >> length : 0x7FU);
+    for (size_t i = 1; i < length; i++)
+        character = character << 6 | ((uint8_t) * (*text)++ & 0x3FU);
+    return character;
+}
+
+/* A syllable is numbered by its leading consonant, its vowel and its final consonant, if any. */
+static uint32_t compose_hangul(uint32_t first, uint32_t second)
+{
+    enum {
+        SYLLABLE = 0xAC00,
+        LEAD = 0x1100,
+        VOWEL = 0x1161,
+        NO_FINAL = 0x11A7,
+        LEADS = 19,
+        VOWELS = 21,
+        FINALS = 28
+    };
+    if (first - LEAD < LEADS && second - VOWEL < VOWELS)
+        return SYLLABLE + ((first - LEAD) * VOWELS + second - VOWEL) * FINALS;
+    const bool open =
+        first - SYLLABLE < LEADS * VOWELS * FINALS && (first - SYLLABLE) % FINALS == 0;
+    return open && second > NO_FINAL && second < NO_FINAL + FINALS ? first + second - NO_FINAL : 0;
+}
+
+/* The one character that two make, for European letters and Hangul; otherwise 0. */
+static uint32_t compose(uint32_t first, uint32_t second)
+{
+    static const struct {
+        uint32_t accent;
+        const char32_t *bare, *accented;
+    } LETTERS[] = {
+        {0x300, U"AEIOUaeiouЕИеи", U"ÀÈÌÒÙàèìòùЀЍѐѝ"},
+        {0x301, U"AEIOUYaeiouyCcLlNnRrSsZzΑΕΗΙΟΥΩϊαεηιϋουωГКгк",
+         U"ÁÉÍÓÚÝáéíóúýĆćĹĺŃńŔŕŚśŹźΆΈΉΊΌΎΏΐάέήίΰόύώЃЌѓќ"},
+        {0x302, U"AEIOUaeiouCcGgHhJjSsWwYy", U"ÂÊÎÔÛâêîôûĈĉĜĝĤĥĴĵŜŝŴŵŶŷ"},
+        {0x303, U"ANOanoIiUu", U"ÃÑÕãñõĨĩŨũ"},
+        {0x304, U"AaEeIiOoUu", U"ĀāĒēĪīŌōŪū"},
+        {0x306, U"AaEeGgIiOoUuУИиу", U"ĂăĔĕĞğĬĭŎŏŬŭЎЙйў"},
+        {0x307, U"CcEeGgIZz", U"ĊċĖėĠġİŻż"},
+        {0x308, U"AEIOUaeiouyYΙΥιυЕІеі", U"ÄËÏÖÜäëïöüÿŸΪΫϊϋЁЇёї"},
+        {0x30A, U"AaUu", U"ÅåŮů"},
+        {0x30B, U"OoUu", U"ŐőŰű"},
+        {0x30C, U"CcDdEeLlNnRrSsTtZz", U"ČčĎďĚěĽľŇňŘřŠšŤťŽž"},
+        {0x326, U"SsTt", U"ȘșȚț"},
+        {0x327, U"CcGgKkLlNnRrSsTt", U"ÇçĢģĶķĻļŅņŖŗŞşŢţ"},
+        {0x328, U"AaEeIiUu", U"ĄąĘęĮįŲų"},
+    };
+    for (size_t i = 0; i < COUNT_OF(LETTERS); i++)
+        for (size_t at = 0; LETTERS[i].accent == second && LETTERS[i].bare[at]; at++)
+            if (LETTERS[i].bare[at] == first)
+                return LETTERS[i].accented[at];
+    return compose_hangul(first, second);
+}
+
+static uint32_t as_typed(uint32_t character)
+{
+    static const char32_t TYPESET[] = U"\u00A0\u202F‘’“”–—";
+    static const char TYPED[] = "  ''\"\"--";
+    for (size_t i = 0; TYPESET[i]; i++)
+        if (character == TYPESET[i])
+            return (uint32_t)TYPED[i];
+    return character;
+}
+
+char *plain_spelling(arena *memory, const char *text)
+{
+    text = as_utf8(memory, text);
+    char *plain = arena_array(memory, strlen(text) + 1, 1);
+    char *out = plain;
+    for (uint32_t held = 0; held || *text;) {
+        const uint32_t next = *text ? as_typed(take_utf8(&text)) : 0;
+        const uint32_t joined = next >= 0x80 ? compose(held, next) : 0;
+        if (held && !joined)
+            out = put_utf8(out, held);
+        held = joined ? joined : next;
+    }
+    return plain;
 }

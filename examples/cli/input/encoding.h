@@ -13,4 +13,10 @@ bool decode_text(arena *memory, contents file, const char **text);
 /* The text itself if it is UTF-8, or else what it means in Windows-1252. */
 const char *as_utf8(arena *memory, const char *text);
 
+/*
+ * A key for comparing names. It is UTF-8, with accents and Hangul composed (macOS takes them
+ * apart), and with the spaces, quotes and dashes of a keyboard for those of a word processor.
+ */
+char *plain_spelling(arena *memory, const char *text);
+
 #endif

@@ -65,13 +65,14 @@ bool scan_folder(arena *memory, const char *folder, sample_list *samples)
 {
     visit *visits = NULL;
     size_t visit_count = 0;
+    bool complete = true;
     APPEND(memory, visits, visit_count)->path = folder;
     for (size_t at = 0; at < visit_count; at++) {
         const visit here = visits[at];
         struct dirent **items = NULL;
         const int count = scandir(here.path, &items, is_visible, by_name);
         if (count < 0)
-            return FAIL("cannot read the folder '%s': %s", here.path, strerror(errno));
+            complete = FAIL("cannot read the folder '%s': %s", here.path, strerror(errno));
         for (int i = 0; i < count; i++) {
             const char *path = join_path(memory, here.path, items[i]->d_name);
             const char *name = path + strlen(path) - strlen(items[i]->d_name);
@@ -86,5 +87,5 @@ bool scan_folder(arena *memory, const char *folder, sample_list *samples)
         }
         free(items);
     }
-    return true;
+    return complete;
 }

@@ -6,6 +6,7 @@
 
 #include <facemetric/image.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char FILE_HEADING[] =
@@ -59,6 +60,35 @@ static const char *label_in(arena *memory, const table_row *row, size_t column)
     return *label && strcmp(label, "-") != 0 ? as_utf8(memory, label) : NULL;
 }
 
+typedef struct {
+    const char *plain;
+    entry *item;
+} spelling;
+
+static int by_spelling(const void *first, const void *second)
+{
+    const spelling *one = first;
+    const spelling *other = second;
+    const int order = strcmp(one->plain, other->plain);
+    return order ? order : (one->item > other->item) - (one->item < other->item);
+}
+
+/* Labels that look alike are one person, who keeps the first spelling. */
+static void merge_spellings(entry_list *entries)
+{
+    arena scratch = {0};
+    spelling *sorted = arena_array(&scratch, entries->count, sizeof *sorted);
+    size_t count = 0;
+    for (entry *item = entries->items; item < entries->items + entries->count; item++)
+        if (item->label)
+            sorted[count++] = (spelling){plain_spelling(&scratch, item->label), item};
+    qsort(sorted, count, sizeof *sorted, by_spelling);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(sorted[i - 1].plain, sorted[i].plain) == 0)
+            sorted[i].item->label = sorted[i - 1].item->label;
+    arena_free(&scratch);
+}
+
 bool parse_labelled_files(list_source source, entry_list *entries)
 {
     table list;
@@ -83,6 +113,7 @@ bool parse_labelled_files(list_source source, entry_list *entries)
                            list.rows[i].count);
         entries->items[i].label = label_in(source.memory, &list.rows[i], column);
     }
+    merge_spellings(entries);
     return true;
 }
 
@@ -94,6 +125,7 @@ bool parse_labels(list_source source, entry_list *entries)
     entry *items = start_entries(source.memory, &list, entries);
     for (size_t i = 0; i < list.count; i++)
         items[i].label = label_in(source.memory, &list.rows[i], column);
+    merge_spellings(entries);
     return true;
 }
 

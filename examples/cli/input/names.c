@@ -7,6 +7,7 @@
 #include "input/encoding.h"
 #include "support/numbers.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,34 +21,62 @@ typedef struct {
     size_t count;
 } path_range;
 
-static char *with_slashes(arena *memory, const char *name)
+static char *plain_path(arena *memory, const char *name)
 {
-    char *path = arena_format(memory, "%s", as_utf8(memory, name));
+    char *path = plain_spelling(memory, name);
     for (char *backslash = strchr(path, '\\'); backslash; backslash = strchr(backslash, '\\'))
         *backslash = '/';
+    return path;
+}
+
+/* The folder's entry that has this plain spelling, as a path; NULL if there is none. */
+static const char *find_entry(arena *memory, const char *folder, const char *plain)
+{
+    const char *path = join_path(memory, folder, plain);
+    if (path_exists(path))
+        return path;
+    path = NULL;
+    bool has_other_spellings = false;
+    for (const char *next = plain; *next; next++)
+        has_other_spellings |= (unsigned char)*next >= 0x80 || *next == '\'';
+    DIR *entries = has_other_spellings ? opendir(folder) : NULL;
+    for (const struct dirent *next; entries && !path && (next = readdir(entries));) {
+        arena scratch = {0};
+        if (strcmp(plain_spelling(&scratch, next->d_name), plain) == 0)
+            path = join_path(memory, folder, next->d_name);
+        arena_free(&scratch);
+    }
+    if (entries)
+        closedir(entries);
+    return path;
+}
+
+static const char *find_file(arena *memory, const char *folder, const char *name)
+{
+    const char *path = join_path(memory, folder, name);
+    if (path_exists(path))
+        return path;
+    char *plain = plain_path(memory, name);
+    char *rest = NULL;
+    path = plain[0] == '/' ? "/" : folder;
+    for (char *part = strtok_r(plain, "/", &rest); part && path; part = strtok_r(NULL, "/", &rest))
+        path = find_entry(memory, path, part);
     return path;
 }
 
 const char *locate_file(arena *memory, const char *name, const char *folder,
                         const char *other_folder)
 {
-    const char *plain = join_path(memory, folder, name);
-    if (path_exists(plain))
-        return plain;
-    const char *converted = with_slashes(memory, name);
-    const char *others[] = {join_path(memory, folder, converted),
-                            join_path(memory, other_folder, name),
-                            join_path(memory, other_folder, converted)};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (path_exists(others[i]))
-            return others[i];
-    return plain;
+    const char *path = find_file(memory, folder, name);
+    if (!path)
+        path = find_file(memory, other_folder, name);
+    return path ? path : join_path(memory, folder, name);
 }
 
 /* "a/./b\c" gives "c/b/a/", with the letters of each component reversed too. */
 static const char *backwards(arena *memory, const char *name)
 {
-    char *path = with_slashes(memory, name);
+    char *path = plain_path(memory, name);
     char *reversed = arena_array(memory, strlen(path) + 2, 1);
     char *out = reversed;
     size_t parents = 0;

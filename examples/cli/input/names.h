@@ -7,7 +7,8 @@
 
 /*
  * The file that a list means: looked for in one folder and then in another, as it is written and
- * then as Windows meant it. One that is nowhere is put into the first folder, to be reported.
+ * then as Windows or macOS meant it. One that is nowhere is put into the first folder, to be
+ * reported.
  */
 const char *locate_file(arena *memory, const char *name, const char *folder,
                         const char *other_folder);

@@ -14,6 +14,7 @@ typedef struct {
     size_t point_count;
     const float *vector; /* NULL for a picture */
     size_t length, row;
+    bool unreadable; /* it stands for a folder or an array that gave nothing */
 } sample;
 
 typedef struct {

@@ -108,7 +108,8 @@ static size_t read_cells(cursor *at)
 
 static bool is_comment(const char *line)
 {
-    return (line[0] == '#' && strchr("# \t\n", line[1])) || strncmp(line, "sep=", 4) == 0;
+    return (line[0] == '#' && strchr("# \t\n", line[1])) || strncmp(line, "sep=", 4) == 0 ||
+           strncmp(line, "```", 3) == 0;
 }
 
 static table_row read_row(arena *memory, cursor *at)
@@ -174,14 +175,24 @@ static size_t column_in(const table_row *row, const char *names)
     return NO_COLUMN;
 }
 
+static bool holds_data(const table_row *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        const char *dot = strrchr(row->cells[i], '.');
+        double number = 0;
+        if ((dot && isalpha((unsigned char)dot[1])) || parse_number(row->cells[i], &number))
+            return true;
+    }
+    return strchr(table_cell(row, 0), '/') != NULL;
+}
+
+/* The heading may also be a word in a name, or an answer, so a header holds no file and no number.
+ */
 static const table_row *find_header(const table *list, const char *heading, size_t columns)
 {
     for (size_t i = 0; i < SMALLER(list->count, MOST_TITLE_ROWS + 1); i++) {
         const table_row *row = &list->rows[i];
-        /* The heading may also be a word of a title, or somebody's name. Neither comes first. */
-        const size_t column = column_in(row, heading);
-        const bool has_file_name = strpbrk(table_cell(row, 0), "./\\") != NULL;
-        if (row->count >= columns && column != NO_COLUMN && !has_file_name)
+        if (row->count >= columns && column_in(row, heading) != NO_COLUMN && !holds_data(row))
             return row;
     }
     return NULL;

@@ -67,12 +67,11 @@ void warn(const char *format, ...)
     va_end(values);
 }
 
-/* Warnings that differ only in their numbers are of one kind. */
-static bool is_new_warning(const char *text)
+static bool is_new_warning(const char *text, bool numbers_matter)
 {
     uint64_t kind = HASH_START;
     for (; *text; text++)
-        if (!isdigit((unsigned char)*text))
+        if (numbers_matter || !(isdigit((unsigned char)*text) || *text == '.'))
             kind = hash_bytes(kind, text, 1);
     for (size_t i = 0; i < SMALLER(warning_count, WARNINGS_REMEMBERED); i++)
         if (warnings_shown[i] == kind)
@@ -81,14 +80,24 @@ static bool is_new_warning(const char *text)
     return true;
 }
 
-void warn_for_library(void)
+static void show_new_warnings(bool numbers_matter)
 {
     for (size_t i = 0; fm_last_warning(i); i++) {
         flockfile(stderr);
-        if (is_new_warning(fm_last_warning(i)))
+        if (is_new_warning(fm_last_warning(i), numbers_matter))
             warn("%s", fm_last_warning(i));
         funlockfile(stderr);
     }
+}
+
+void warn_for_library(void)
+{
+    show_new_warnings(false);
+}
+
+void warn_for_file(void)
+{
+    show_new_warnings(true);
 }
 
 bool check(fm_status_t status)

@@ -23,8 +23,12 @@ enum {
 void show_error(const char *format, ...) PRINTF_LIKE(1);
 void warn(const char *format, ...) PRINTF_LIKE(1);
 
-/* Shows the warnings of this thread's latest library call, each kind once in a run. */
+/*
+ * Show the warnings of this thread's latest library call, each once in a run. Those that differ
+ * only in their numbers count as one, unless they are about a file, whose name may be a number.
+ */
 void warn_for_library(void);
+void warn_for_file(void);
 
 /* Shows a library call's warnings, and its error if it failed. */
 bool check(fm_status_t status);

@@ -123,7 +123,9 @@ bool output_open(arena *memory, const char *path, output *out)
     *out = (output){.path = path};
     struct stat earlier;
     const bool exists = stat(path, &earlier) == 0;
-    if (exists && !S_ISREG(earlier.st_mode)) {
+    if (exists && same_file(path, "/dev/stdout")) {
+        out->file = fdopen(dup(STDOUT_FILENO), "wb");
+    } else if (exists && !S_ISREG(earlier.st_mode)) {
         out->file = fopen(path, "wb");
     } else {
         char target[PATH_MAX];

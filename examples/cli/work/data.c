@@ -69,6 +69,12 @@ static bool add_listed(session *run, const char *path, sample_list *samples)
     return true;
 }
 
+static void add_folder(session *run, const char *path, sample_list *samples)
+{
+    if (!scan_folder(run->memory, path, samples))
+        run->exit_status = EXIT_ERROR;
+}
+
 bool add_data(session *run, const char *path, const char *labels, sample_list *samples)
 {
     const size_t first = samples->count;
@@ -77,7 +83,7 @@ bool add_data(session *run, const char *path, const char *labels, sample_list *s
     else if (labels)
         return FAIL("labels of their own go with a .npy file, which '%s' is not", path);
     else if (is_folder(path))
-        TRY(scan_folder(run->memory, path, samples));
+        add_folder(run, path, samples);
     else if (is_picture(path))
         return FAIL("'%s' is one picture; DATA is a folder of PERSON/PHOTO, a CSV of file,label, "
                     "or a .npy file",
@@ -96,7 +102,7 @@ bool add_file(session *run, const char *path, sample_list *samples)
         return true;
     }
     const size_t first = samples->count;
-    TRY(scan_folder(run->memory, path, samples));
+    add_folder(run, path, samples);
     for (size_t i = first; i < samples->count; i++)
         samples->items[i].label = NULL;
     return samples->count > first || FAIL("'%s' holds no pictures", path);
@@ -129,7 +135,7 @@ bool load_data(session *run, sample_list *samples)
 static void add_file_among_many(session *run, const char *path, sample_list *samples)
 {
     if (!add_file(run, path, samples))
-        run->exit_status = EXIT_ERROR;
+        add_sample(run->memory, samples, path)->unreadable = true;
 }
 
 bool load_files(session *run, sample_list *samples)
@@ -143,12 +149,14 @@ bool load_files(session *run, sample_list *samples)
         list_source source;
         entry_list rows;
         TRY(read_list(run, list, &source) && parse_file_list(source, &rows));
+        if (rows.count == 0)
+            warn("'%s' lists no files", rows.name);
         const char *folder = folder_of(run->memory, list);
         for (size_t i = 0; i < rows.count; i++)
             add_file_among_many(run, locate_file(run->memory, rows.items[i].file, ".", folder),
                                 samples);
     }
-    return (samples->count > 0 || run->exit_status == 0) && add_landmarks(run, samples);
+    return add_landmarks(run, samples);
 }
 
 bool keep_labelled(sample_list *samples)

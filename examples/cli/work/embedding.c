@@ -14,19 +14,29 @@ typedef struct {
     bool ended;
 } embedding_job;
 
-bool note(outcome *result, arena *memory, fm_status_t status)
+static bool keep_error(outcome *result, arena *memory, fm_status_t status)
 {
-    warn_for_library();
     if (status != FM_OK)
         *result = (outcome){status, arena_format(memory, "%s", fm_last_error())};
     return status == FM_OK;
 }
 
+bool note(outcome *result, arena *memory, fm_status_t status)
+{
+    warn_for_library();
+    return keep_error(result, memory, status);
+}
+
 fm_image_t *open_picture(const session *run, const sample *item, arena *memory, outcome *result)
 {
+    if (item->unreadable) {
+        *result = (outcome){FM_ERROR_IO, "no picture or vector could be read from it"};
+        return NULL;
+    }
     fm_image_t *image = NULL;
     const fm_status_t status = fm_image_load(item->file, run->options, &image);
-    if (note(result, memory, status) && item->points &&
+    warn_for_file();
+    if (keep_error(result, memory, status) && item->points &&
         !note(result, memory, fm_image_set_landmarks(image, item->points, item->point_count))) {
         fm_image_destroy(image);
         return NULL;
