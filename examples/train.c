@@ -9,11 +9,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The photos go to the gallery once there is one, and to the trainer before. */
 typedef struct recogniser {
     fm_trainer_t *trainer;
-    fm_gallery_t *gallery;
+    fm_gallery_t *gallery; /* Once there is one, photos go to it instead of the trainer. */
+    const char *person;    /* Whose folder is being read. */
 } recogniser;
+
+typedef void visitor(recogniser *target, const char *path, const char *name);
 
 /* Prints what the latest call had to say, and ends the program if it failed. */
 static void check(fm_status_t status)
@@ -26,22 +28,8 @@ static void check(fm_status_t status)
     }
 }
 
-static void add_photo(const recogniser *target, const char *path, const char *person)
-{
-    fm_image_t *image = NULL;
-    fm_status_t status = fm_image_load(path, NULL, &image);
-    if (status == FM_OK && target->gallery)
-        status = fm_gallery_enroll(target->gallery, image, person, path);
-    else if (status == FM_OK)
-        status = fm_trainer_add_image(target->trainer, image, person, NULL);
-    if (status != FM_OK)
-        fprintf(stderr, "passing over %s: %s\n", path, fm_last_error());
-    fm_image_destroy(image);
-}
-
-/* Visits the people in a folder or, given a person, their photos. The order is sorted, because
- * the same photos in the same order give the same model. */
-static void add_folder(const recogniser *target, const char *folder, const char *person)
+/* The order is sorted, because the same photos in the same order give the same model. */
+static void visit_folder(recogniser *target, const char *folder, visitor *visit)
 {
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
@@ -50,16 +38,30 @@ static void add_folder(const recogniser *target, const char *folder, const char 
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         char path[PATH_MAX];
-        const int length = snprintf(path, sizeof path, "%s/%s", folder, name);
-        if (name[0] != '.' && length < PATH_MAX) {
-            if (person)
-                add_photo(target, path, person);
-            else
-                add_folder(target, path, name);
-        }
+        if (name[0] != '.' && snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX)
+            visit(target, path, name);
         free(entries[i]);
     }
     free((void *)entries);
+}
+
+static void add_photo(recogniser *target, const char *path, const char *name)
+{
+    fm_image_t *image = NULL;
+    fm_status_t status = fm_image_load(path, NULL, &image);
+    if (status == FM_OK && target->gallery)
+        status = fm_gallery_enroll(target->gallery, image, target->person, name);
+    else if (status == FM_OK)
+        status = fm_trainer_add_image(target->trainer, image, target->person, NULL);
+    if (status != FM_OK)
+        fprintf(stderr, "passing over %s: %s\n", path, fm_last_error());
+    fm_image_destroy(image);
+}
+
+static void add_person(recogniser *target, const char *path, const char *name)
+{
+    target->person = name;
+    visit_folder(target, path, add_photo);
 }
 
 static void print_name(const fm_gallery_t *gallery, const char *path)
@@ -80,15 +82,15 @@ int main(int argc, char **argv)
         fputs("usage: train FOLDER MODEL PHOTO...\n", stderr);
         return EXIT_FAILURE;
     }
-    recogniser target = {NULL, NULL};
+    recogniser target = {NULL, NULL, NULL};
     fm_model_t *model = NULL;
     check(fm_trainer_create(NULL, &target.trainer));
-    add_folder(&target, argv[1], NULL);
+    visit_folder(&target, argv[1], add_person);
     check(fm_trainer_train(target.trainer, NULL, NULL, &model));
     check(fm_model_save(model, argv[2]));
 
     check(fm_gallery_create(model, NULL, &target.gallery));
-    add_folder(&target, argv[1], NULL);
+    visit_folder(&target, argv[1], add_person);
     for (int i = 3; i < argc; i++)
         print_name(target.gallery, argv[i]);
 

@@ -66,7 +66,9 @@ def connect(scheduler: str | None, stack: ExitStack) -> Client:
             threads_per_worker=1,
             processes=True,
             host="127.0.0.1",
+            # Dask's status pages would listen on every interface, whatever the host is.
             dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
         )
     )

@@ -12,6 +12,17 @@ import pytest
 
 import facemetric as fm
 
+CLUSTER_FACTS = """\
+import contextlib, sys, psutil
+sys.path.insert(0, sys.argv[1])
+from dask_faiss import connect
+with contextlib.ExitStack() as stack:
+    workers = connect(None, stack).nthreads()
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    sockets = [socket for process in processes for socket in process.connections()]
+    print(len(workers), {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"})
+"""
+
 
 @pytest.fixture
 def examples(build):
@@ -122,6 +133,11 @@ def test_python(root, run, drawn):
     person, photo = next(iter(drawn.probes.items()))
     output = run(sys.executable, root / "examples" / "python" / "recognize.py", drawn.folder, photo)
     assert output.splitlines()[0] == person
+
+
+def test_the_local_cluster_has_two_workers_on_loopback_only(root, run, tmp_path):
+    program = [sys.executable, "-c", CLUSTER_FACTS, root / "examples" / "python"]
+    assert run(*program, cwd=tmp_path) == "2 {'127.0.0.1'}\n"
 
 
 def test_dask_and_faiss_give_the_gallerys_results(root, run, drawn, drawn_gallery, model_file):
