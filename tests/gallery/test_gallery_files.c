@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "model/model.h"
+#include "gallery/gallery.h"
 #include "support/children.h"
 
 #include <math.h>
@@ -131,6 +131,25 @@ START_TEST(processes_that_enrol_at_once_lose_nothing)
 }
 END_TEST
 
+/* To the child, a lock that is held at the fork is one of a thread that is gone. */
+START_TEST(a_child_forked_during_a_call_does_not_hang)
+{
+    const fm_guard_use use = _i;
+    const face newcomer = face_of(1);
+    ASSERT_OK(fm_guard_enter(gallery->guard, use));
+    const pid_t child = fork();
+    if (child == 0) {
+        const fm_status_t status =
+            fm_gallery_enroll_template(gallery, newcomer.values, LENGTH, "Ada", NULL);
+        const fm_status_t saved = fm_gallery_save(gallery, "people");
+        fm_gallery_destroy(gallery);
+        _exit(status == saved ? (int)status : -1);
+    }
+    fm_guard_leave(gallery->guard, use);
+    ck_assert_int_eq(exit_status_of(child), use == FM_WRITING ? FM_ERROR_CONFLICT : FM_OK);
+}
+END_TEST
+
 START_TEST(a_gallery_passes_through_a_pipe)
 {
     enroll_numbered(gallery, 1);
@@ -231,6 +250,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_changed_model_of_the_same_size_is_a_conflict);
     tcase_add_test(tests, opening_checks_the_model_and_holds_the_lock);
     tcase_add_test(tests, processes_that_enrol_at_once_lose_nothing);
+    tcase_add_loop_test(tests, a_child_forked_during_a_call_does_not_hang, FM_READING,
+                        FM_SAVING + 1);
     tcase_add_test(tests, a_gallery_passes_through_a_pipe);
     tcase_add_test(tests, a_file_that_is_cut_flipped_or_too_large_says_which);
     tcase_add_loop_test(tests, a_forged_file_is_checked_like_an_enrolment, 0, FM_COUNT_OF(FORGED));

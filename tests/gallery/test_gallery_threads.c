@@ -1,8 +1,7 @@
 #include "fixture.h"
 
-#include "gallery/gallery.h"
-#include "support/children.h"
-
+#include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 enum {
@@ -94,30 +93,9 @@ START_TEST(threads_that_save_at_once_lose_nothing)
 }
 END_TEST
 
-/* To the child, a lock that is held at the fork is one of a thread that is gone. */
-START_TEST(a_child_forked_during_a_call_does_not_hang)
-{
-    const fm_guard_use use = _i;
-    const face newcomer = face_of(1);
-    ASSERT_OK(fm_guard_enter(gallery->guard, use));
-    const pid_t child = fork();
-    if (child == 0) {
-        const fm_status_t status =
-            fm_gallery_enroll_template(gallery, newcomer.values, LENGTH, "Ada", NULL);
-        const fm_status_t saved = fm_gallery_save(gallery, "people");
-        fm_gallery_destroy(gallery);
-        _exit(status == saved ? (int)status : -1);
-    }
-    fm_guard_leave(gallery->guard, use);
-    ck_assert_int_eq(exit_status_of(child), use == FM_WRITING ? FM_ERROR_CONFLICT : FM_OK);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, searches_and_a_writer_share_a_gallery);
     tcase_add_test(tests, threads_that_save_at_once_lose_nothing);
-    tcase_add_loop_test(tests, a_child_forked_during_a_call_does_not_hang, FM_READING,
-                        FM_SAVING + 1);
 }

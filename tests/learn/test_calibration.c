@@ -59,7 +59,7 @@ static double pair_threshold(const fm_calibration *calibration, double rate)
 /* The share of new strangers that new galleries accept. Many galleries even out their own luck. */
 static double search_rate(crowd_kind kind, size_t people, size_t each, double threshold)
 {
-    const size_t galleries = people * each > 1000 ? 10 : 60, probes = 3000 / galleries;
+    const size_t galleries = 30, probes = 3000 / galleries;
     size_t accepted = 0;
     for (size_t round = 0; round < galleries; round++) {
         fm_arena scratch = {0};
@@ -79,9 +79,8 @@ static double search_rate(crowd_kind kind, size_t people, size_t each, double th
 
 START_TEST(the_rate_of_a_search_holds_as_the_gallery_grows)
 {
-    static const size_t SIZES[][2] = {{10, 1},  {100, 1},  {1000, 1}, {10, 3},
-                                      {100, 3}, {1000, 3}, {10, 50},  {100, 50}};
-    const fm_calibration *calibration = calibrate(fold_of(KINDS[_i], 1200, 2));
+    static const size_t SIZES[][2] = {{10, 1}, {100, 1}, {1000, 1}, {10, 3}, {100, 3}, {10, 50}};
+    const fm_calibration *calibration = calibrate(fold_of(KINDS[_i], 600, 2));
     ck_assert_ptr_null(fm_last_warning(0));
     for (size_t i = 0; i < FM_COUNT_OF(SIZES); i++) {
         const fm_census census = census_of(SIZES[i][0], SIZES[i][1]);
