@@ -167,7 +167,7 @@ static fm_status_t find_in_crop(const fm_options_t *options, const fm_finder *fi
     if (finder && (locate || suspect))
         FM_TRY(fm_finder_search(finder, picture, search, &faces));
 
-    const fm_detection *face = fm_faces_count(faces) ? central_face(faces, picture) : NULL;
+    const fm_detection *face = faces && faces->count > 0 ? central_face(faces, picture) : NULL;
     if (suspect)
         warn_of_whole_photo(picture, shape, face);
     fm_status_t status = FM_OK;
