@@ -123,7 +123,7 @@ fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_
     fm_file_lock lock = {0};
     FM_TRY(fm_file_lock_take(path, timeout, &lock));
     const fm_status_t status = read_or_start(path, lock.path, model, options, gallery);
-    if (status == FM_OK)
+    if (*gallery)
         (*gallery)->lock = lock;
     else
         fm_file_lock_release(&lock);

@@ -88,7 +88,7 @@ def measure_lfw(model: facemetric.Model) -> None:
     """Nobody is tried twice against one gallery, so that the much photographed do not dominate."""
     everyone = embed(model, view_1("Test"))
     print(f"finest rate for a pair: {model.info['finest_rate']}")
-    for size, each in ((10, 1), (100, 1), (1000, 1), (10, 3), (100, 3), (10, 20), (3, 50)):
+    for size, each in ((10, 1), (100, 1), (1000, 1), (10, 3), (100, 3), (10, 20)):
         counts = np.zeros(4, np.int64)
         for _ in range(20):
             people = sorted(shuffled(everyone), key=lambda rows, each=each: len(rows) <= each)

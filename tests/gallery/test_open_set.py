@@ -16,13 +16,12 @@ def test_most_of_the_enrolled_are_named_and_most_strangers_are_not(data):
 
     with pytest.raises(facemetric.CalibrationError, match="the finest"):
         gallery.threshold(0.001)
+    probes = [photo for photos in people[:30] for photo in photos[5:]]
+    strangers = [photo for photos in people[30:] for photo in photos]
     with pytest.warns(facemetric.FacemetricWarning, match="of strangers") as caught:
-        named = [
-            gallery.match(photo).identity == photo.parent.name
-            for photos in people[:30]
-            for photo in photos[5:]
-        ]
-        accepted = [bool(gallery.match(photo)) for photos in people[30:] for photo in photos]
+        names = {photo: gallery.match(photo).identity for photo in probes + strangers}
+    named = [names[photo] == photo.parent.name for photo in probes]
+    accepted = [names[photo] is not None for photo in strangers]
     promised = float(re.search(r"used: ([\d.]+)", str(caught[-1].message))[1])
     assert sum(named) / len(named) > 0.8
     assert sum(accepted) / len(accepted) <= promised < 0.2
