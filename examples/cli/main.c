@@ -10,7 +10,7 @@
 #define FOR_DATA (WITH(LABELS) | WITH(LANDMARKS))
 #define FOR_FILES (WITH(FILES_FROM) | WITH(LANDMARKS))
 #define FOR_EVALUATION (WITH(PRESET) | WITH(LANDMARKS) | WITH(SCORES) | WITH(REPORT))
-#define FOR_SPLITS (FOR_EVALUATION | FOR_DATA | WITH(MODEL) | WITH(TRAIN_SHARE) | WITH(REPEATS))
+#define FOR_SPLITS (FOR_EVALUATION | WITH(LABELS) | WITH(MODEL) | WITH(TRAIN_SHARE) | WITH(REPEATS))
 
 typedef struct {
     const char *name;
@@ -26,7 +26,7 @@ static const command COMMANDS[] = {
      FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
      "create or extend a gallery of people",
-     FOR_DATA | FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(NAME)},
+     FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME)},
     {"match", command_match, "-g GALLERY FILE...", "say who is in each picture, if anyone",
      FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES)},
     {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos",

@@ -174,7 +174,7 @@ bool parse_landmarks(list_source source, entry_list *entries)
         return FAIL("'%s' has no header; it needs one like 'file,right_eye_x,right_eye_y,"
                     "left_eye_x,left_eye_y'",
                     list.name);
-    size_t columns[2 * FM_LANDMARK_COUNT];
+    size_t columns[2 * FM_LANDMARK_COUNT] = {0};
     size_t count = FM_LANDMARK_COUNT;
     const char *missing = find_points(source.memory, &list, count, columns);
     if (missing)

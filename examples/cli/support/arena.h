@@ -7,7 +7,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define PRINTF_LIKE(position)                                                                      \
+    __attribute__((format(printf, position, (position) + 1), nonnull(position)))
 
 /* Starts as {0}. One thread at a time. */
 typedef struct {
