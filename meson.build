@@ -38,11 +38,11 @@ libjpeg = dependency('libjpeg')
 public_includes = include_directories('include')
 
 subdir('lib')
-foreach folder : ['pkgconfig', 'examples/cli', 'examples', 'tools', 'bindings/python']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('pkgconfig')
+subdir('examples/cli')
+subdir('examples')
+subdir('tools')
+subdir('bindings/python')
 
 check = dependency('check', required: get_option('tests'))
 if check.found()

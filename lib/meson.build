@@ -1,5 +1,33 @@
-sources = files(run_command('sh', '-c', 'ls */*.c | grep -v _vector.c', check: true).stdout().split())
-vector_sources = files(run_command('sh', '-c', 'ls kernels/*_vector.c', check: true).stdout().split())
+sources = files(
+  'core/blas.c', 'core/container.c', 'core/file.c', 'core/keys.c', 'core/memory.c',
+  'core/options.c', 'core/parallel.c', 'core/presets.c', 'core/progress.c', 'core/random.c',
+  'core/status.c', 'core/text.c',
+  'kernels/bilinear.c', 'kernels/dense.c', 'kernels/descriptors.c', 'kernels/ferns.c',
+  'kernels/filter.c', 'kernels/scan.c',
+  'image/decode.c', 'image/grey.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c',
+  'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c',
+  'features/extract.c', 'features/gabor.c', 'features/illumination.c', 'features/lbp.c',
+  'features/patterns.c', 'features/pixels.c', 'features/plan.c', 'features/poem.c',
+  'features/region.c', 'features/sift.c',
+  'learn/calibration.c', 'learn/calibration_fit.c', 'learn/calibration_pairs.c', 'learn/copula.c',
+  'learn/dataset.c', 'learn/isa.c', 'learn/isa_armijo.c', 'learn/isa_loss.c',
+  'learn/isa_minibatch.c', 'learn/isa_regroup.c', 'learn/isa_train.c', 'learn/labels.c',
+  'learn/lda.c', 'learn/pairs.c', 'learn/pca.c', 'learn/rbm.c', 'learn/rbm_epoch.c',
+  'learn/roc.c', 'learn/stage.c', 'learn/stage_file.c', 'learn/svm.c', 'learn/whiten.c',
+  'face/cascade.c', 'face/descriptor.c', 'face/detect.c', 'face/faces.c', 'face/finder.c',
+  'face/finder_file.c', 'face/prepare.c', 'face/pyramid.c', 'face/regressor.c', 'face/shape.c',
+  'model/batch.c', 'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c',
+  'model/model.c', 'model/model_file.c', 'model/reconstruct.c',
+  'train/fit.c', 'train/fit_isa.c', 'train/fit_rbm.c', 'train/fit_reduce.c', 'train/join.c',
+  'train/split.c', 'train/train.c', 'train/trainer.c',
+  'gallery/files.c', 'gallery/format.c', 'gallery/gallery.c', 'gallery/guard.c', 'gallery/hash.c',
+  'gallery/matches.c', 'gallery/quantize.c', 'gallery/ranking.c', 'gallery/roster.c',
+  'gallery/search.c', 'gallery/store.c',
+)
+vector_sources = files(
+  'kernels/bilinear_vector.c', 'kernels/dense_vector.c', 'kernels/descriptors_vector.c',
+  'kernels/ferns_vector.c', 'kernels/filter_vector.c', 'kernels/scan_vector.c',
+)
 
 private_includes = [public_includes, include_directories('.')]
 library_dependencies = [openblas, libpng, libjpeg, threads, maths]

@@ -1,7 +1,8 @@
 support_dep = declare_dependency(
   link_with: static_library(
     'support',
-    files(run_command('sh', '-c', 'ls support/*.c', check: true).stdout().split()),
+    'support/crowd.c', 'support/picture_files.c', 'support/reseal.c', 'support/support.c',
+    'support/tiny.c',
     c_args: '-DTESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
     dependencies: [check, internals_dep],
   ),
@@ -9,13 +10,24 @@ support_dep = declare_dependency(
   dependencies: [check, internals_dep],
 )
 
-foreach source : run_command('sh', '-c', 'ls */test_*.c | grep -v "^faults/\|^fuzz/"', check: false).stdout().split()
-  name = fs.stem(source)
-  test(name, executable(name, source, dependencies: support_dep), timeout: 600)
+suites = [
+  'core/test_file', 'core/test_options',
+  'face/test_finder', 'face/test_geometry', 'face/test_prepare',
+  'features/test_descriptor_kernels', 'features/test_features',
+  'gallery/test_gallery', 'gallery/test_gallery_files', 'gallery/test_gallery_pictures',
+  'gallery/test_gallery_threads', 'gallery/test_search',
+  'image/test_decode', 'image/test_frames', 'image/test_resample',
+  'kernels/test_dense',
+  'learn/test_calibration', 'learn/test_isa', 'learn/test_rbm', 'learn/test_roc',
+  'learn/test_subspaces', 'learn/test_svm', 'learn/test_whiten',
+  'model/test_model', 'model/test_model_threads',
+  'train/test_isa_metric', 'train/test_join', 'train/test_rbm_training', 'train/test_trainer',
+]
+foreach suite : suites
+  name = suite.split('/')[1]
+  test(name, executable(name, suite + '.c', dependencies: support_dep), timeout: 600)
 endforeach
 
-foreach folder : ['faults', 'fuzz', 'bench']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('faults')
+subdir('fuzz')
+subdir('bench')
