@@ -4,6 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #define EVERYWHERE                                                                                 \
     (WITH(SET) | WITH(THREADS) | WITH(SEED) | WITH(JSON) | WITH(MAX_LIST_BYTES) |                  \
      WITH(MAX_LINE_BYTES) | WITH(HELP))
@@ -130,8 +134,22 @@ static bool run_command(session *run, char **words)
     return true;
 }
 
+/* Otherwise glibc returns each picture's scratch memory to the kernel, and faults it in again. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    enum {
+        LARGEST_BLOCK_KEPT = 8 << 20,
+        MOST_BYTES_KEPT = 32 << 20
+    };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK_KEPT);
+    mallopt(M_TRIM_THRESHOLD, MOST_BYTES_KEPT);
+#endif
+}
+
 int main(int argc, char **argv)
 {
+    keep_freed_memory();
     console_start();
     if (argc < 2) {
         print_overview(stderr);
