@@ -4,7 +4,7 @@
  *
  * The score is the chance that a same pair is nearer than all of RIVALS different ones. That weighs
  * the low false-accept rates that a model is used at. The plain area under the ROC curve hangs on
- * the few worst same pairs, and can fall while the accuracy rises.
+ * the few worst same pairs, and can fall while the true accepts at 1% rise.
  */
 #include "learn/isa_train.h"
 
