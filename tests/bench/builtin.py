@@ -8,7 +8,7 @@ import argparse
 import subprocess
 import sys
 
-from harness import CACHE, COMMAND, FACES, ROOT
+from harness import BUILTIN_RECIPE, CACHE, COMMAND, FACES
 
 
 def evaluate(*arguments: object) -> None:
@@ -24,9 +24,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", choices=["lfw", "others"])
     if parser.parse_args().data == "lfw":
-        recipe = (ROOT / "tools" / "builtin.options").read_text().split()
         evaluate(
-            "lfw", FACES / "lfw-a", "--unrestricted", "--threads", 1, "--cache", CACHE, *recipe
+            "lfw",
+            FACES / "lfw-a",
+            "--unrestricted",
+            "--threads",
+            1,
+            "--cache",
+            CACHE,
+            *BUILTIN_RECIPE,
         )
     else:
         for name in ("orl", "yale-b"):

@@ -20,6 +20,7 @@ BUILD = Path(os.environ.get("FACEMETRIC_BUILD", ROOT / "build"))
 FACES = Path(os.environ.get("FACEMETRIC_DATA", ROOT.parent / "shared")) / "faces"
 CACHE = Path(os.environ.get("FACEMETRIC_CACHE", Path.home() / ".cache" / "facemetric"))
 COMMAND = BUILD / "examples" / "cli" / "facemetric"
+BUILTIN_RECIPE = (ROOT / "tools" / "builtin.options").read_text().split()
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Measures how well requested false-accept rates hold on real people.
 
 open_set.py lfw [MODEL]     galleries of LFW View 1's test people. MODEL must not have seen them;
-                            without one, the `isa` preset is trained on View 1's training people.
+                            without one, the built-in recipe is trained on the other people, once.
 open_set.py small           the `rbm` preset on ORL and Yale B, with its own people enrolled
 open_set.py drift [MODEL]   a model for photos, or the built-in one, on ORL, before and after
                             it is recalibrated on other ORL people
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import facemetric
-from harness import FACES
+from harness import BUILTIN_RECIPE, CACHE, FACES, library_digest
 
 Templates = NDArray[np.float32]
 Photos = dict[str, list[Path]]
@@ -35,10 +35,20 @@ def view_1(part: str) -> Photos:
     return photos_of("lfw-a", [line.split()[0] for line in lines[1:]])
 
 
-def train(photos: Photos, preset: str) -> facemetric.Model:
+def train(photos: Photos, preset: str, **options: str) -> facemetric.Model:
     paths = [path for own in photos.values() for path in own]
     labels = [path.parent.name for path in paths]
-    return facemetric.train(paths, labels, preset=preset, on_error="warn")
+    return facemetric.train(paths, labels, preset=preset, on_error="warn", **options)
+
+
+def train_builtin_recipe() -> facemetric.Model:
+    path = CACHE / f"view-1-{library_digest()}.fmm"
+    if not path.exists():
+        preset, *settings = BUILTIN_RECIPE[1::2]
+        options = dict(setting.split("=") for setting in settings)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        train(view_1("Train"), preset, **options).save(path)
+    return facemetric.Model.load(path)
 
 
 def embed(model: facemetric.Model, photos: Photos) -> list[Templates]:
@@ -137,7 +147,7 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     if arguments.protocol == "lfw":
-        measure_lfw(arguments.model or train(view_1("Train"), "isa"))
+        measure_lfw(arguments.model or train_builtin_recipe())
     elif arguments.protocol == "drift":
         measure_drift(arguments.model or facemetric.Model.builtin())
     else:
