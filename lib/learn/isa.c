@@ -75,7 +75,7 @@ static void gather(const fm_stage *layer, const fm_table *table, size_t row, flo
 static void drop_inputs(fm_dropout dropout, uint64_t *coins, float *restrict inputs, size_t count)
 {
     const int dropped_sides = (int)(dropout.share * COIN_SIDES);
-    if (dropped_sides == 0)
+    if (!dropout.random || dropped_sides == 0)
         return;
     for (size_t i = 0; i * sizeof *coins < count; i++)
         coins[i] = fm_random_bits(dropout.random);

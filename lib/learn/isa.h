@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     float share;
-    fm_random *random; /* unused for a share of 0 */
+    fm_random *random; /* may be NULL for a share of 0 */
 } fm_dropout;
 
 /*
@@ -37,7 +37,8 @@ typedef struct {
 fm_isa_network fm_isa_network_new(const fm_stage *layers, size_t depth, size_t capacity,
                                   fm_arena *arena);
 
-/* The outputs for the rows of `batch`, which are at most `capacity`. They last until the next pass. */
+/* The outputs for the rows of `batch`, which are at most `capacity`. They last until the next pass.
+ */
 fm_matrix fm_isa_forward(const fm_isa_network *network, fm_table batch, fm_dropout dropout);
 
 /* As many of the table's rows from `first` on as one pass takes. */
@@ -45,7 +46,7 @@ fm_table fm_isa_batch(const fm_isa_network *network, const fm_table *table, size
 
 /* Fills `outputs` from all of the table, without dropout. It can be cancelled, but reports 0. */
 fm_status_t fm_isa_forward_all(const fm_isa_network *network, const fm_table *table,
- fm_progress progress, fm_matrix outputs);
+                               fm_progress progress, fm_matrix outputs);
 
 /*
  * Takes the loss's gradient at the latest outputs, and sets each map's gradient to the loss's

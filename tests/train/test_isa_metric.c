@@ -129,8 +129,8 @@ START_TEST(without_a_metric_the_noise_wins)
 static const char *const NONLINEAR_RECIPES[] = {
     "isa.start=random isa.rate=0.05 isa.steps=400",
     "isa.start=random isa.rate=0.05 isa.steps=400 distance=chi-square",
-    "isa.start=random isa.optimizer=armijo layers=2 layer.0.join=block layer.0.units=2 "
-    "isa.pretrain_steps=40 isa.steps=40",
+    ("isa.start=random isa.optimizer=armijo layers=2 layer.0.join=block layer.0.units=2 "
+     "isa.pretrain_steps=40 isa.steps=40"),
     "isa.rate=0.1 isa.steps=600 units=16",
 };
 
