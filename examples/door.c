@@ -10,10 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    FRAMES_TO_AGREE = 3,
-    BYTES_PER_PIXEL = 2
-};
+enum { FRAMES_TO_AGREE = 3, BYTES_PER_PIXEL = 2 };
 
 /* Who the latest frames have shown. A result owns its strings, so keeping it keeps the name. */
 typedef struct streak {

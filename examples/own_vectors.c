@@ -7,13 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    LENGTH = 32,
-    IDENTITY_VALUES = 24,
-    PEOPLE = 100,
-    VECTORS_EACH = 6,
-    PAIRS = 1000
-};
+enum { LENGTH = 32, IDENTITY_VALUES = 24, PEOPLE = 100, VECTORS_EACH = 6, PAIRS = 1000 };
 
 static const float NOISE = 0.3F;
 static const float NUISANCE = 5.0F;

@@ -13,9 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    NEIGHBOURS = 8
-};
+enum { NEIGHBOURS = 8 };
 
 typedef struct photo {
     size_t parent; /* An earlier photo of its group; itself if it is the first. */

@@ -48,14 +48,13 @@ vector_kernels = static_library(
 
 library_arguments = ['-ffp-contract=off']
 if get_option('builtin_model')
-  foreach macro, name : {'FINDER': 'finder.fmf', 'MODEL': 'builtin.fmm'}
-    foreach path : [meson.project_source_root() / 'data' / name, '/tmp/team' / name]
-      if fs.exists(path)
-        library_arguments += '-DFM_BUILTIN_@0@="@1@"'.format(macro, path)
-        break
-      endif
-    endforeach
-  endforeach
+  finder = meson.project_source_root() / 'data' / 'finder.fmf'
+  model = meson.project_source_root() / 'data' / 'builtin.fmm'
+  library_arguments += ['-DFM_BUILTIN_FINDER="@0@"'.format(finder),
+                        '-DFM_BUILTIN_MODEL="@0@"'.format(model)]
+  # The compiler does not report what .incbin reads, so an empty header changes along with it.
+  sources += custom_target(input: [finder, model], output: 'builtin_stamp.h',
+                           command: ['touch', '@OUTPUT@'])
 endif
 
 version_script = meson.current_source_dir() / 'facemetric.map'

@@ -16,9 +16,7 @@ static const struct {
 #undef FLAG
 };
 
-enum {
-    HELP_COLUMN = 26
-};
+enum { HELP_COLUMN = 26 };
 
 /* The flag that a word names, or FLAG_COUNT. A value may be attached: --top=3, or -gFILE. */
 static flag find_flag(const char *word, const char **attached)

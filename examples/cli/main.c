@@ -138,10 +138,7 @@ static bool run_command(session *run, char **words)
 static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__
-    enum {
-        LARGEST_BLOCK_KEPT = 8 << 20,
-        MOST_BYTES_KEPT = 32 << 20
-    };
+    enum { LARGEST_BLOCK_KEPT = 8 << 20, MOST_BYTES_KEPT = 32 << 20 };
     mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK_KEPT);
     mallopt(M_TRIM_THRESHOLD, MOST_BYTES_KEPT);
 #endif

@@ -6,11 +6,7 @@
 #include <cblas.h>
 #include <string.h>
 
-enum {
-    MOST_THREADS = 256,
-    DEFAULT_LIST_BYTES = 256000000,
-    DEFAULT_LINE_BYTES = 65536
-};
+enum { MOST_THREADS = 256, DEFAULT_LIST_BYTES = 256000000, DEFAULT_LINE_BYTES = 65536 };
 
 static bool apply_setting(session *run, const char *setting)
 {

@@ -10,9 +10,7 @@
 
 #include <math.h>
 
-enum {
-    MOST_STROKES = 24
-};
+enum { MOST_STROKES = 24 };
 
 static const double HEAD_DEPTH = 42;
 static const double MOST_YAW = 0.25; /* angles are in radians */

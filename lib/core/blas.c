@@ -24,9 +24,7 @@ void sposv_(const char *triangle, const blasint *order, const blasint *side_coun
             size_t triangle_length);
 
 /* The workspace of ssyevd, 2 n^2 + 6 n + 1, must fit a 32-bit integer. */
-enum {
-    LARGEST_EIGENPROBLEM = 32000
-};
+enum { LARGEST_EIGENPROBLEM = 32000 };
 
 static enum CBLAS_TRANSPOSE cblas_form(fm_transpose form)
 {
@@ -118,9 +116,7 @@ fm_status_t fm_eigen(fm_matrix symmetric, float *values, fm_matrix vectors)
 
 fm_status_t fm_orthonormalize(fm_matrix rows)
 {
-    enum {
-        PANEL_WIDTH = 64
-    };
+    enum { PANEL_WIDTH = 64 };
     const blasint length = (blasint)rows.columns, count = (blasint)rows.rows;
     const blasint stride = stride_of(rows), work_size = PANEL_WIDTH * count + 1;
     float *factors = fm_alloc(rows.rows + (size_t)work_size, sizeof *factors);

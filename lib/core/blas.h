@@ -13,10 +13,7 @@ typedef struct {
     size_t rows, columns, stride;
 } fm_matrix;
 
-typedef enum {
-    FM_PLAIN,
-    FM_TRANSPOSED
-} fm_transpose;
+typedef enum { FM_PLAIN, FM_TRANSPOSED } fm_transpose;
 
 static inline fm_matrix fm_matrix_view(float *values, size_t rows, size_t columns)
 {

@@ -8,20 +8,12 @@
 #error "Files are copied to and from memory as they are, which needs a little-endian CPU."
 #endif
 
-enum {
-    MAGIC_SIZE = 8,
-    TAG_SIZE = 4,
-    SIZE_OFFSET = 12,
-    HEADER_SIZE = 20,
-    CHECKSUM_SIZE = 4
-};
+enum { MAGIC_SIZE = 8, TAG_SIZE = 4, SIZE_OFFSET = 12, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
 
 /* Slicing by 16: table[k][b] is the remainder of byte b followed by k zero bytes. */
 uint32_t fm_crc32(const void *bytes, size_t size)
 {
-    enum {
-        SLICES = 16
-    };
+    enum { SLICES = 16 };
     uint32_t table[SLICES][256];
     for (uint32_t byte = 0; byte < 256; byte++) {
         uint32_t remainder = byte;

@@ -7,10 +7,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-typedef enum {
-    FM_FILE_PUBLIC,
-    FM_FILE_PRIVATE
-} fm_file_access;
+typedef enum { FM_FILE_PUBLIC, FM_FILE_PRIVATE } fm_file_access;
 
 /* The sole right to replace one file, among processes and threads. A zeroed one is not held. */
 typedef struct {

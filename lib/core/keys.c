@@ -7,10 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    LONGEST_NAME = 63,
-    LONGEST_VALUE = 65535
-};
+enum { LONGEST_NAME = 63, LONGEST_VALUE = 65535 };
 
 static const fm_key_row TABLE[] = {
 #define KEY(id, name, type, scope, range, initial, help)                                           \

@@ -8,10 +8,7 @@
 #include <string.h>
 
 /* Prefixes count up to this, which bounds the list whatever a file holds. */
-enum {
-    PLACE_LIMIT = 64,
-    LONGEST_KEY = 127
-};
+enum { PLACE_LIMIT = 64, LONGEST_KEY = 127 };
 
 typedef struct {
     fm_key key;

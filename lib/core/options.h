@@ -10,9 +10,7 @@
 
 #include <facemetric/options.h>
 
-enum {
-    FM_EVERY = -1
-};
+enum { FM_EVERY = -1 };
 
 /* What a prefix names: a branch, and a feature set or layer within it. Either may be FM_EVERY. */
 typedef struct {

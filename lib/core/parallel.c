@@ -3,9 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum {
-    MAX_THREADS = 256
-};
+enum { MAX_THREADS = 256 };
 
 typedef struct {
     fm_job job;

@@ -38,11 +38,7 @@
         *(out) = NULL;                                                                             \
     } while (0)
 
-enum {
-    FM_ERROR_SIZE = 1024,
-    FM_WARNING_SIZE = 512,
-    FM_MAX_WARNINGS = 8
-};
+enum { FM_ERROR_SIZE = 1024, FM_WARNING_SIZE = 512, FM_MAX_WARNINGS = 8 };
 
 typedef struct {
     char error[FM_ERROR_SIZE];

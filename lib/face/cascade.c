@@ -85,9 +85,7 @@ static void compute_channels(const fm_plane *drawn, uint8_t *lines, ptrdiff_t st
 void fm_cascade_window(const fm_pyramid *pyramid, fm_similarity pose,
                        uint8_t values[FM_WINDOW_VALUES])
 {
-    enum {
-        SIDE = FM_WINDOW_SIDE + 2 * MARGIN
-    };
+    enum { SIDE = FM_WINDOW_SIDE + 2 * MARGIN };
     uint8_t pixels[SIDE * SIDE];
     const fm_plane drawn = {pixels, SIDE, SIDE, SIDE};
     fm_similarity to_reference =

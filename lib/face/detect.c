@@ -13,9 +13,7 @@
 #define LARGEST_GROWTH 2.0F
 
 /* Enough for a crowd of thousands. It bounds what a hostile picture or finder can cost. */
-enum {
-    MOST_WINDOWS = 200000
-};
+enum { MOST_WINDOWS = 200000 };
 
 static float area(fm_box box)
 {

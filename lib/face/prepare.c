@@ -18,22 +18,10 @@
 #include <stdlib.h>
 
 /* In the order of the keys' choices. */
-enum {
-    INPUT_CROP,
-    INPUT_PHOTO
-};
-enum {
-    ALIGN_NONE,
-    ALIGN_SIMILARITY
-};
-enum {
-    LANDMARKS_MEAN,
-    LANDMARKS_LOCATE
-};
-enum {
-    CHOOSE_LARGEST,
-    CHOOSE_CENTRAL
-};
+enum { INPUT_CROP, INPUT_PHOTO };
+enum { ALIGN_NONE, ALIGN_SIMILARITY };
+enum { LANDMARKS_MEAN, LANDMARKS_LOCATE };
+enum { CHOOSE_LARGEST, CHOOSE_CENTRAL };
 
 enum {
     WINDOW_NUMBERS = 4,

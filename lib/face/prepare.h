@@ -6,9 +6,7 @@
 #include "image/image.h"
 
 /* Models store this. Any change to the faces that fm_prepare() gives needs a new revision. */
-enum {
-    FM_PREPARE_REVISION = 1
-};
+enum { FM_PREPARE_REVISION = 1 };
 
 /* Checks the `face.*` options, which may come from a file. */
 fm_status_t fm_prepare_check(const fm_options_t *options);

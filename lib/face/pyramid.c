@@ -14,9 +14,7 @@
 #define LARGEST_STEP 16.0F
 
 /* An octave is halved while both its sides are at least this long. */
-enum {
-    SHORTEST_HALVED_SIDE = 16
-};
+enum { SHORTEST_HALVED_SIDE = 16 };
 
 static void halve(const fm_plane *source, const fm_plane *half)
 {

@@ -7,9 +7,7 @@
 
 #include "face/shape.h"
 
-enum {
-    FM_PYRAMID_OCTAVES = 16
-};
+enum { FM_PYRAMID_OCTAVES = 16 };
 
 typedef struct {
     fm_plane octaves[FM_PYRAMID_OCTAVES]; /* The first is the picture, which is borrowed. */

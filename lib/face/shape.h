@@ -10,9 +10,7 @@
 #include "image/landmarks.h"
 
 /* The eyes' centres, the nose's tip and the mouth's corners: what most detectors give. */
-enum {
-    FM_KEY_POINT_COUNT = 5
-};
+enum { FM_KEY_POINT_COUNT = 5 };
 
 /* A face's box is a square of this side in the reference frame: brows to chin, cheek to cheek. */
 #define FM_REFERENCE_BOX_SIDE 100.0F

@@ -17,11 +17,7 @@
  */
 #include "features/descriptor.h"
 
-enum {
-    MOST_BANDS = 8,
-    DEVIATIONS = 3,
-    LARGEST_RADIUS = 128
-};
+enum { MOST_BANDS = 8, DEVIATIONS = 3, LARGEST_RADIUS = 128 };
 
 typedef struct {
     fm_gabor_band bands[MOST_BANDS];

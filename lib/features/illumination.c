@@ -20,10 +20,7 @@ static const float INNER_DEVIATION = 1, OUTER_DEVIATION = 2;
 /* Keeps the rounding errors of a flat picture from being stretched to full contrast. */
 static const float LEAST_CONTRAST = 1e-4F;
 
-enum {
-    RADIUS = 6,
-    TAPS = 2 * RADIUS + 1
-};
+enum { RADIUS = 6, TAPS = 2 * RADIUS + 1 };
 
 typedef struct {
     int width, height;

@@ -4,9 +4,7 @@
 
 #include "features/descriptor.h"
 
-enum {
-    FM_PATTERN_BINS = FM_MIXED_BIN + 1
-};
+enum { FM_PATTERN_BINS = FM_MIXED_BIN + 1 };
 
 /* The circle of eight neighbours. */
 typedef struct {

@@ -14,9 +14,7 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 /* In several lanes, whose multiplications overlap. */
 uint64_t fm_hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {
-    enum {
-        LANES = 4
-    };
+    enum { LANES = 4 };
     uint64_t lanes[LANES] = {seed, seed, seed, seed}, words[LANES];
     const uint8_t *next = bytes;
     size_t left = size;

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    SPARE_HITS = 16
-};
+enum { SPARE_HITS = 16 };
 
 fm_ranking fm_ranking_new(size_t wanted, fm_arena *arena)
 {

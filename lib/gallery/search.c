@@ -16,15 +16,10 @@
 #include <float.h>
 #include <math.h>
 
-enum {
-    BLOCK_ROWS = 256
-};
+enum { BLOCK_ROWS = 256 };
 
 /* The choices of search.method. */
-enum {
-    METHOD_EXACT,
-    METHOD_BINARY
-};
+enum { METHOD_EXACT, METHOD_BINARY };
 
 static void measure_row(const fm_store *store, const float *probe, size_t row, fm_ranking *ranking)
 {

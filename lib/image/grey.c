@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-enum {
-    VIDEO_BLACK = 16,
-    VIDEO_WHITE = 235
-};
+enum { VIDEO_BLACK = 16, VIDEO_WHITE = 235 };
 
 size_t fm_pixel_size(fm_pixel_format_t format)
 {

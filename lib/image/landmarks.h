@@ -37,13 +37,7 @@ typedef enum {
     FM_LEFT_JAW
 } fm_landmark;
 
-typedef enum {
-    FM_RIGHT_EYE,
-    FM_LEFT_EYE,
-    FM_NOSE,
-    FM_MOUTH,
-    FM_OUTLINE
-} fm_component;
+typedef enum { FM_RIGHT_EYE, FM_LEFT_EYE, FM_NOSE, FM_MOUTH, FM_OUTLINE } fm_component;
 
 typedef struct {
     const char *name;

@@ -8,14 +8,10 @@
 #include "image/plane.h"
 
 /* Models store this. Any change to the pixels that these functions give needs a new revision. */
-enum {
-    FM_RESAMPLER_REVISION = 1
-};
+enum { FM_RESAMPLER_REVISION = 1 };
 
 /* The longest side of a target that fm_warp() rotates or shears into. */
-enum {
-    FM_LARGEST_WARP = 1 << 15
-};
+enum { FM_LARGEST_WARP = 1 << 15 };
 
 /* (x, y) -> (xx x + xy y + x0, yx x + yy y + y0) */
 typedef struct {

@@ -7,10 +7,7 @@
 
 #include "kernels/vector.h"
 
-enum {
-    STRETCH = 128,
-    GROUP = 16
-};
+enum { STRETCH = 128, GROUP = 16 };
 
 FM_INLINE int32_t hold(int32_t position, int32_t last)
 {

@@ -5,10 +5,7 @@
 #include <stdbool.h>
 
 /* A tile's sums, 4 x 2, fit the registers with room for the operands. */
-enum {
-    TILE_ROWS = 4,
-    TILE_VECTORS = 2
-};
+enum { TILE_ROWS = 4, TILE_VECTORS = 2 };
 
 /* Float or int8 weights. `coded` is a constant wherever the functions below are inlined. */
 typedef struct {
@@ -95,10 +92,7 @@ typedef f32x8 (*term_adder)(f32x8 sum, f32x8 a, f32x8 b);
 /* Sums a term that is 0 for a = b = 0, in four chains to hide the latency of the addition. */
 FM_INLINE float sum_terms(term_adder add, const float *a, const float *b, size_t length)
 {
-    enum {
-        CHAINS = 4,
-        ROUND = CHAINS * FM_LANES
-    };
+    enum { CHAINS = 4, ROUND = CHAINS * FM_LANES };
     f32x8 sums[CHAINS] = {0};
     size_t i = 0;
     for (; i + ROUND <= length; i += ROUND) {

@@ -12,25 +12,15 @@
 #endif
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-enum {
-    LOW_BYTE = 1,
-    HIGH_BYTE = 0
-};
+enum { LOW_BYTE = 1, HIGH_BYTE = 0 };
 #else
-enum {
-    LOW_BYTE = 0,
-    HIGH_BYTE = 1
-};
+enum { LOW_BYTE = 0, HIGH_BYTE = 1 };
 #endif
 
 #if defined(__AVX2__)
-enum {
-    WIDTH = 32
-};
+enum { WIDTH = 32 };
 #else
-enum {
-    WIDTH = 16
-};
+enum { WIDTH = 16 };
 #endif
 
 typedef uint8_t byte_vector __attribute__((vector_size(WIDTH)));

@@ -4,9 +4,7 @@
 typedef uint64_t u64x4 __attribute__((vector_size(32)));
 typedef uint8_t u8x16 __attribute__((vector_size(16)));
 
-enum {
-    BLEND_LANES = 16
-};
+enum { BLEND_LANES = 16 };
 
 /* Lane i is a[2i] b[2i] + a[2i + 1] b[2i + 1], for values that are not negative. */
 FM_INLINE i32x8 multiply_pairs(i16x16 a, i16x16 b)

@@ -5,9 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    FM_SCAN_STEP = 16
-};
+enum { FM_SCAN_STEP = 16 };
 
 typedef struct {
     /*

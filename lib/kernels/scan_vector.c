@@ -2,10 +2,7 @@
 #include "kernels/scan.h"
 #include "kernels/vector.h"
 
-enum {
-    CACHE_LINE = 64,
-    PREFETCH_BYTES = 2048
-};
+enum { CACHE_LINE = 64, PREFETCH_BYTES = 2048 };
 
 /* The address may lie past the rows, so it is reckoned as an integer; a prefetch cannot fault. */
 FM_INLINE void prefetch_ahead(const void *bytes)

@@ -16,9 +16,7 @@
 #define FM_INLINE static inline __attribute__((always_inline))
 #define FM_UNROLL _Pragma("GCC unroll 16")
 
-enum {
-    FM_LANES = 8
-};
+enum { FM_LANES = 8 };
 
 typedef float f32x8 __attribute__((vector_size(32)));
 typedef int32_t i32x8 __attribute__((vector_size(32)));

@@ -19,10 +19,7 @@
 #include <math.h>
 
 /* The trapezoid rule, over the values of u that matter to the lower tail. */
-enum {
-    NODES = 56,
-    BISECTIONS = 18
-};
+enum { NODES = 56, BISECTIONS = 18 };
 static const double FIRST_NODE = -9, NODE_STEP = 0.25;
 static const double LOWEST_SCORE = -9, HIGHEST_SCORE = 5;
 

@@ -12,9 +12,7 @@ typedef struct {
     float within_person; /* they are of one; at least `across_people` */
 } fm_copula;
 
-enum {
-    FM_CENSUS_CLASSES = 12
-};
+enum { FM_CENSUS_CLASSES = 12 };
 
 /* A gallery's size. Class c has the people with 2^c up to 2^(c + 1) templates; the last, with more.
  */

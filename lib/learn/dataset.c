@@ -5,9 +5,7 @@
 
 #include <string.h>
 
-enum {
-    CHUNK_LENGTH = 128
-};
+enum { CHUNK_LENGTH = 128 };
 
 typedef struct {
     float low, step;

@@ -19,9 +19,7 @@ typedef struct {
     size_t skipped; /* values that each row has before column 0 */
 } fm_table;
 
-enum {
-    FM_NOBODY = -1
-};
+enum { FM_NOBODY = -1 };
 
 typedef struct {
     size_t first, second; /* samples */

@@ -19,9 +19,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    COIN_SIDES = 256
-};
+enum { COIN_SIDES = 256 };
 
 static fm_isa_values values_new(const fm_stage *layer, size_t capacity, fm_arena *arena)
 {

@@ -6,10 +6,7 @@
 #include "learn/isa_loss.h"
 
 /* In the order of the option's choices. */
-typedef enum {
-    FM_ISA_MINIBATCH,
-    FM_ISA_ARMIJO
-} fm_isa_optimizer;
+typedef enum { FM_ISA_MINIBATCH, FM_ISA_ARMIJO } fm_isa_optimizer;
 
 /* docs/options.md describes most of these, as isa.NAME. */
 typedef struct {

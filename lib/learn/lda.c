@@ -10,9 +10,7 @@
 
 #include <string.h>
 
-enum {
-    PAIRS_AT_ONCE = 256
-};
+enum { PAIRS_AT_ONCE = 256 };
 
 /* Adds (a - b)(a - b)' / 2 for each listed same pair, and returns how many there were. */
 static size_t add_pairs(fm_matrix values, const fm_dataset *data, fm_matrix differences,

@@ -77,10 +77,7 @@ void fm_rbm_infer(const fm_rbm *rbm, fm_rbm_batch *batch, size_t first, size_t c
 /* Each unit is on with its probability, to within 2^-16. */
 static void draw_states(const float *probabilities, size_t count, fm_random *random, float *states)
 {
-    enum {
-        WORDS = 64,
-        DRAWS = 4 * WORDS
-    };
+    enum { WORDS = 64, DRAWS = 4 * WORDS };
     for (size_t first = 0; first < count; first += DRAWS) {
         uint64_t words[WORDS];
         uint16_t draws[DRAWS];

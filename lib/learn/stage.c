@@ -6,14 +6,9 @@
 #include <string.h>
 
 /* Rows that go through BLAS at once. */
-enum {
-    TRANSFORM_ROWS = 256
-};
+enum { TRANSFORM_ROWS = 256 };
 
-typedef enum {
-    FIXED_ORDER,
-    BY_BLAS
-} arithmetic;
+typedef enum { FIXED_ORDER, BY_BLAS } arithmetic;
 
 /* Room for one map's inputs and sums, for each row of a batch. */
 typedef struct {

@@ -40,9 +40,7 @@ typedef enum {
     FM_NORMALIZATION_COUNT
 } fm_normalization;
 
-enum {
-    FM_MAX_STAGES = 72
-}; /* in a branch */
+enum { FM_MAX_STAGES = 72 }; /* in a branch */
 
 #define FM_POOL_EPSILON 1e-8F
 

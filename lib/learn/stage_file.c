@@ -1,18 +1,10 @@
 /* A stage's stored form; docs/file-formats.md gives the layout. */
 #include "learn/stage.h"
 
-typedef enum {
-    IDENTITY,
-    FLOAT_WEIGHTS,
-    INT8_WEIGHTS,
-    WEIGHT_FORM_COUNT
-} weight_form;
+typedef enum { IDENTITY, FLOAT_WEIGHTS, INT8_WEIGHTS, WEIGHT_FORM_COUNT } weight_form;
 
 /* The fewest bytes that a span and a map take. */
-enum {
-    SPAN_SIZE = 8,
-    MAP_SIZE = 16 + SPAN_SIZE
-};
+enum { SPAN_SIZE = 8, MAP_SIZE = 16 + SPAN_SIZE };
 
 static void write_optional(fm_writer *writer, const float *values, size_t count)
 {

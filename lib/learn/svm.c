@@ -11,9 +11,7 @@
 
 #include <math.h>
 
-enum {
-    MOST_SWEEPS = 2000
-};
+enum { MOST_SWEEPS = 2000 };
 
 static const double RIDGE = 0.01;
 static const double TOLERANCE = 1e-6;

@@ -3,6 +3,7 @@
 #define FM_MODEL_BUILTIN_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     const void *bytes;

@@ -9,9 +9,7 @@
 #include <string.h>
 
 /* Samples that share one pass over the weights. */
-enum {
-    SAMPLES_AT_ONCE = 8
-};
+enum { SAMPLES_AT_ONCE = 8 };
 
 /* Squares of such values, and sums of millions of those, stay finite in floats. */
 static const float LARGEST_VALUE = 1e12F;

@@ -11,11 +11,7 @@
 #include <stdatomic.h>
 
 /* The order of the choices of the option `input`. */
-typedef enum {
-    FM_INPUT_CROP,
-    FM_INPUT_PHOTO,
-    FM_INPUT_VECTOR
-} fm_input;
+typedef enum { FM_INPUT_CROP, FM_INPUT_PHOTO, FM_INPUT_VECTOR } fm_input;
 
 struct fm_extractor {
     atomic_size_t references;

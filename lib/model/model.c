@@ -102,9 +102,7 @@ static const char *describe_stages(fm_model_t *model)
 {
     static const char *const KINDS[FM_STAGE_KIND_COUNT] = {"reduce", "rbm", "isa", "linear",
                                                            "centre"};
-    enum {
-        LONGEST_ITEM = 32
-    };
+    enum { LONGEST_ITEM = 32 };
     size_t items = 0;
     for (size_t b = 0; b < model->branch_count; b++)
         items += 1 + model->branches[b].stage_count;

@@ -9,9 +9,7 @@
 static const fm_file_kind MODEL_FILE = {"FMMODEL\n", "model", 1};
 
 /* The fewest bytes that a stage takes. */
-enum {
-    STAGE_SIZE = 28
-};
+enum { STAGE_SIZE = 28 };
 
 /* The revisions of the code that a model's features come from, in a fixed order. */
 static void write_revisions(const fm_extractor_t *extractor, fm_writer *writer)

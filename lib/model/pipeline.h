@@ -7,10 +7,7 @@
 #include "model/model.h"
 
 /* The order of the choices of the option `distance`. */
-typedef enum {
-    FM_EUCLIDEAN,
-    FM_CHI_SQUARE
-} fm_distance_kind;
+typedef enum { FM_EUCLIDEAN, FM_CHI_SQUARE } fm_distance_kind;
 
 /* output = scale x normalise(the mean over the views of the stages' output) */
 typedef struct {
@@ -23,9 +20,7 @@ typedef struct {
     float scale; /* folds the fusion weight in: its root for FM_EUCLIDEAN, or else itself */
 } fm_branch;
 
-enum {
-    FM_INFO_COUNT = 12
-};
+enum { FM_INFO_COUNT = 12 };
 
 struct fm_model {
     atomic_size_t references;

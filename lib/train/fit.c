@@ -2,16 +2,8 @@
 #include "train/train.h"
 
 /* The order of the choices of the options `metric` and `weights`. */
-typedef enum {
-    METRIC_NONE,
-    METRIC_RBM,
-    METRIC_ISA,
-    METRIC_LINEAR
-} metric_kind;
-typedef enum {
-    WEIGHTS_FLOAT32,
-    WEIGHTS_INT8
-} weight_kind;
+typedef enum { METRIC_NONE, METRIC_RBM, METRIC_ISA, METRIC_LINEAR } metric_kind;
+typedef enum { WEIGHTS_FLOAT32, WEIGHTS_INT8 } weight_kind;
 
 /* The share of a branch's time that the reduction takes, roughly. */
 static const double REDUCTION_SHARE = 0.4;

@@ -224,12 +224,7 @@ static fm_status_t pretrain(const stack *built, const fm_isa_settings *settings,
 static fm_status_t add_layer(stack *built, map_start start, fm_isa_settings settings,
                              fm_progress progress)
 {
-    enum {
-        ADVANCING,
-        STARTING,
-        PRETRAINING,
-        PHASES
-    };
+    enum { ADVANCING, STARTING, PRETRAINING, PHASES };
     const fm_join join =
         (fm_join)fm_option_choice(built->fit->options, FM_KEY_JOIN, layer_place(built));
     if (built->layer > 0)

@@ -12,13 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    MOST_BETAS = 16,
-    MOST_RANGES = 16,
-    VALIDATION_PAIRS = 4000,
-    CHECKS = 10,
-    PATIENCE = 3
-};
+enum { MOST_BETAS = 16, MOST_RANGES = 16, VALIDATION_PAIRS = 4000, CHECKS = 10, PATIENCE = 3 };
 
 typedef struct {
     fm_fit *fit;

@@ -8,11 +8,7 @@
 #include <string.h>
 
 /* The order of the choices of the option `reduce`. */
-typedef enum {
-    REDUCE_NONE,
-    REDUCE_PCA,
-    REDUCE_LDA
-} reduction;
+typedef enum { REDUCE_NONE, REDUCE_PCA, REDUCE_LDA } reduction;
 
 /* The work on one block. */
 typedef struct {

@@ -6,9 +6,7 @@
 #include "train/split.h"
 
 /* A different pair makes no cluster of more than this fraction of a part. */
-enum {
-    CLUSTERS_IN_A_PART = 8
-};
+enum { CLUSTERS_IN_A_PART = 8 };
 
 typedef struct {
     size_t parent, size;

@@ -87,7 +87,8 @@ START_TEST(reading_stops_at_the_limit)
     void *bytes = NULL;
     size_t size = 0;
     ASSERT_OK(save("file", "12345"));
-    ASSERT_FAILS(fm_file_read("file", 4, "limit.test", &bytes, &size), FM_ERROR_LIMIT, "limit.test");
+    ASSERT_FAILS(fm_file_read("file", 4, "limit.test", &bytes, &size), FM_ERROR_LIMIT,
+                 "limit.test");
     ASSERT_FAILS(fm_file_read("none", 4, "", &bytes, &size), FM_ERROR_NOT_FOUND, "none");
     ASSERT_FAILS(fm_file_read(".", 4, "", &bytes, &size), FM_ERROR_IO, "cannot read .");
     ASSERT_OK(fm_file_read("file", 5, "", &bytes, &size));

@@ -108,10 +108,7 @@ END_TEST
 
 START_TEST(the_vector_sampler_equals_the_plain_one)
 {
-    enum {
-        ONE = 1 << FM_POSITION_BITS,
-        LONGEST = 300
-    };
+    enum { ONE = 1 << FM_POSITION_BITS, LONGEST = 300 };
     fm_arena arena = {0};
     fm_random random = {3};
     fm_sampled_line line = {.pixels = noise(&arena, 90, 70).pixels,
@@ -149,12 +146,7 @@ END_TEST
 
 START_TEST(the_vector_ferns_equal_the_plain_ones)
 {
-    enum {
-        STAGES = 3,
-        FERNS = STAGES * FM_FERNS_PER_STAGE,
-        REACH = 500,
-        BLOCKS = 200
-    };
+    enum { STAGES = 3, FERNS = STAGES * FM_FERNS_PER_STAGE, REACH = 500, BLOCKS = 200 };
     fm_arena arena = {0};
     fm_random random = {2};
     const fm_plane values = noise(&arena, REACH + BLOCKS * FM_FERN_LANES, 1);

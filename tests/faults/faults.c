@@ -8,9 +8,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-enum {
-    SHORT_WRITE = 100
-};
+enum { SHORT_WRITE = 100 };
 
 static fault armed;
 static size_t fatal_turn;

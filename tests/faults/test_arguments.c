@@ -11,9 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum {
-    UNTOUCHED = 0x5A
-};
+enum { UNTOUCHED = 0x5A };
 
 static char tried[1 << 15];
 

@@ -7,10 +7,7 @@
 #include <ctype.h>
 
 /* The bound is a multiple of the file's size, and an allowance for tables of a fixed size. */
-enum {
-    BYTES_PER_FILE_BYTE = 16,
-    ALLOWANCE = 2 << 20
-};
+enum { BYTES_PER_FILE_BYTE = 16, ALLOWANCE = 2 << 20 };
 
 /* Loads a gallery, and so the model within it. Returns whether it was accepted. */
 static bool load_within_bounds(snapshot file, size_t changed)

@@ -11,10 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    KILLS = 200,
-    LONGEST_LIFE_NANOSECONDS = 5000000
-};
+enum { KILLS = 200, LONGEST_LIFE_NANOSECONDS = 5000000 };
 
 static int files_in_folder(void)
 {

@@ -75,9 +75,7 @@ END_TEST
 
 START_TEST(pooled_votes_agree)
 {
-    enum {
-        CELLS = 3
-    };
+    enum { CELLS = 3 };
     fm_random random = {1};
     fm_votes votes[LONGEST], sums[2][2 * CELLS] = {0};
     fm_share shares[LONGEST];
@@ -167,7 +165,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    const bool vectors = run_if(fm_cpu_has_vectors(), "this CPU runs no vector kernels");
+    const bool vectors = run_if(fm_cpu_has_vectors(), "a CPU that runs the vector kernels");
     tcase_add_loop_test(tests, square_roots_stop_at_the_count, 0, 1 + vectors);
     tcase_add_loop_test(tests, each_uniform_pattern_has_its_own_bin, 0, 1 + vectors);
     if (!vectors)

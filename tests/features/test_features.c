@@ -5,9 +5,7 @@
 #include "features/features.h"
 #include "support/support.h"
 
-enum {
-    MOST_VALUES = 4000000
-};
+enum { MOST_VALUES = 4000000 };
 
 static const char *const DESCRIPTORS[] = {"pixels", "lbp", "hlbp", "poem", "sift", "gabor"};
 static const char *const REGIONS[] = {"face",  "left_eye", "right_eye", "nose",

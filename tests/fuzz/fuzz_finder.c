@@ -12,9 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PATCH_SIZE = 4
-};
+enum { PATCH_SIZE = 4 };
 
 /* Empty in a build without the finder. */
 static fm_reader sound_model(void)

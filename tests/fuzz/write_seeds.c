@@ -5,9 +5,7 @@
 
 #include <stdio.h>
 
-enum {
-    TEMPLATES = 5
-};
+enum { TEMPLATES = 5 };
 
 int main(void)
 {

@@ -7,9 +7,7 @@
 
 #include <stdio.h>
 
-enum {
-    LENGTH = 20
-};
+enum { LENGTH = 20 };
 
 static const crowd_kind KIND = {LENGTH, 0.2F, true};
 

@@ -108,10 +108,7 @@ END_TEST
 
 START_TEST(processes_that_enrol_at_once_lose_nothing)
 {
-    enum {
-        PROCESSES = 4,
-        EACH = 8
-    };
+    enum { PROCESSES = 4, EACH = 8 };
     pid_t children[PROCESSES];
     for (size_t child = 0; child < PROCESSES; child++) {
         if ((children[child] = fork()) != 0)

@@ -4,11 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum {
-    THREADS = 4,
-    RESIDENTS = 500,
-    VISITORS = 100
-};
+enum { THREADS = 4, RESIDENTS = 500, VISITORS = 100 };
 
 static atomic_bool finished;
 static atomic_size_t searches;

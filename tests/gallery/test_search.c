@@ -7,12 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    ROWS = 900,
-    PEOPLE = 300,
-    PROBES = 12,
-    LONGEST = 600
-};
+enum { ROWS = 900, PEOPLE = 300, PROBES = 12, LONGEST = 600 };
 
 typedef enum {
     NORMAL,
@@ -157,9 +152,7 @@ static size_t bits_between(const fm_model_t *model, const float *first, const fl
 
 START_TEST(a_binary_search_ranks_the_people_with_the_nearest_codes)
 {
-    enum {
-        SHORTLIST = 20
-    };
+    enum { SHORTLIST = 20 };
     const size_t length = MODELS[_i].length;
     fm_model_t *model = make_plain_model((crowd_kind){length, 0.2F}, 10, MODELS[_i].settings);
     fm_gallery_t *gallery = fill_gallery(model, NORMAL);
@@ -190,10 +183,7 @@ END_TEST
 
 START_TEST(the_vector_scans_equal_the_plain_ones)
 {
-    enum {
-        COUNT = 9,
-        MOST_WORDS = 10
-    };
+    enum { COUNT = 9, MOST_WORDS = 10 };
     const size_t words = _i, length = words * FM_SCAN_STEP;
     uint64_t bits[(COUNT + 1) * MOST_WORDS];
     int8_t codes[COUNT * MOST_WORDS * FM_SCAN_STEP];

@@ -7,12 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    WIDTH = 83,
-    HEIGHT = 70,
-    JPEG_TOLERANCE = 3,
-    PNG_HEADER = 8
-};
+enum { WIDTH = 83, HEIGHT = 70, JPEG_TOLERANCE = 3, PNG_HEADER = 8 };
 
 #define TEXT(literal) literal, sizeof(literal) - 1
 

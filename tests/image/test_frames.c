@@ -4,12 +4,7 @@
 
 #include <math.h>
 
-enum {
-    WIDTH = 131,
-    HEIGHT = 3,
-    PADDING = 5,
-    FORMAT_COUNT = FM_PIXELS_YUYV_VIDEO + 1
-};
+enum { WIDTH = 131, HEIGHT = 3, PADDING = 5, FORMAT_COUNT = FM_PIXELS_YUYV_VIDEO + 1 };
 
 /* The meaning of each byte of a pixel: a colour, luma (y), video luma (v), or nothing. */
 static const char *const LAYOUTS[FORMAT_COUNT] = {"y",    "rgb", "bgr", "rgb.",

@@ -169,9 +169,7 @@ START_TEST(impossible_planes_are_refused)
 }
 END_TEST
 
-enum {
-    LONGEST = 40
-};
+enum { LONGEST = 40 };
 
 typedef struct {
     int16_t blend[LONGEST + 2 * FM_GROUP_TAPS];

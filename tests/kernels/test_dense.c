@@ -5,11 +5,7 @@
 #include "kernels/cpu.h"
 #include "kernels/dense.h"
 
-enum {
-    LONGEST = 75,
-    ROWS = 7,
-    VECTORS = 3
-};
+enum { LONGEST = 75, ROWS = 7, VECTORS = 3 };
 
 static float a[ROWS * LONGEST], b[VECTORS * LONGEST];
 static int8_t codes[ROWS * LONGEST];

@@ -6,9 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    LENGTH = 32
-};
+enum { LENGTH = 32 };
 
 static const crowd_kind KINDS[] = {
     {LENGTH, 0.8F, true}, {LENGTH, 0.3F, true}, {LENGTH, 0.6F, false}};

@@ -35,11 +35,7 @@ static fm_stage layer_of(size_t inputs, const fm_map *maps, size_t map_count)
                       .activation = FM_ACTIVATE_POOL};
 }
 
-enum {
-    DEPTH = 3,
-    INPUTS = 12,
-    SAMPLES = 6
-};
+enum { DEPTH = 3, INPUTS = 12, SAMPLES = 6 };
 
 /* The second layer joins the first block with the third, so its inputs are out of order. */
 static void make_stack(fm_stage layers[DEPTH])
@@ -206,10 +202,7 @@ START_TEST(unsupervised_isa_recovers_planted_subspaces)
  */
 START_TEST(early_stopping_keeps_the_best_weights)
 {
-    enum {
-        PAIR_COUNT = 20,
-        STEPS = 80
-    };
+    enum { PAIR_COUNT = 20, STEPS = 80 };
     const bool agree = _i % 2;
     fm_stage layers[DEPTH];
     make_stack(layers);

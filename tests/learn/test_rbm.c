@@ -4,11 +4,7 @@
 
 #include <math.h>
 
-enum {
-    VISIBLE = 5,
-    HIDDEN = 4,
-    ROWS = 9
-};
+enum { VISIBLE = 5, HIDDEN = 4, ROWS = 9 };
 
 /* A person, a nameless sample, and a listed pair that is there for the penalty alone. */
 static const fm_rbm_group GROUPS[] = {{6, 0.7F, true}, {1, 0.7F, true}, {2, 1.3F, false}};
@@ -109,9 +105,7 @@ END_TEST
 
 START_TEST(reconstructions_follow_the_conditional_distribution)
 {
-    enum {
-        DRAWS = 20000
-    };
+    enum { DRAWS = 20000 };
     fm_arena arena = {0};
     fm_random random = {3};
     const fm_rbm rbm = random_rbm(&arena);

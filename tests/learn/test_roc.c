@@ -30,9 +30,7 @@ END_TEST
 
 START_TEST(the_area_is_the_chance_that_a_same_pair_is_nearer)
 {
-    enum {
-        COUNT = 200
-    };
+    enum { COUNT = 200 };
     fm_random random = {_i};
     double distances[COUNT];
     uint8_t same[COUNT];
@@ -87,7 +85,8 @@ START_TEST(bad_scores_are_refused)
     ASSERT_FAILS(fm_roc_create(distances, same, 0, &roc), FM_ERROR_DATA, "both kinds");
     ASSERT_FAILS(fm_roc_create(distances, NULL, 2, &roc), FM_ERROR_ARGUMENT, "NULL");
     ASSERT_FAILS(fm_roc_point(NULL, 0, NULL, NULL, NULL), FM_ERROR_ARGUMENT, "NULL");
-    ck_assert(!roc && fm_roc_count(NULL) == 0 && isnan(fm_roc_auc(NULL)) && isnan(fm_roc_eer(NULL)));
+    ck_assert(!roc && fm_roc_count(NULL) == 0 && isnan(fm_roc_auc(NULL)) &&
+              isnan(fm_roc_eer(NULL)));
 }
 END_TEST
 

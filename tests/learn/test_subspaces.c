@@ -53,9 +53,7 @@ END_TEST
 /* The people differ along column 1 alone, while column 0 varies far more within each. */
 START_TEST(lda_prefers_identity_to_variance)
 {
-    enum {
-        SAMPLES = 600
-    };
+    enum { SAMPLES = 600 };
     const bool from_pairs = _i;
     static float values[SAMPLES][2];
     int32_t people[SAMPLES];
@@ -107,9 +105,7 @@ END_TEST
 
 START_TEST(packed_rows_keep_eight_bits_of_their_range)
 {
-    enum {
-        LENGTH = 300
-    };
+    enum { LENGTH = 300 };
     float values[LENGTH], read[LENGTH];
     for (size_t i = 0; i < LENGTH; i++)
         values[i] = sinf((float)i);

@@ -3,10 +3,7 @@
 #include "core/random.h"
 #include "learn/svm.h"
 
-enum {
-    PAIRS = 4000,
-    BRANCHES = 3
-};
+enum { PAIRS = 4000, BRANCHES = 3 };
 
 static float distances[PAIRS][BRANCHES];
 static bool same[PAIRS];

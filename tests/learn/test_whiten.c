@@ -4,11 +4,7 @@
 
 #include <math.h>
 
-enum {
-    PEOPLE = 3000,
-    SAMPLES = 2 * PEOPLE,
-    COLUMNS = 4
-};
+enum { PEOPLE = 3000, SAMPLES = 2 * PEOPLE, COLUMNS = 4 };
 
 /* Deviations of each column. The last is constant. */
 static const float BETWEEN[COLUMNS] = {0, 1, 1, 0};

@@ -179,10 +179,7 @@ END_TEST
 
 START_TEST(recalibration_moves_thresholds_and_keeps_templates)
 {
-    enum {
-        FIRST = 1000,
-        COUNT = 120
-    };
+    enum { FIRST = 1000, COUNT = 120 };
     fm_model_t *model = model_of(TINY_LINEAR), *once = NULL, *twice = NULL;
     const size_t length = fm_model_template_length(model);
     static float templates[COUNT * TINY_LENGTH + TINY_ROOM];

@@ -4,11 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 
-enum {
-    COUNT = 37,
-    BLANK = 20,
-    LONGEST = 16
-};
+enum { COUNT = 37, BLANK = 20, LONGEST = 16 };
 
 static fm_image_t *images[COUNT];
 

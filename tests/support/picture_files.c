@@ -10,10 +10,7 @@
 
 #include <jpeglib.h>
 
-enum {
-    JPEG_QUALITY = 98,
-    PNG_HEADER_END = 33
-};
+enum { JPEG_QUALITY = 98, PNG_HEADER_END = 33 };
 
 uint8_t *draw_waves(int width, int height)
 {

@@ -2,11 +2,7 @@
 
 #include "core/container.h"
 
-enum {
-    SIZE_OFFSET = 12,
-    CHECKSUM_SIZE = 4,
-    SMALLEST_FILE = 24
-};
+enum { SIZE_OFFSET = 12, CHECKSUM_SIZE = 4, SMALLEST_FILE = 24 };
 
 static void put_little_endian(uint8_t *bytes, uint64_t value, int count)
 {

@@ -6,10 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    TIMEOUT_SECONDS = 300,
-    OPEN_FOLDERS = 16
-};
+enum { TIMEOUT_SECONDS = 300, OPEN_FOLDERS = 16 };
 
 static char data_folder[PATH_MAX], scratch_folder[PATH_MAX];
 static int skipped;

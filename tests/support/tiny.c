@@ -6,13 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SHARED "threads=1\nvalidation.refit=false\nface.size=16\nreduce.dimensions=3\nrbm.hidden=4\nunits=4\n"
+#define SHARED                                                                                     \
+    "threads=1\nvalidation.refit=false\nface.size=16\nreduce.dimensions=3\nrbm.hidden=4\nunits="   \
+    "4\n"
 
 static const struct {
     const char *name, *settings;
 } KINDS[TINY_KINDS] = {
     {"rbm", SHARED "features=pixels@face,pixels@mouth\nscales=0.25\nrbm.epochs=2\n"},
-    {"linear", SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\nvalidation.refit=true\n"},
+    {"linear",
+     SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\nvalidation.refit=true\n"},
     {"isa",
      SHARED "input=vector\nmetric=isa\nvector.blocks=3\nvector.columns=2\nlayers=2\n"
             "layer.0.join=row\nisa.pretrain_steps=2\nisa.steps=3\nisa.batch=8\nisa.pairs=40\n"},

@@ -12,11 +12,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum {
-    LENGTH = 16,
-    ROOM = 512,
-    STRANGERS = 1000
-};
+enum { LENGTH = 16, ROOM = 512, STRANGERS = 1000 };
 
 static inline void draw_vector(size_t person, size_t shot, float vector[LENGTH])
 {
@@ -86,10 +82,7 @@ static inline double distance_of(const fm_model_t *model, size_t person, size_t 
 /* Rank-1 accuracy among 40 people that the model never saw. Destroys the model. */
 static inline double accuracy_of(fm_model_t *model)
 {
-    enum {
-        PEOPLE = 40,
-        PROBES = 200
-    };
+    enum { PEOPLE = 40, PROBES = 200 };
     size_t right = 0;
     for (size_t probe = STRANGERS; probe < STRANGERS + PROBES; probe++) {
         const double own = distance_of(model, probe, probe);

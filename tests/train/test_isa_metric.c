@@ -20,11 +20,7 @@ typedef enum {
     CONSTANT
 } problem;
 
-typedef enum {
-    LABELS,
-    LISTED_PAIRS,
-    NOTHING
-} supervision;
+typedef enum { LABELS, LISTED_PAIRS, NOTHING } supervision;
 
 static void draw(problem kind, size_t person, fm_random *random, float vector[LENGTH])
 {

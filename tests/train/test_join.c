@@ -2,12 +2,7 @@
 
 #include "train/join.h"
 
-enum {
-    SETS = 2,
-    SIDE = 3,
-    BLOCKS = SETS * SIDE * SIDE,
-    LENGTH = 5
-};
+enum { SETS = 2, SIDE = 3, BLOCKS = SETS * SIDE * SIDE, LENGTH = 5 };
 
 /* The group of each block, on two grids of 3 x 3 whose columns are their components. */
 static const char *const EXPECTED[] = {

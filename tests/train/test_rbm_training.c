@@ -23,9 +23,7 @@ END_TEST
 /* Remark 2: unlabelled samples, nameless pairs, and other people to recognise. */
 START_TEST(nameless_pairs_and_unlabelled_samples_teach_the_metric)
 {
-    enum {
-        PAIRS = 200
-    };
+    enum { PAIRS = 200 };
     fm_trainer_t *trainer = new_trainer(STRONG "rbm.beta=2");
     add_people(trainer, 0, PAIRS, 2, false);
     add_people(trainer, PAIRS, 100, 1, false);
@@ -65,9 +63,7 @@ END_TEST
 START_TEST(a_mask_cuts_a_feature_set_from_hidden_units)
 {
     /* Two sets, which see the picture's left and right half. */
-    enum {
-        SIDE = 8
-    };
+    enum { SIDE = 8 };
     fm_trainer_t *trainer = new_trainer(
         "face.size=8 features=pixels@rect,pixels@rect set.0.rect=0,0,0.5,1 set.1.rect=0.5,0,0.5,1 "
         "rbm.hidden=6 set.0.rbm.units=0,4 set.1.rbm.units=2,3,4,6 validation=0");

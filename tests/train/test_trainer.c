@@ -110,9 +110,7 @@ END_TEST
 
 START_TEST(excluded_samples_are_as_if_never_added)
 {
-    enum {
-        EXCLUDED = 9
-    };
+    enum { EXCLUDED = 9 };
     fm_trainer_t *trainer = new_trainer("");
     add_people(trainer, 100, 3, 3, true);
     add_people(trainer, 0, 12, 3, true);
@@ -143,9 +141,7 @@ END_TEST
 
 START_TEST(the_rate_holds_for_unseen_people)
 {
-    enum {
-        PAIRS = 20000
-    };
+    enum { PAIRS = 20000 };
     fm_trainer_t *trainer = new_trainer(_i ? LDA "validation.refit=false" : LDA);
     add_people(trainer, 0, 400, 3, true);
     fm_model_t *model = finish(trainer);

@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LINE_SIZE = 8192,
-    PORTRAITS_PER_VALIDATION_PORTRAIT = 25
-};
+enum { LINE_SIZE = 8192, PORTRAITS_PER_VALIDATION_PORTRAIT = 25 };
 
 static _Noreturn void fail(const char *subject, const char *reason)
 {

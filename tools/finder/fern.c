@@ -60,9 +60,7 @@ static void draw_examples(const window_set *examples, int class, fm_random *rand
 
 static void compare(const probe_search *search, probe_pair comparison, draw_bits *outcomes)
 {
-    enum {
-        BYTES = DRAWS / 8
-    };
+    enum { BYTES = DRAWS / 8 };
     for (int class = 0; class < CLASS_COUNT; class ++) {
         const uint8_t *first = search->values[comparison.probes[0]][class];
         const uint8_t *second = search->values[comparison.probes[1]][class];

@@ -6,11 +6,7 @@
 
 #include "face/cascade.h"
 
-enum {
-    NOT_FACE,
-    FACE,
-    CLASS_COUNT
-};
+enum { NOT_FACE, FACE, CLASS_COUNT };
 
 typedef struct {
     uint8_t values[FM_WINDOW_VALUES];

@@ -8,19 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PART = 1,
-    FINDER,
-    LANDMARKS,
-    BACKGROUNDS,
-    VALIDATION_BACKGROUNDS,
-    ARGUMENT_COUNT
-};
-enum {
-    CASCADE,
-    STEPS,
-    JUDGE
-};
+enum { PART = 1, FINDER, LANDMARKS, BACKGROUNDS, VALIDATION_BACKGROUNDS, ARGUMENT_COUNT };
+enum { CASCADE, STEPS, JUDGE };
 
 static const char usage[] =
     "usage: train-finder cascade|steps|judge FINDER LANDMARKS BACKGROUNDS VALIDATION_BACKGROUNDS\n"

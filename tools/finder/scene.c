@@ -34,10 +34,7 @@
 #define ROUGH_LOG_SCALE 0.08F
 
 #define FACE_SCENE_REACH 95.0F /* From the face's centre. */
-enum {
-    EMPTY_SCENE_SIDE = 224,
-    GREY_LEVELS = 256
-};
+enum { EMPTY_SCENE_SIDE = 224, GREY_LEVELS = 256 };
 
 float uniform_between(fm_random *random, float low, float high)
 {

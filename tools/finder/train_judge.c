@@ -132,9 +132,7 @@ static void descend(judge_network *network, const judged_shape *verdict, float r
 
 static void fit_network(const judged_set *verdicts, fm_random *random, fm_regressor *regressor)
 {
-    enum {
-        STEPS_BETWEEN_DECAYS = 256
-    };
+    enum { STEPS_BETWEEN_DECAYS = 256 };
     judge_network *network = allocate(1, sizeof *network);
     start_network(verdicts, random, network);
     const size_t steps = EPOCHS * verdicts->count;

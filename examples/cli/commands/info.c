@@ -6,10 +6,7 @@
 
 #include <string.h>
 
-enum {
-    KEY_COLUMN = 18,
-    LABEL_COLUMN = 28
-};
+enum { KEY_COLUMN = 18, LABEL_COLUMN = 28 };
 
 static void json_options(const char *lines)
 {

@@ -8,9 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    LABEL_COLUMN = 18
-};
+enum { LABEL_COLUMN = 18 };
 
 typedef struct {
     session *run;

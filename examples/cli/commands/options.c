@@ -5,9 +5,7 @@
 
 #include <string.h>
 
-enum {
-    TEXT_COLUMNS = 92
-};
+enum { TEXT_COLUMNS = 92 };
 
 static const char MARKDOWN_START[] =
     "# Options\n\n"

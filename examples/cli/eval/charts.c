@@ -3,20 +3,9 @@
 #include <math.h>
 
 /* In the SVG's units. */
-enum {
-    WIDTH = 520,
-    HEIGHT = 360,
-    LEFT = 74,
-    RIGHT = 500,
-    TOP = 30,
-    BOTTOM = 310
-};
+enum { WIDTH = 520, HEIGHT = 360, LEFT = 74, RIGHT = 500, TOP = 30, BOTTOM = 310 };
 
-enum {
-    MOST_TICKS = 6,
-    MOST_RANKS_DRAWN = 30,
-    BINS = 50
-};
+enum { MOST_TICKS = 6, MOST_RANKS_DRAWN = 30, BINS = 50 };
 
 /* Ticks stand at the multiples of `step`. A logarithmic axis holds exponents of ten. */
 typedef struct {

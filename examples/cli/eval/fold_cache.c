@@ -9,9 +9,7 @@
 #include <stdlib.h>
 
 /* Raise it when `eval lfw` comes to train or score in another way. */
-enum {
-    REVISION = 1
-};
+enum { REVISION = 1 };
 
 static uint64_t hash_file(uint64_t hash, const char *path)
 {

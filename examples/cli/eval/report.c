@@ -8,10 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MISTAKES_SHOWN = 12,
-    THUMBNAIL_SIDE = 200
-};
+enum { MISTAKES_SHOWN = 12, THUMBNAIL_SIDE = 200 };
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"

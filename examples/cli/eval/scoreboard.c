@@ -5,10 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    FIRST_COLUMN = 10,
-    NARROWEST_COLUMN = 7
-};
+enum { FIRST_COLUMN = 10, NARROWEST_COLUMN = 7 };
 
 static int column_width(const scoreboard *board, size_t column)
 {

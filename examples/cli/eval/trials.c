@@ -5,9 +5,7 @@
 
 #include <math.h>
 
-enum {
-    TRIALS_AT_ONCE = 1024
-};
+enum { TRIALS_AT_ONCE = 1024 };
 
 const measure PAIR_MEASURES[PAIR_MEASURE_COUNT] = {
     [ACCURACY] = {"accuracy", "accuracy"},

@@ -14,10 +14,7 @@
 
 #include <math.h>
 
-enum {
-    DEFAULT_MOST_PAIRS = 1000000,
-    FEWEST_ON_A_SIDE = 2
-};
+enum { DEFAULT_MOST_PAIRS = 1000000, FEWEST_ON_A_SIDE = 2 };
 
 typedef struct {
     session *run;

@@ -16,9 +16,7 @@ static const char *const FIVE_POINTS[] = {"right_eye", "left_eye", "nose_tip", "
                                           "mouth_left"};
 static const double LARGEST_COORDINATE = 1e7;
 
-enum {
-    EYE_POINTS = 2
-};
+enum { EYE_POINTS = 2 };
 
 static entry *start_entries(arena *memory, const table *list, entry_list *entries)
 {

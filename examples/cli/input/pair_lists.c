@@ -9,10 +9,7 @@ static const char SAME_HEADING[] = "same|issame|sameperson|match|label|target";
 static const char FIRST_HEADING[] = "first|a|file1|filea|image1|imagea|path1|left";
 static const char SECOND_HEADING[] = "second|b|file2|fileb|image2|imageb|path2|right";
 
-enum {
-    PAIR_COLUMNS = 3,
-    LFW_STRANGER_COLUMNS = 4
-};
+enum { PAIR_COLUMNS = 3, LFW_STRANGER_COLUMNS = 4 };
 
 const char *lfw_picture_name(arena *memory, const char *person, size_t number)
 {

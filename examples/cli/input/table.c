@@ -6,10 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    ROWS_SAMPLED = 64,
-    MOST_TITLE_ROWS = 8
-};
+enum { ROWS_SAMPLED = 64, MOST_TITLE_ROWS = 8 };
 
 /* In order of preference: the rarer a character is in names, the likelier that it parts cells. */
 static const char SEPARATORS[] = "\t;|, ";

@@ -11,10 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    LONGEST_MESSAGE = 8192,
-    WARNINGS_REMEMBERED = 256
-};
+enum { LONGEST_MESSAGE = 8192, WARNINGS_REMEMBERED = 256 };
 
 static const char ERASE_LINE[] = "\r\033[K";
 static const double REDRAW_SECONDS = 0.1;

@@ -9,10 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    FIRST_READ_BYTES = 4096,
-    PERMISSION_BITS = 0777
-};
+enum { FIRST_READ_BYTES = 4096, PERMISSION_BITS = 0777 };
 
 static void read_stream(arena *memory, FILE *stream, size_t limit, contents *file)
 {

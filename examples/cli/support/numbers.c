@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LONGEST_NUMBER = 63
-};
+enum { LONGEST_NUMBER = 63 };
 
 static bool parse_start(const char *text, size_t length, double *number)
 {

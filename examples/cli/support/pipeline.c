@@ -6,9 +6,7 @@
 
 #include <pthread.h>
 
-enum {
-    LEAD_PER_THREAD = 32
-};
+enum { LEAD_PER_THREAD = 32 };
 
 typedef struct {
     arena memory;

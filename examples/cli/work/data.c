@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    WIDEST_NAME_COLUMN = 80
-};
+enum { WIDEST_NAME_COLUMN = 80 };
 
 bool read_list(session *run, const char *path, list_source *source)
 {

@@ -6,10 +6,7 @@
 
 #include <stdbool.h>
 
-enum {
-    BOX_VALUES = 4,
-    POINT_VALUES = 2 * FM_LANDMARK_COUNT
-};
+enum { BOX_VALUES = 4, POINT_VALUES = 2 * FM_LANDMARK_COUNT };
 
 /* How the work on one sample ended. */
 typedef struct {

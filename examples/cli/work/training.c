@@ -7,10 +7,7 @@
 #include "support/pipeline.h"
 #include "work/embedding.h"
 
-enum {
-    BATCH_PIXELS = 4000000,
-    BATCH_PICTURES = 256
-};
+enum { BATCH_PIXELS = 4000000, BATCH_PICTURES = 256 };
 
 typedef struct {
     session *run;

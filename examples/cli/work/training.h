@@ -7,10 +7,7 @@
 #define LEFT_OUT SIZE_MAX
 
 /* What becomes of a picture without a face. Any other failure is always reported. */
-typedef enum {
-    FACELESS_FAILS,
-    FACELESS_IS_COUNTED
-} faceless_rule;
+typedef enum { FACELESS_FAILS, FACELESS_IS_COUNTED } faceless_rule;
 
 typedef struct {
     size_t *numbers; /* each sample's number in the trainer, or LEFT_OUT */
