@@ -9,6 +9,7 @@ project(
 )
 
 cc = meson.get_compiler('c')
+fs = import('fs')
 
 add_project_arguments(
   '-D_XOPEN_SOURCE=700',
