@@ -19,12 +19,6 @@ typedef struct {
     float yx, yy, y0;
 } fm_affine;
 
-static inline fm_point fm_affine_apply(fm_affine map, fm_point point)
-{
-    return (fm_point){map.xx * point.x + map.xy * point.y + map.x0,
-                      map.yx * point.x + map.yy * point.y + map.y0};
-}
-
 /* Fills `target` with what `window` shows of `source`. A negative width or height mirrors it. */
 fm_status_t fm_resize(fm_plane source, fm_box window, fm_plane target);
 

@@ -9,6 +9,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+static fm_point apply_map(fm_affine map, fm_point point)
+{
+    return (fm_point){map.xx * point.x + map.xy * point.y + map.x0,
+                      map.yx * point.x + map.yy * point.y + map.y0};
+}
+
 static fm_arena arena;
 
 static fm_plane noise(int width, int height)
@@ -79,7 +85,7 @@ START_TEST(whole_pixel_maps_copy_exactly)
     ASSERT_OK(fm_warp(source, MAPS[_i], target));
     for (int y = 0; y < target.height; y++) {
         for (int x = 0; x < target.width; x++) {
-            const fm_point from = fm_affine_apply(MAPS[_i], (fm_point){x + 0.5F, y + 0.5F});
+            const fm_point from = apply_map(MAPS[_i], (fm_point){x + 0.5F, y + 0.5F});
             ck_assert_int_eq(pixel_at(target, x, y), pixel_at(source, from.x, from.y));
         }
     }
@@ -109,7 +115,7 @@ START_TEST(a_warped_ramp_stays_in_place)
     double bias = 0;
     for (int y = 0; y < 21; y++) {
         for (int x = 0; x < 21; x++) {
-            const fm_point from = fm_affine_apply(map, (fm_point){x + 0.5F, y + 0.5F});
+            const fm_point from = apply_map(map, (fm_point){x + 0.5F, y + 0.5F});
             const double error = pixel_at(target, x, y) + 0.5 - (_i & 1 ? from.x : from.y);
             ck_assert_double_eq_tol(error, 0, 1.1);
             bias += error / (21 * 21);
