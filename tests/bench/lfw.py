@@ -53,6 +53,20 @@ def presets() -> Iterator[Run]:
             yield Run(f"{metric}, {protocol}", "isa", f"metric={metric}", unrestricted)
 
 
+def ideas() -> Iterator[Run]:
+    """The `isa` preset, less one of its parts."""
+    for change in (
+        "",
+        "isa.steps=0",
+        "mirror=false",
+        "features=sift@points",
+        "reduce.whiten=0 reduce.normalize=false",
+        "layers=1 layer.0.join=all layer.0.units=320 whiten.dimensions=1000 whiten.shrinkage=0.1",
+        "face.align=none",
+    ):
+        yield Run(change or "isa", "isa", change, unrestricted=True, view=1)
+
+
 def layers() -> Iterator[Run]:
     """The paper's Table 1."""
     for name, features in DESCRIPTORS.items():
@@ -116,7 +130,7 @@ def as_written() -> Iterator[Run]:
     yield Run("isa-paper, restricted", "isa-paper", view=1)
 
 
-STUDIES = {study.__name__: study for study in (presets, layers, fusion, effects, as_written)}
+STUDIES = {study.__name__: study for study in (presets, ideas, layers, fusion, effects, as_written)}
 
 
 def measure(run: Run) -> str:
