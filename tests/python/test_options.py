@@ -56,3 +56,12 @@ def test_python_values():
 def test_a_mistake_names_the_remedy(options, message):
     with pytest.raises(ValueError, match=message):
         fm.Trainer(**options)
+
+
+def test_far_is_told_to_be_rate(drawn_model, drawn_gallery):
+    model, gallery = drawn_model, drawn_gallery
+    searches = (gallery.match, gallery.match_template, gallery.threshold)
+    for call in (fm.verify, model.verify, model.threshold, *searches):
+        with pytest.raises(TypeError, match="rate="):
+            call(far=0.01)
+        assert "rate" in inspect.signature(call).parameters

@@ -95,6 +95,7 @@ __version__ = _calls.text("fm_version")
 _builtin_model = functools.cache(Model.builtin)
 
 
+@_calls.takes_rate
 def verify(first: Picture, second: Picture, *, rate: float | None = None) -> Verification:
     """Decides with the built-in model whether two photos show one person."""
     return _builtin_model().verify(first, second, rate=rate)

@@ -1,19 +1,22 @@
 """Calls into the library: arguments in; exceptions and warnings out."""
 
 import ctypes
+import functools
 import inspect
 import itertools
 import operator
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from . import _abi, errors
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Label: TypeAlias = str | int
 SomeHandle = TypeVar("SomeHandle", bound="Handle")
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
 
 EXCEPTIONS: dict[int, type[errors.Error]] = {
     1: errors.ArgumentError,
@@ -222,6 +225,18 @@ def size(value: int, name: str) -> int:
     if ctypes.c_size_t(whole).value != whole:
         raise errors.ArgumentError(f"{name} is {whole}, which is negative or too large")
     return whole
+
+
+def takes_rate(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Tells those who write `far=`, after the command's flag, what the keyword is."""
+
+    @functools.wraps(function)
+    def checked(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
+        if "far" in keywords:
+            raise TypeError(f"{function.__name__}() takes the false-accept rate as rate=, not far=")
+        return function(*arguments, **keywords)
+
+    return checked
 
 
 def rate_argument(rate: float | None) -> float:

@@ -123,6 +123,7 @@ class Gallery(Handle):
         except errors.MissingFileError as error:  # The library has one status for both.
             raise errors.NotEnrolledError(str(error)) from None
 
+    @_calls.takes_rate
     def match(
         self, picture: Picture, *, top: int = 5, rate: float | None = None, **options: OptionValue
     ) -> Matches:
@@ -133,6 +134,7 @@ class Gallery(Handle):
         """
         return self._search("fm_gallery_match", [as_image(picture)], top, rate, options)
 
+    @_calls.takes_rate
     def match_template(
         self, template: Vector, *, top: int = 5, rate: float | None = None, **options: OptionValue
     ) -> Matches:
@@ -151,6 +153,7 @@ class Gallery(Handle):
         settings = _calls.size(top, "top"), _calls.rate_argument(rate), optional(options)
         return read_matches(_calls.create("fm_matches_destroy", name, self, *probe, *settings))
 
+    @_calls.takes_rate
     def threshold(self, rate: float | None = None) -> float:
         """The threshold that a search would use now, for an index of your own."""
         return _calls.number("fm_gallery_threshold", self, _calls.rate_argument(rate))

@@ -153,10 +153,12 @@ class Model(Handle):
         """That a pair at this distance shows one person, at even odds; None if uncalibrated."""
         return known(invoke("fm_model_probability", self, float(distance)))
 
+    @_calls.takes_rate
     def threshold(self, rate: float | None = None) -> float:
         """The greatest distance at which a pair is accepted."""
         return _calls.number("fm_model_threshold", self, _calls.rate_argument(rate))
 
+    @_calls.takes_rate
     def verify(self, first: Picture, second: Picture, *, rate: float | None = None) -> Verification:
         """Decides whether two pictures show one person."""
         same, distance, threshold = ctypes.c_int(), ctypes.c_double(), ctypes.c_double()
