@@ -30,11 +30,16 @@ def test_without_data_it_draws_faces(quickstart):
     shown = quickstart()
     assert "drawn, not real" in shown
     commands = re.findall(r"^\$ facemetric (\w+)", shown, re.MULTILINE)
-    assert commands == ["train", "enroll", "match", "match", "verify", "verify"]
+    assert commands == ["train", "enroll", *["match"] * 4, "verify", "verify"]
     assert re.findall(r"^new/(\w+)/\S+ +\S+ +(\w+)", shown, re.MULTILINE) == [
         (f"person0{i}",) * 2 for i in range(1, 5)
     ]
     assert re.findall(r"^result +(\w+)", shown, re.MULTILINE) == ["same", "different"]
+    assert shown.count("--far 0.02") == 2
+    tallies = re.findall(r"Of all (\d+) new photos: (\d+) named rightly, (\d+) wrongly", shown)
+    (total, right, wrong), (open_total, open_right, _) = (map(int, row) for row in tallies)
+    assert right + wrong == total == open_total > 4
+    assert right >= open_right > total / 2
 
 
 def test_small_folder_of_whole_photos(quickstart, photos, tmp_path):
@@ -43,6 +48,8 @@ def test_small_folder_of_whole_photos(quickstart, photos, tmp_path):
     shown = quickstart("my photos")
     assert "--set input=photo" in shown
     assert re.search(r"^new/Ann Lee/04.pgm .* Ann Lee ", shown, re.MULTILINE)
+    assert "Of all 2 new photos: 2 named rightly" in shown
+    assert "--far" not in shown, "two people support no such rate"
     assert len(re.findall(r"^result ", shown, re.MULTILINE)) == 2
 
 
