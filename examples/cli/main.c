@@ -1,6 +1,8 @@
 /* The `facemetric` command: its table of commands, its help, and its exit status. */
 #include "commands/commands.h"
 
+#include "work/outputs.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -21,11 +23,12 @@ typedef struct {
     bool (*function)(session *run);
     const char *usage, *summary;
     flag_set flags;
+    file_kind output; /* what -o writes */
 } command;
 
 static const command COMMANDS[] = {
     {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors",
-     FOR_DATA | WITH(OUTPUT) | WITH(PRESET) | WITH(PAIRS) | WITH(NO_LABELS)},
+     FOR_DATA | WITH(OUTPUT) | WITH(PRESET) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
     {"verify", command_verify, "[-m MODEL] A B", "say whether two pictures show one person",
      FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
@@ -36,10 +39,10 @@ static const command COMMANDS[] = {
     {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos",
      WITH(GALLERY) | WITH(SOURCE)},
     {"calibrate", command_calibrate, "(-m MODEL | -g GALLERY) DATA",
-     "fit the thresholds to your own people and camera",
-     FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT)},
+     "fit the thresholds to people that the model was not trained on",
+     FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FORCE), KIND_MODEL},
     {"embed", command_embed, "[-m MODEL] -o OUT.npy FILE...", "write a template for each picture",
-     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(ALL_FACES)},
+     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(ALL_FACES), KIND_ARRAY},
     {"detect", command_detect, "[-m MODEL] FILE...", "find faces and their landmarks",
      WITH(FILES_FROM) | WITH(MODEL) | WITH(DRAW)},
     {"eval identify", command_eval_identify, "DATA",
@@ -120,6 +123,19 @@ static bool run_without_command(char **words)
     return true;
 }
 
+static bool execute(session *run, const command *chosen)
+{
+    TRY(session_start(run) && check_outputs(&run->given, chosen->output));
+    const bool succeeded = chosen->function(run);
+    if (!run->trainer && (run->model || run->gallery)) {
+        const bool embeds_photos = chosen->flags & WITH(LANDMARKS) && run->model &&
+                                   strcmp(fm_model_info(run->model, "input"), "photo") == 0;
+        warn_of_idle_settings(run, embeds_photos || chosen->function == command_detect,
+                              chosen->flags & WITH(REPEATS));
+    }
+    return succeeded;
+}
+
 static bool run_command(session *run, char **words)
 {
     const bool help = asks_for_help(words[0]) && words[1];
@@ -129,7 +145,7 @@ static bool run_command(session *run, char **words)
         return run_without_command(words - help);
     TRY(parse_arguments(run->memory, chosen->name, chosen->flags | EVERYWHERE, words, &run->given));
     if (!help && !given(run, FLAG_HELP))
-        return session_start(run) && chosen->function(run);
+        return execute(run, chosen);
     print_help(chosen);
     return true;
 }

@@ -46,6 +46,7 @@ cli_sources = files(
   'work/canvas.c',
   'work/data.c',
   'work/embedding.c',
+  'work/outputs.c',
   'work/training.c',
 )
 

@@ -8,14 +8,18 @@
 
 enum { MOST_THREADS = 256, DEFAULT_LIST_BYTES = 256000000, DEFAULT_LINE_BYTES = 65536 };
 
+static const char *key_of(const session *run, const char *setting)
+{
+    return arena_format(run->memory, "%.*s", (int)strcspn(setting, "="), setting);
+}
+
 static bool apply_setting(session *run, const char *setting)
 {
     const char *equals = strchr(setting, '=');
     if (!equals)
         return FAIL("--set takes KEY=VALUE, not '%s'; 'facemetric options' lists the keys",
                     setting);
-    const char *key = arena_format(run->memory, "%.*s", (int)(equals - setting), setting);
-    return check(fm_options_set(run->options, key, equals + 1));
+    return check(fm_options_set(run->options, key_of(run, setting), equals + 1));
 }
 
 static bool set_count(session *run, const char *key, size_t count)
@@ -88,13 +92,44 @@ bool lock_gallery(session *run)
         fm_gallery_open(given(run, FLAG_GALLERY), run->model, run->options, &run->gallery));
 }
 
-const fm_options_t *detect_options(const session *run)
+static bool is_for_detection(const char *setting)
 {
     static const char PREFIX[] = "detect.";
+    return strncmp(setting, PREFIX, strlen(PREFIX)) == 0;
+}
+
+const fm_options_t *detect_options(const session *run)
+{
     for (size_t i = 0; i < run->given.setting_count; i++)
-        if (strncmp(run->given.settings[i], PREFIX, strlen(PREFIX)) == 0)
+        if (is_for_detection(run->given.settings[i]))
             return run->options;
     return NULL;
+}
+
+static bool has_call_scope(const char *key)
+{
+    for (size_t row = 0; fm_options_describe(row, FM_OPTION_NAME); row++)
+        if (strcmp(key, fm_options_describe(row, FM_OPTION_NAME)) == 0)
+            return strcmp(fm_options_describe(row, FM_OPTION_SCOPE), "call") == 0;
+    return false;
+}
+
+static bool serves_without_training(const char *key, bool detects, bool draws)
+{
+    if (is_for_detection(key))
+        return detects && strcmp(key, "detect.choose") != 0; /* a model takes the largest face */
+    return has_call_scope(key) || (draws && strcmp(key, "seed") == 0);
+}
+
+void warn_of_idle_settings(const session *run, bool detects, bool draws)
+{
+    for (size_t i = 0; i < run->given.setting_count; i++) {
+        const char *key = key_of(run, run->given.settings[i]);
+        if (!serves_without_training(key, detects, draws))
+            warn("--set %s had no effect, as nothing was trained%s; it belongs to 'facemetric "
+                 "train'",
+                 key, is_for_detection(key) && !detects ? " and no face was looked for" : "");
+    }
 }
 
 void json_open_sample(const sample *item)

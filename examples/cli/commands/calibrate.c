@@ -4,6 +4,7 @@
 #include "work/data.h"
 #include "work/embedding.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,39 @@ static bool keep_template(void *context, const sample *item, const embedded *fac
     return true;
 }
 
+/* 0 without calibration. */
+static double finest_rate(const fm_model_t *model)
+{
+    return strtod(fm_model_info(model, "finest_rate"), NULL);
+}
+
+/*
+ * A model sets the people that it was trained on much further apart than strangers, so thresholds
+ * fitted to them let strangers in. The sign is a threshold that is looser than the earlier one for
+ * ten times the rate.
+ */
+static bool check_loosening(const fm_model_t *earlier, const fm_model_t *calibrated)
+{
+    static const double LEAST_RATE = 0.01;
+    static const double RATE_FACTOR = 10;
+    static const double MOST_RATE = 0.5;
+    static const double ROUNDING = 1.005; /* a model gives its finest rate to three digits */
+    const double finest = ROUNDING * fmax(finest_rate(earlier), finest_rate(calibrated));
+    const double rate = fmax(LEAST_RATE, finest);
+    if (finest_rate(earlier) == 0 || rate > MOST_RATE)
+        return true;
+    const double loose_rate = fmin(RATE_FACTOR * rate, MOST_RATE);
+    double threshold = 0;
+    double limit = 0;
+    TRY(check(fm_model_threshold(calibrated, rate, &threshold)));
+    TRY(check(fm_model_threshold(earlier, loose_rate, &limit)));
+    return threshold <= limit ||
+           FAIL("these look like the people that the model was trained on: the threshold for a "
+                "false-accept rate of %.2g would be %.4g, beyond the present %.4g for %.2g, and "
+                "let strangers in. Nothing was changed; use other people, or give --force",
+                rate, threshold, limit, loose_rate);
+}
+
 /* Replaces the session's model. */
 static bool recalibrate(session *run, const sample_list *samples)
 {
@@ -36,9 +70,10 @@ static bool recalibrate(session *run, const sample_list *samples)
     TRY(check(fm_model_calibrate(run->model, kept.templates, kept.count, kept.length, kept.labels,
                                  progress_show, NULL, &calibrated)));
     progress_clear();
+    const bool accepted = given(run, FLAG_FORCE) || check_loosening(run->model, calibrated);
     fm_model_destroy(run->model);
     run->model = calibrated;
-    return true;
+    return accepted;
 }
 
 static bool save(session *run, const char *path)
@@ -72,7 +107,7 @@ bool command_calibrate(session *run)
         json_close('}');
     } else {
         printf("%s: calibrated for false-accept rates down to %.2g a pair\n", path,
-               strtod(fm_model_info(run->model, "finest_rate"), NULL));
+               finest_rate(run->model));
     }
     return true;
 }

@@ -1,6 +1,7 @@
 /* `enroll` and `remove`. The gallery is locked only for the change itself, after the embedding. */
 #include "commands/commands.h"
 
+#include "input/encoding.h"
 #include "input/folder.h"
 #include "support/json.h"
 #include "work/data.h"
@@ -93,6 +94,38 @@ bool command_enroll(session *run)
     return true;
 }
 
+/* A word for the shell that gives these very bytes, which copying from a terminal may not. */
+static const char *shell_word(arena *memory, const char *text)
+{
+    char *word = arena_array(memory, strlen(text) + 1, sizeof "\\xFF");
+    char *out = word;
+    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
+        const bool plain = *next >= ' ' && *next <= '~' && !strchr("'\\", *next);
+        out += snprintf(out, sizeof "\\xFF", plain ? "%c" : "\\x%02X", *next);
+    }
+    return arena_format(memory, "$'%s'", word);
+}
+
+/* Names the people whose names look like this one, and have other bytes. */
+static bool warn_of_twins(const session *run, const char *name)
+{
+    fm_roster_t *roster = NULL;
+    TRY(check(fm_gallery_list(run->gallery, NULL, &roster)));
+    const char *plain = plain_spelling(run->memory, name);
+    for (size_t i = 0; i < fm_roster_count(roster); i++) {
+        const char *label = fm_roster_label(roster, i);
+        if (strcmp(label, name) == 0 ||
+            (i > 0 && strcmp(label, fm_roster_label(roster, i - 1)) == 0))
+            continue;
+        if (strcmp(plain_spelling(run->memory, label), plain) == 0)
+            warn("the gallery still holds '%s', which differs from the name given only in how its "
+                 "accents, quotes or spaces are encoded; to remove it, give the name as %s",
+                 label, shell_word(run->memory, label));
+    }
+    fm_roster_destroy(roster);
+    return true;
+}
+
 bool command_remove(session *run)
 {
     const char *source = given(run, FLAG_SOURCE);
@@ -102,8 +135,9 @@ bool command_remove(session *run)
     const char *name = run->given.operands[0];
     TRY(lock_gallery(run));
     const size_t before = fm_gallery_template_count(run->gallery);
-    TRY(check(source ? fm_gallery_remove_source(run->gallery, name, source)
-                     : fm_gallery_remove(run->gallery, name)));
+    const bool removed = check(source ? fm_gallery_remove_source(run->gallery, name, source)
+                                      : fm_gallery_remove(run->gallery, name));
+    TRY(warn_of_twins(run, name) && removed);
     TRY(check(fm_gallery_save(run->gallery, given(run, FLAG_GALLERY))));
     print_change(run, "removed", before - fm_gallery_template_count(run->gallery));
     return true;

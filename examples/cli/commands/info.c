@@ -3,6 +3,7 @@
 #include "support/escape.h"
 #include "support/json.h"
 #include "support/numbers.h"
+#include "work/outputs.h"
 
 #include <string.h>
 
@@ -116,21 +117,13 @@ static bool describe_gallery(session *run)
     return true;
 }
 
-static bool is_gallery(const char *path)
-{
-    static const char GALLERY_START[] = "FMGALLRY";
-    char start[sizeof GALLERY_START] = {0};
-    peek_file(path, start, sizeof start - 1);
-    return strcmp(start, GALLERY_START) == 0;
-}
-
 bool command_info(session *run)
 {
     const char *path = run->given.operand_count ? run->given.operands[0] : NULL;
     if (run->given.operand_count + !!given(run, FLAG_MODEL) + !!given(run, FLAG_GALLERY) > 1)
         return FAIL("info describes one file");
     if (path)
-        run->given.values[is_gallery(path) ? FLAG_GALLERY : FLAG_MODEL] = path;
+        run->given.values[kind_of_file(path) == KIND_GALLERY ? FLAG_GALLERY : FLAG_MODEL] = path;
     TRY(given(run, FLAG_GALLERY) ? load_gallery(run) : load_model(run));
     if (run->gallery)
         return describe_gallery(run);

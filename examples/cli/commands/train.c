@@ -21,6 +21,14 @@ static void print_result(const session *run, const char *path)
     printf("; a template has %zu values\n", fm_model_template_length(model));
 }
 
+static bool are_nameless_pictures(const sample_list *samples)
+{
+    for (size_t i = 0; i < samples->count; i++)
+        if (samples->items[i].label || samples->items[i].vector)
+            return false;
+    return true;
+}
+
 bool command_train(session *run)
 {
     const char *path = given(run, FLAG_OUTPUT);
@@ -38,7 +46,12 @@ bool command_train(session *run)
     intake taken;
     TRY(fill_trainer(run, &samples, FACELESS_FAILS, &taken));
     TRY(add_pairs(run, &taken, pairs, pair_count));
-    TRY(train_model(run));
+    if (!train_model(run)) {
+        if (pair_count == 0 && !given(run, FLAG_NO_LABELS) && are_nameless_pictures(&samples))
+            show_error("no picture has a person's name; lay the folder out as PERSON/PHOTO, with "
+                       "a subfolder for each person");
+        return false;
+    }
     TRY(check(fm_model_save(run->model, path)));
     print_result(run, path);
     return true;

@@ -1,0 +1,91 @@
+"""A newcomer's slips lose nothing, and each gets a word on what to do instead."""
+
+import shutil
+import unicodedata
+
+import pytest
+from PIL import Image
+
+
+@pytest.mark.parametrize("flag", ["-m", "-g"])
+def test_calibrating_on_the_training_people_needs_force(cli, small, draw, tmp_path, flag):
+    people = draw("--people", 30, "--photos", 3, "--seed", 3)
+    model, gallery = tmp_path / "model", tmp_path / "gallery"
+    cli("train", people, "-o", model, *small, "--set=reduce.dimensions=55")
+    cli("enroll", "-m", model, "-g", gallery, people)
+    path = model if flag == "-m" else gallery
+    before = path.read_bytes()
+    errors = cli("calibrate", flag, path, people, status=2).errors
+    assert "was trained on" in errors
+    assert "--force" in errors
+    assert path.read_bytes() == before
+    cli("calibrate", flag, path, people, "--force")
+    assert path.read_bytes() != before
+    assert "not trained on" in cli("calibrate", "--help").out
+
+
+def test_outputs_spare_files_of_another_kind(cli, model, gallery, faces, tmp_path):
+    probe = faces / "person01" / "01.pgm"
+    photo, array = tmp_path / "photo.jpg", tmp_path / "out.npy"
+    Image.open(probe).save(photo)
+    copy = tmp_path.joinpath(shutil.copy(model, tmp_path))
+    cli("embed", "-m", model, probe, "-o", array)
+    for *words, path in [
+        ("embed", "-m", model, probe, "-o", photo),
+        ("embed", "-g", gallery, probe, "-o", gallery),
+        ("train", faces, "-o", gallery),
+        ("train", faces, "-o", array),
+        ("calibrate", "-m", model, faces, "-o", gallery),
+        ("eval", "verify", "-m", model, faces, "--scores", copy),
+        ("eval", "identify", "-m", model, faces, "--report", photo),
+        ("detect", probe, "--draw", photo),
+    ]:
+        before = path.read_bytes()
+        assert f"would write over '{path}'" in cli(*words, path, status=2).errors
+        assert path.read_bytes() == before
+
+
+def test_outputs_replace_their_own_kind_and_empty_files(cli, model, faces, tmp_path):
+    probe = faces / "person01" / "01.pgm"
+    (tmp_path / "empty.jpg").touch()
+    for _ in range(2):
+        cli("embed", "-m", model, probe, "-o", tmp_path / "empty.jpg")
+        cli("detect", probe, "--draw", tmp_path / "drawn.png")
+
+
+def test_settings_without_effect_are_named(cli, model, faces, photos):
+    def is_idle(setting, *words):
+        return (
+            f"--set {setting.split('=')[0]} had no effect" in cli(*words, "--set", setting).errors
+        )
+
+    crops = ("verify", "-m", model, *[faces / "person01" / "01.pgm"] * 2)
+    whole = ("verify", *[photos / "person01" / "01.pgm"] * 2)
+    for setting in ("metric=isa", "input=photo", "branch.0.units=3", "detect.threshold=-1"):
+        assert is_idle(setting, *crops)
+    assert "'facemetric train'" in cli(*crops, "--set=metric=isa").errors
+    assert not is_idle("limit.pixels=1e6", *crops)
+    assert not is_idle("detect.threshold=-1", *whole)
+    assert is_idle("detect.choose=central", *whole)
+    assert not is_idle("detect.threshold=-1", "detect", *crops[1:])
+    evaluation = ("eval", "identify", "-m", model, faces, "--repeats=1")
+    assert is_idle("metric=isa", *evaluation)
+    assert not is_idle("seed=1", *evaluation)
+
+
+def test_flat_folder_is_told_the_layout(cli, small, faces, tmp_path):
+    result = cli("train", faces / "person01", "-o", tmp_path / "m", *small, status=2)
+    assert "PERSON/PHOTO" in result.errors
+    assert "no effect" not in result.errors
+
+
+def test_remove_points_out_a_name_with_other_accents(cli, gallery, strangers):
+    composed, decomposed = (unicodedata.normalize(form, "Zoë") for form in ("NFC", "NFD"))
+    cli("enroll", "-g", gallery, "--name", decomposed, strangers / "person01")
+    errors = cli("remove", "-g", gallery, composed, status=2).errors
+    assert errors.count(f"holds '{decomposed}'") == 1
+    assert r"$'Zoe\xCC\x88'" in errors
+
+    cli("enroll", "-g", gallery, "--name", composed, strangers / "person02")
+    assert f"holds '{decomposed}'" in cli("remove", "-g", gallery, composed).errors
+    assert not cli("remove", "-g", gallery, decomposed).errors
