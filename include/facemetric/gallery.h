@@ -84,7 +84,10 @@ FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t 
 FM_API fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image,
                                      const char *label, const char *source);
 
-/** As fm_gallery_enroll(), for a template that the gallery's model made. */
+/**
+ * As fm_gallery_enroll(), for a template that the gallery's model made. Where the model scales its
+ * templates to one length, a shorter one is FM_ERROR_ARGUMENT.
+ */
 FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *embedding,
                                               size_t length, const char *label, const char *source);
 

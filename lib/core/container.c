@@ -10,6 +10,10 @@
 
 enum { MAGIC_SIZE = 8, TAG_SIZE = 4, SIZE_OFFSET = 12, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
 
+const fm_file_kind fm_model_file = {"FMMODEL\n", "model", 1};
+const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 1};
+const fm_file_kind fm_finder_file = {"FMFINDER", "face finder", 1};
+
 /* Slicing by 16: table[k][b] is the remainder of byte b followed by k zero bytes. */
 uint32_t fm_crc32(const void *bytes, size_t size)
 {
@@ -193,12 +197,22 @@ float *fm_read_float_array(fm_reader *reader, fm_arena *arena, size_t count)
     return reader->failed ? NULL : values;
 }
 
+static fm_status_t refuse_magic(const fm_file_kind *wanted, const void *bytes, size_t size)
+{
+    static const fm_file_kind *const KINDS[] = {&fm_model_file, &fm_gallery_file, &fm_finder_file};
+    for (size_t i = 0; size >= MAGIC_SIZE && i < FM_COUNT_OF(KINDS); i++)
+        if (memcmp(bytes, KINDS[i]->magic, MAGIC_SIZE) == 0)
+            return FM_FAIL(FM_ERROR_FORMAT, "this is a %s, not a facemetric %s", KINDS[i]->name,
+                           wanted->name);
+    return FM_FAIL(FM_ERROR_FORMAT, "not a facemetric %s, or damaged in its first bytes",
+                   wanted->name);
+}
+
 fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t size,
                            fm_reader *reader)
 {
     if (size > 0 && memcmp(bytes, kind->magic, FM_MIN(size, MAGIC_SIZE)) != 0)
-        return FM_FAIL(FM_ERROR_FORMAT, "not a facemetric %s, or damaged in its first bytes",
-                       kind->name);
+        return refuse_magic(kind, bytes, size);
     *reader = (fm_reader){bytes, size, size < HEADER_SIZE + CHECKSUM_SIZE};
     fm_read_bytes(reader, MAGIC_SIZE);
     const uint32_t version = fm_read_u32(reader);

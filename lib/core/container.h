@@ -16,6 +16,8 @@ typedef struct {
     uint32_t version;  /* the one written, and the newest one read */
 } fm_file_kind;
 
+extern const fm_file_kind fm_model_file, fm_gallery_file, fm_finder_file;
+
 typedef struct {
     uint8_t *bytes;
     size_t size, capacity;

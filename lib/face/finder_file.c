@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const fm_file_kind finder_kind = {"FMFINDER", "face finder", 1};
-
 enum {
     STAGE_PROBES = FM_FERNS_PER_STAGE * FM_FERN_PROBES,
     STAGE_VOTES = FM_FERNS_PER_STAGE * FM_FERN_LEAVES
@@ -98,7 +96,7 @@ static void read_regressor(fm_reader *reader, fm_regressor *regressor)
 
 fm_status_t fm_finder_save(const fm_finder *finder, void **bytes, size_t *size)
 {
-    fm_writer writer = fm_writer_open(&finder_kind);
+    fm_writer writer = fm_writer_open(&fm_finder_file);
     size_t mark = fm_write_section(&writer, "CASC");
     write_cascade(&writer, &finder->cascade);
     fm_write_section_end(&writer, mark);
@@ -112,7 +110,7 @@ fm_status_t fm_finder_load(const void *bytes, size_t size, fm_arena *arena,
                            const fm_finder **finder)
 {
     fm_reader sections;
-    FM_TRY(fm_reader_open(&finder_kind, bytes, size, &sections));
+    FM_TRY(fm_reader_open(&fm_finder_file, bytes, size, &sections));
     fm_finder *loaded = FM_NEW(arena, fm_finder, 1);
     if (!loaded)
         return FM_ERROR_MEMORY;

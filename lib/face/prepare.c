@@ -26,10 +26,14 @@ enum { CHOOSE_LARGEST, CHOOSE_CENTRAL };
 enum {
     WINDOW_NUMBERS = 4,
     SMALLEST_WINDOW = 8,
-    BLANK_RANGE = 2,      /* Of grey levels: what rounding and compression leave of a flat field. */
+    BLANK_RANGE = 2, /* Of grey levels: what rounding and compression leave of a flat field. */
+    NOISE_GRID = 4,
+    SMALLEST_NOISE_CELL = 256, /* In pixels. Fewer average too little. */
     SMALLEST_PHOTO = 200, /* A picture with a shorter side is not suspected of being a photo. */
     LARGE_PHOTO = 480     /* One this large is, unless a face is seen to fill it. */
 };
+
+#define LEAST_EXPLAINED_SHARE 0.02
 
 /* The least pose: a face's box of one pixel. */
 #define SMALLEST_SCALE (1 / FM_REFERENCE_BOX_SIDE)
@@ -192,7 +196,7 @@ static fm_status_t draw_aligned(fm_plane picture, const fm_shape *shape, fm_box 
     return fm_warp(picture, to_picture, face->plane);
 }
 
-static bool is_blank(fm_plane plane)
+static bool is_flat(fm_plane plane)
 {
     uint8_t darkest = UINT8_MAX;
     uint8_t brightest = 0;
@@ -204,6 +208,35 @@ static bool is_blank(fm_plane plane)
         }
     }
     return brightest <= darkest + BLANK_RANGE;
+}
+
+/*
+ * A covered lens gives noise. That averages out over the cells of a coarse grid, whose means then
+ * explain next to none of the variance. In a face they explain much of it, however dark it is.
+ */
+static bool is_noise(fm_plane plane)
+{
+    const int width = plane.width / NOISE_GRID, height = plane.height / NOISE_GRID;
+    const double cell = width * height, count = NOISE_GRID * NOISE_GRID * cell;
+    if (cell < SMALLEST_NOISE_CELL)
+        return false;
+    double total = 0, squares = 0, squared_means = 0;
+    for (int index = 0; index < NOISE_GRID * NOISE_GRID; index++) {
+        uint32_t sum = 0, sum_of_squares = 0;
+        for (int y = 0; y < height; y++) {
+            const uint8_t *row =
+                fm_plane_row(plane, index / NOISE_GRID * height + y) + index % NOISE_GRID * width;
+            for (int x = 0; x < width; x++) {
+                sum += row[x];
+                sum_of_squares += (uint32_t)(row[x] * row[x]);
+            }
+        }
+        total += sum;
+        squares += sum_of_squares;
+        squared_means += (double)sum * sum / cell;
+    }
+    const double offset = total * total / count;
+    return squared_means - offset < LEAST_EXPLAINED_SHARE * (squares - offset);
 }
 
 static fm_status_t prepare(const fm_options_t *options, const fm_finder *finder,
@@ -223,7 +256,7 @@ static fm_status_t prepare(const fm_options_t *options, const fm_finder *finder,
         FM_TRY(draw_aligned(image->plane, &shape, window_of(options), face));
     else
         FM_TRY(draw_whole(image->plane, &shape, face));
-    if (is_blank(face->plane))
+    if (is_flat(face->plane) || is_noise(face->plane))
         return FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank");
     return FM_OK;
 }

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const fm_file_kind GALLERY_FILE = {"FMGALLRY", "gallery", 1};
-
 /* Two lengths and two NULs, and a label of one byte. */
 static const size_t SMALLEST_NAMES = 2 * (sizeof(uint32_t) + 1) + 1;
 
@@ -44,7 +42,7 @@ fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size)
     if (status == FM_OK)
         status = fm_store_list(store, NULL, &records, &count);
     if (status == FM_OK) {
-        fm_writer writer = fm_writer_open(&GALLERY_FILE);
+        fm_writer writer = fm_writer_open(&fm_gallery_file);
         const size_t mark = fm_write_section(&writer, "MODL");
         fm_write_bytes(&writer, model, model_size);
         fm_write_section_end(&writer, mark);
@@ -61,7 +59,7 @@ fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_opt
                                     fm_model_t **model, fm_reader *templates)
 {
     fm_reader sections;
-    FM_TRY(fm_reader_open(&GALLERY_FILE, bytes, size, &sections));
+    FM_TRY(fm_reader_open(&fm_gallery_file, bytes, size, &sections));
     *templates = fm_read_section(sections, "TMPL");
     const fm_reader stored = fm_read_section(sections, "MODL");
     if (stored.failed)

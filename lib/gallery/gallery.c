@@ -146,6 +146,18 @@ fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, co
     return status;
 }
 
+static fm_status_t check_foreign_template(const fm_gallery_t *gallery, const float *embedding,
+                                          size_t length)
+{
+    fm_model_t *model = NULL;
+    FM_TRY(retain_model(gallery, &model));
+    fm_status_t status = fm_model_check_template(model, embedding, length);
+    if (status == FM_OK)
+        status = fm_model_check_length(model, embedding);
+    fm_model_destroy(model);
+    return status;
+}
+
 fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *embedding, size_t length,
                                        const char *label, const char *source)
 {
@@ -153,6 +165,7 @@ fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *embed
     FM_REQUIRE(gallery);
     FM_REQUIRE(embedding);
     FM_REQUIRE(label);
+    FM_TRY(check_foreign_template(gallery, embedding, length));
     return enroll(gallery, embedding, length, label, source);
 }
 

@@ -63,7 +63,8 @@ static fm_status_t use_guess(const fm_calibration *guess, double rate, const cha
 {
     if (guess && rate == FM_DEFAULT_RATE) {
         fm_warn("the model is not calibrated, so its threshold is a guess and its false-accept "
-                "rate is unknown; calibrate it on people that it was not trained on");
+                "rate is unknown: many strangers may pass. Calibrate it on people that it was not "
+                "trained on or, for a few people, use the built-in model");
         *threshold = guess->midpoint;
         return FM_OK;
     }

@@ -30,9 +30,9 @@ static const double KNOT_RATIO = 1.08;   /* between the rates of neighbouring kn
 static const double KERNEL_WIDTH = 0.15; /* in standard deviations of the strangers' distances */
 static const double SLOPE_RANGE = 1000;  /* either way from one over that deviation */
 
-/* How far a guess goes from the mean same distance to the mean different one. Strangers lie
- * between. */
-static const double GUESS_SHARE = 1.0 / 3;
+/* A guess, as a share of the mean distance between the training people. Strangers are much nearer
+ * to those than they are to each other, since the metric has pushed only them apart. */
+static const double GUESS_SHARE = 0.2;
 
 /* The distances of one kind of pair, with weights that sum to 1. */
 typedef struct {
@@ -225,12 +225,11 @@ static fm_status_t guess(const fm_pair_summary *summary, fm_arena *scratch, fm_a
 {
     if (summary->strangers.total == 0)
         return FM_FAIL(FM_ERROR_DATA, "a threshold needs pairs of different people; add some");
-    const double same = gather_kind(&summary->same, true, scratch).mean;
     const double different = gather_kind(&summary->strangers, false, scratch).mean;
     fm_calibration *made = FM_NEW(arena, fm_calibration, 1);
     if (scratch->failed || !made)
         return FM_ERROR_MEMORY;
-    made->midpoint = (float)(same + GUESS_SHARE * (different - same));
+    made->midpoint = (float)(GUESS_SHARE * different);
     *calibration = made;
     return FM_OK;
 }

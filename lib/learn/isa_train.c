@@ -138,7 +138,9 @@ fm_status_t fm_isa_train(const fm_stage *layers, size_t depth, const fm_isa_sett
                                 ? FM_MIN(data->table.row_count, FULL_BATCH_ROWS)
                                 : 2 * job.settings.batch;
     job.network = fm_isa_network_new(layers, depth, capacity, &scratch);
-    job.pairs = fm_pairs_draw(data, settings->pairs, random, &scratch);
+    /* Far more pairs than a small set has would only repeat them. */
+    const size_t enough = FM_MAX(fm_product(data->samples, data->samples), data->pair_count);
+    job.pairs = fm_pairs_draw(data, FM_MIN(settings->pairs, enough), random, &scratch);
     referee judge = referee_new(&job, validation, &scratch);
 
     fm_status_t status = scratch.failed ? FM_ERROR_MEMORY : FM_OK;

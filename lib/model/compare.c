@@ -42,6 +42,23 @@ fm_status_t fm_model_check_template(const fm_model_t *model, const float *embedd
     return fm_check_values(embedding, length, "template");
 }
 
+/* A shorter template is near everybody, so it would let strangers in. */
+fm_status_t fm_model_check_length(const fm_model_t *model, const float *embedding)
+{
+    const float tolerance = 0.05F;
+    for (size_t b = 0; b < model->branch_count; b++) {
+        const fm_branch *branch = &model->branches[b];
+        const float *part = embedding + branch->output.offset;
+        const float length = sqrtf(fm_dense()->dot(part, part, branch->output.length));
+        if (branch->normalize && length < branch->scale - tolerance)
+            return FM_FAIL(FM_ERROR_ARGUMENT,
+                           "the model did not make this template: its length is %g, not %g. Enrol "
+                           "each photo's own template, and not their mean",
+                           length, branch->scale);
+    }
+    return FM_OK;
+}
+
 fm_status_t fm_model_compare(const fm_model_t *model, const float *first, const float *second,
                              size_t length, double *distance)
 {
@@ -130,7 +147,24 @@ fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *first,
     return FM_OK;
 }
 
-static fm_status_t recalibrate(fm_model_t *copy, fm_matrix embeddings, const char *const *labels,
+/* The training people lie far apart, so a calibration on them accepts nearly every stranger. */
+static fm_status_t warn_if_much_looser(const fm_calibration *before, const fm_calibration *after)
+{
+    if (!fm_calibration_is_measured(before))
+        return FM_OK;
+    const double rate = fmax(FM_DEFAULT_SEARCH_RATE, fmax(fm_calibration_finest_rate(before),
+                                                          fm_calibration_finest_rate(after)));
+    double threshold = 0, loose = 0;
+    FM_TRY(fm_calibration_pair_threshold(after, rate, &threshold));
+    FM_TRY(fm_calibration_pair_threshold(before, fmax(rate, fmin(10 * rate, 0.5)), &loose));
+    if (threshold > loose)
+        fm_warn("the new calibration accepts ten times as many strangers as the earlier one would. "
+                "If these are people that the model was trained on, do not use it");
+    return FM_OK;
+}
+
+static fm_status_t recalibrate(fm_model_t *copy, const fm_calibration *earlier,
+                               fm_matrix embeddings, const char *const *labels,
                                fm_progress progress, fm_arena *scratch)
 {
     fm_calibration_fold fold = {.measure = fm_model_measure(copy)};
@@ -140,6 +174,7 @@ static fm_status_t recalibrate(fm_model_t *copy, fm_matrix embeddings, const cha
     if (scratch->failed)
         return FM_ERROR_MEMORY;
     FM_TRY(fm_calibration_fit(&fold, 1, progress, &copy->arena, &copy->calibration));
+    FM_TRY(warn_if_much_looser(earlier, copy->calibration));
     return fm_model_describe(copy);
 }
 
@@ -173,8 +208,8 @@ fm_status_t fm_model_calibrate(const fm_model_t *model, const float *embeddings,
     fm_listener listener = {progress, user};
     fm_arena scratch = {0};
     const fm_status_t status =
-        recalibrate(copy, fm_matrix_view((float *)embeddings, count, length), labels,
-                    (fm_progress){&listener, "calibrating", 0, 1}, &scratch);
+        recalibrate(copy, model->calibration, fm_matrix_view((float *)embeddings, count, length),
+                    labels, (fm_progress){&listener, "calibrating", 0, 1}, &scratch);
     fm_arena_free(&scratch);
     return fm_model_hand_over(status, copy, calibrated);
 }

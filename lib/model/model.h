@@ -18,6 +18,9 @@ fm_status_t fm_model_embed_image(const fm_model_t *model, const fm_image_t *imag
 /* FM_ERROR_ARGUMENT unless the caller's template has the right length and moderate values. */
 fm_status_t fm_model_check_template(const fm_model_t *model, const float *embedding, size_t length);
 
+/* FM_ERROR_ARGUMENT if a part that the model scales to a fixed length is shorter than that. */
+fm_status_t fm_model_check_length(const fm_model_t *model, const float *embedding);
+
 float fm_model_distance(const fm_model_t *model, const float *first, const float *second);
 bool fm_model_is_euclidean(const fm_model_t *model);
 void fm_model_binary_code(const fm_model_t *model, const float *embedding, uint8_t *code);

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-static const fm_file_kind MODEL_FILE = {"FMMODEL\n", "model", 1};
-
 /* The fewest bytes that a stage takes. */
 enum { STAGE_SIZE = 28 };
 
@@ -70,7 +68,7 @@ fm_status_t fm_model_hash(const fm_model_t *model, uint64_t *fingerprint)
 
 fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
 {
-    fm_writer writer = fm_writer_open(&MODEL_FILE);
+    fm_writer writer = fm_writer_open(&fm_model_file);
     size_t mark = fm_write_section(&writer, "HEAD");
     fm_write_u64(&writer, model->fingerprint);
     fm_write_u64(&writer, model->samples);
@@ -185,7 +183,7 @@ fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *
     if (size > fm_option_count(limits, FM_KEY_LIMIT_MODEL_BYTES, FM_WHOLE_MODEL))
         return FM_FAIL(FM_ERROR_LIMIT, "the model has %zu bytes; raise limit.model_bytes", size);
     fm_reader sections;
-    FM_TRY(fm_reader_open(&MODEL_FILE, bytes, size, &sections));
+    FM_TRY(fm_reader_open(&fm_model_file, bytes, size, &sections));
     fm_model_t *made = fm_model_new();
     return made ? fm_model_hand_over(read_model(sections, limits, made), made, model)
                 : FM_ERROR_MEMORY;

@@ -190,7 +190,7 @@ static void try_model_files(const fm_model_t *model)
 
 static void try_embedding(const fm_model_t *model, const fm_image_t *image)
 {
-    static const float VALUES[TINY_ROOM] = {0};
+    static const float VALUES[TINY_ROOM] = {1};
     const size_t length = fm_model_template_length(model);
     const size_t features = fm_model_feature_length(model);
     GET(fm_model_template_length(SOME(model)));
@@ -310,7 +310,7 @@ static void try_gallery_files(fm_gallery_t *gallery)
 
 static void try_gallery(const fm_model_t *model, const fm_image_t *image)
 {
-    static const float VALUES[TINY_ROOM] = {0};
+    static const float VALUES[TINY_ROOM] = {1};
     const size_t length = fm_model_template_length(model);
     fm_gallery_t *gallery = NULL;
     fm_model_t *own = NULL;

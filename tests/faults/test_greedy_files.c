@@ -59,7 +59,7 @@ static const char *const GRAND_OPTIONS[] = {
 
 START_TEST(no_options_take_much_memory)
 {
-    fm_writer writer = fm_writer_open(&(const fm_file_kind){"FMMODEL\n", "model", 1});
+    fm_writer writer = fm_writer_open(&fm_model_file);
     size_t mark = fm_write_section(&writer, "HEAD");
     fm_write_bytes(&writer, (const uint64_t[3]){0}, 3 * sizeof(uint64_t));
     fm_write_section_end(&writer, mark);

@@ -190,8 +190,7 @@ START_TEST(a_file_that_is_cut_flipped_or_too_large_says_which)
 
     fm_gallery_t *loaded = NULL;
     ASSERT_OK(fm_model_save(model, "model"));
-    ASSERT_FAILS(fm_gallery_load("model", NULL, &loaded), FM_ERROR_FORMAT,
-                 "model: not a facemetric gallery");
+    ASSERT_FAILS(fm_gallery_load("model", NULL, &loaded), FM_ERROR_FORMAT, "this is a model");
 }
 END_TEST
 
