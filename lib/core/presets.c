@@ -15,7 +15,8 @@ static const char RBM[] =
     "mirror=true\n"
     "reduce=lda\n"
     "rbm.hidden=512\n"
-    "rbm.beta=1,3,10\n";
+    "rbm.beta=3,10,20\n"
+    "rbm.epochs=20\n";
 
 /* The rest of the paper's settings are the table's defaults. */
 static const char RBM_PAPER[] =
