@@ -39,6 +39,7 @@ char *arena_format(arena *memory, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start on later passes */
     const size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
     va_end(values);
     char *text = arena_array(memory, size, 1);

@@ -39,6 +39,7 @@ void progress_clear(void)
 static void show(const char *kind, const char *format, va_list values)
 {
     char message[LONGEST_MESSAGE];
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start on later passes */
     vsnprintf(message, sizeof message, format, values);
     flockfile(stderr);
     progress_clear();
