@@ -27,13 +27,13 @@ enum {
     WINDOW_NUMBERS = 4,
     SMALLEST_WINDOW = 8,
     BLANK_RANGE = 2, /* Of grey levels: what rounding and compression leave of a flat field. */
-    NOISE_GRID = 4,
-    SMALLEST_NOISE_CELL = 256, /* In pixels. Fewer average too little. */
-    SMALLEST_PHOTO = 200, /* A picture with a shorter side is not suspected of being a photo. */
-    LARGE_PHOTO = 480     /* One this large is, unless a face is seen to fill it. */
+    NOISE_GRID = 8,
+    SMALLEST_NOISE_CELL = 64, /* In pixels. Fewer average too little. */
+    SMALLEST_PHOTO = 200,     /* A picture with a shorter side is not suspected of being a photo. */
+    LARGE_PHOTO = 480         /* One this large is, unless a face is seen to fill it. */
 };
 
-#define LEAST_EXPLAINED_SHARE 0.02
+#define LEAST_EXPLAINED_SHARE 0.06
 
 /* The least pose: a face's box of one pixel. */
 #define SMALLEST_SCALE (1 / FM_REFERENCE_BOX_SIDE)
@@ -212,7 +212,7 @@ static bool is_flat(fm_plane plane)
 
 /*
  * A covered lens gives noise. That averages out over the cells of a coarse grid, whose means then
- * explain next to none of the variance. In a face they explain much of it, however dark it is.
+ * explain next to none of the variance. In a face they explain a fifth or more, however dark it is.
  */
 static bool is_noise(fm_plane plane)
 {
