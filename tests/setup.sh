@@ -8,7 +8,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev ;;
     test)
-        echo check g++ cmake make git doxygen locales patchelf libvlfeat-dev \
+        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
     ci)
