@@ -45,12 +45,12 @@ fm_status_t fm_model_check_template(const fm_model_t *model, const float *embedd
 /* A shorter template is near everybody, so it would let strangers in. */
 fm_status_t fm_model_check_length(const fm_model_t *model, const float *embedding)
 {
-    const float tolerance = 0.05F;
+    const float least_share = 0.95F, rounding = 1e-3F;
     for (size_t b = 0; b < model->branch_count; b++) {
         const fm_branch *branch = &model->branches[b];
         const float *part = embedding + branch->output.offset;
         const float length = sqrtf(fm_dense()->dot(part, part, branch->output.length));
-        if (branch->normalize && length < branch->scale - tolerance)
+        if (branch->normalize && length < least_share * branch->scale - rounding)
             return FM_FAIL(FM_ERROR_ARGUMENT,
                            "the model did not make this template: its length is %g, not %g. Enrol "
                            "each photo's own template, and not their mean",

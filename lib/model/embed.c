@@ -2,6 +2,7 @@
 #include "model/pipeline.h"
 
 #include "core/parallel.h"
+#include "kernels/dense.h"
 #include "model/batch.h"
 
 #include <math.h>
@@ -34,12 +35,22 @@ fm_status_t fm_stages_run(const fm_stage *stages, size_t stage_count, fm_arena *
     return FM_OK;
 }
 
+/* A vector without a direction gets an arbitrary one, since zero would be near everybody. */
+static void force_unit_length(float *values, size_t length)
+{
+    fm_normalize(values, length);
+    if (fm_dense()->dot(values, values, length) < 0.5F) {
+        memset(values, 0, length * sizeof *values);
+        values[0] = 1;
+    }
+}
+
 void fm_branch_merge(const fm_branch *branch, fm_matrix views, float *output)
 {
     for (size_t i = 0; i < views.columns; i++)
         output[i] = (fm_row(views, 0)[i] + fm_row(views, views.rows - 1)[i]) / 2;
     if (branch->normalize)
-        fm_normalize(output, views.columns);
+        force_unit_length(output, views.columns);
     for (size_t i = 0; i < views.columns; i++)
         output[i] *= branch->scale;
 }

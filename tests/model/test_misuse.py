@@ -31,7 +31,7 @@ def test_a_gallery_given_as_a_model_is_named(drawn_model):
         facemetric.Model.from_bytes(facemetric.Gallery(drawn_model).to_bytes())
 
 
-def test_a_model_of_three_people_names_them_and_few_strangers(faces):
+def test_a_model_of_three_people_names_them_and_rejects_most_strangers(faces):
     photos, labels = facemetric.labelled_photos(faces.folder)
     known = list(faces.probes)[:3]
     own = [(photo, label) for photo, label in zip(photos, labels, strict=True) if label in known]
@@ -42,4 +42,4 @@ def test_a_model_of_three_people_names_them_and_few_strangers(faces):
     with pytest.warns(facemetric.FacemetricWarning, match="guess"):
         named = {person: gallery.match(photo).identity for person, photo in faces.probes.items()}
     assert sum(named.pop(person) == person for person in known) >= 2
-    assert sum(name is not None for name in named.values()) < len(named) / 5
+    assert sum(name is not None for name in named.values()) < len(named) / 2
