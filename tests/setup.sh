@@ -76,14 +76,30 @@ need_packages() {
     install_packages "${packages[@]}"
 }
 
+# conda_prefix NAME PACKAGE...: prints the folder of these conda-forge packages, and fills it once.
+conda_prefix() {
+    local prefix=${FACEMETRIC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/facemetric}/$1
+    if [[ ! -f $prefix/complete ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "Install micromamba, to fetch from conda-forge: ${*:2}" >&2
+            return 1
+        fi
+        micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 || return
+        touch "$prefix/complete"
+    fi
+    echo "$prefix"
+}
+
 # build_project FOLDER [MESON OPTION]...: shows the build's output only if it fails.
+# It builds everything, or what the variable `targets` lists.
 build_project() {
-    local folder=$1 again=() output
+    local folder=$1 again=() wanted output
     shift
+    read -ra wanted <<<"${targets:-}"
     [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
     echo "Building in $folder"
     if ! output=$(meson setup "${again[@]}" "$folder" "$project_root" "$@" 2>&1 &&
-        ninja -C "$folder" 2>&1); then
+        ninja -C "$folder" "${wanted[@]}" 2>&1); then
         echo "$output" >&2
         return 1
     fi

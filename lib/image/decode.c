@@ -104,13 +104,11 @@ fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t width, size_t heigh
     return FM_OK;
 }
 
-fm_status_t fm_decoding_allocate(fm_decoding *decoding, int reduction)
+fm_status_t fm_decoding_allocate(fm_decoding *decoding, fm_size size, int reduction)
 {
-    const int width = (decoding->stored_size.width - 1) / reduction + 1;
-    const int height = (decoding->stored_size.height - 1) / reduction + 1;
     fm_arena_free(&decoding->arena);
     decoding->reduction = reduction;
-    decoding->plane = fm_plane_new(&decoding->arena, width, height);
+    decoding->plane = fm_plane_new(&decoding->arena, size.width, size.height);
     return decoding->arena.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 

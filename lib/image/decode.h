@@ -30,8 +30,11 @@ fm_status_t fm_decode_pnm(fm_decoding *decoding);
 /* Checks the size that a header claims against the limits. Comes before any allocation. */
 fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t width, size_t height);
 
-/* Allocates the plane, with each side of the stored size divided by `reduction` and rounded up. */
-fm_status_t fm_decoding_allocate(fm_decoding *decoding, int reduction);
+/*
+ * Allocates the plane. `size` is the one that the decoder reports it will write, which need not be
+ * the one that it was asked for.
+ */
+fm_status_t fm_decoding_allocate(fm_decoding *decoding, fm_size size, int reduction);
 
 /* FM_ERROR_FORMAT for a file that ends early. */
 static inline fm_status_t fm_fail_cut_off(const char *format)

@@ -107,7 +107,7 @@ static fm_status_t copy_frame(fm_decoding *decoding, ptrdiff_t stride, fm_pixel_
     if (decoding->size < row_size || decoding->size - row_size < fm_product(last_row, pitch))
         return FM_FAIL(FM_ERROR_BUFFER, "%zu rows of %zu bytes, %zu apart, do not fit %zu bytes",
                        last_row + 1, row_size, pitch, decoding->size);
-    FM_TRY(fm_decoding_allocate(decoding, 1));
+    FM_TRY(fm_decoding_allocate(decoding, decoding->stored_size, 1));
     for (size_t y = 0; y <= last_row; y++)
         fm_grey_row(decoding->bytes + (stride < 0 ? last_row - y : y) * pitch, format,
                     fm_plane_row(decoding->plane, (int)y), width);

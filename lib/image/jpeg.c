@@ -151,6 +151,9 @@ static fm_status_t check_header(reader *in)
 {
     const struct jpeg_decompress_struct *jpeg = &in->jpeg;
     FM_TRY(fm_decoding_accept(in->decoding, jpeg->image_width, jpeg->image_height));
+    if (jpeg->data_precision != BITS_IN_JSAMPLE)
+        return FM_FAIL(FM_ERROR_FORMAT, "the JPEG file has %d bits a sample; export it with 8",
+                       jpeg->data_precision);
     size_t blocks = 0;
     for (int c = 0; c < jpeg->num_components; c++)
         blocks += (size_t)jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
@@ -181,18 +184,32 @@ static void grey_from_inks(const uint8_t *inks, bool adobe, uint8_t *grey, int w
     }
 }
 
-static void read_rows(struct jpeg_decompress_struct *jpeg, fm_plane plane)
+/* libjpeg converts no colours in a lossless file, so RGB is read as it is stored. */
+static J_COLOR_SPACE choose_output(const struct jpeg_decompress_struct *jpeg)
 {
-    JSAMPARRAY inks = NULL;
-    if (jpeg->out_color_space == JCS_CMYK)
-        inks =
-            jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, INKS * jpeg->output_width, 1);
-    for (int y = 0; y < plane.height; y++) {
-        JSAMPROW grey = fm_plane_row(plane, y);
-        jpeg_read_scanlines(jpeg, inks ? inks : &grey, 1);
-        if (inks)
-            grey_from_inks(inks[0], jpeg->saw_Adobe_marker, grey, plane.width);
+    if (jpeg->num_components == INKS)
+        return JCS_CMYK;
+    return jpeg->jpeg_color_space == JCS_RGB ? JCS_RGB : JCS_GRAYSCALE;
+}
+
+/* Every buffer has the size that libjpeg reports. It does not reduce a lossless file, for one. */
+static fm_status_t read_rows(struct jpeg_decompress_struct *jpeg, fm_decoding *decoding)
+{
+    const fm_size size = {(int)jpeg->output_width, (int)jpeg->output_height};
+    const bool reduced = size.width < decoding->stored_size.width;
+    FM_TRY(fm_decoding_allocate(decoding, size, reduced ? (int)jpeg->scale_denom : 1));
+    const JDIMENSION channels = (JDIMENSION)jpeg->output_components;
+    JSAMPARRAY row =
+        jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, channels * jpeg->output_width, 1);
+    for (int y = 0; y < size.height; y++) {
+        JSAMPROW grey = fm_plane_row(decoding->plane, y);
+        jpeg_read_scanlines(jpeg, channels == 1 ? &grey : row, 1);
+        if (channels == INKS)
+            grey_from_inks(row[0], jpeg->saw_Adobe_marker, grey, size.width);
+        else if (channels > 1)
+            fm_grey_row(row[0], FM_PIXELS_RGB, grey, (size_t)size.width);
     }
+    return FM_OK;
 }
 
 static fm_status_t read_file(reader *in, size_t size)
@@ -206,14 +223,12 @@ static fm_status_t read_file(reader *in, size_t size)
     jpeg_mem_src(jpeg, decoding->bytes, size);
     jpeg_read_header(jpeg, TRUE);
     FM_TRY(check_header(in));
-    FM_TRY(fm_decoding_allocate(decoding,
-                                choose_reduction(decoding->stored_size, decoding->wanted_size)));
     jpeg->scale_num = 1;
-    jpeg->scale_denom = (unsigned)decoding->reduction;
-    jpeg->out_color_space = jpeg->num_components == INKS ? JCS_CMYK : JCS_GRAYSCALE;
+    jpeg->scale_denom = (unsigned)choose_reduction(decoding->stored_size, decoding->wanted_size);
+    jpeg->out_color_space = choose_output(jpeg);
     in->in_scans = true;
     jpeg_start_decompress(jpeg);
-    read_rows(jpeg, decoding->plane);
+    FM_TRY(read_rows(jpeg, decoding));
     in->has_all_rows = true;
     jpeg_finish_decompress(jpeg);
     return FM_OK;

@@ -130,15 +130,19 @@ static fm_status_t read_pixels(reader *in, png_structp png, png_infop info)
     png_set_scale_16(png);
     png_set_strip_alpha(png);
     png_read_update_info(png, info);
-    FM_TRY(fm_decoding_allocate(in->decoding, 1));
+    const fm_size size = {(int)png_get_image_width(png, info),
+                          (int)png_get_image_height(png, info)};
+    const fm_pixel_format_t format =
+        png_get_channels(png, info) == 1 ? FM_PIXELS_GRAY : FM_PIXELS_RGB;
+    if (png_get_rowbytes(png, info) != (size_t)size.width * fm_pixel_size(format))
+        return fm_fail_damaged("PNG", "its rows do not come out as 8-bit grey or RGB");
+    FM_TRY(fm_decoding_allocate(in->decoding, size, 1));
     const fm_plane plane = in->decoding->plane;
     uint8_t *row = FM_NEW(&in->scratch, uint8_t, png_get_rowbytes(png, info));
     uint8_t *grey = FM_NEW(&in->scratch, uint8_t, (size_t)plane.width);
     if (in->scratch.failed)
         return FM_ERROR_MEMORY;
 
-    const fm_pixel_format_t format =
-        png_get_channels(png, info) == 1 ? FM_PIXELS_GRAY : FM_PIXELS_RGB;
     if (png_get_interlace_type(png, info) == PNG_INTERLACE_NONE) {
         read_pass(png, (lattice){0, 0, 1, 1}, format, row, grey, plane);
         return FM_OK;

@@ -131,7 +131,7 @@ fm_status_t fm_decode_pnm(fm_decoding *decoding)
                  .format = colour ? "PPM" : "PGM",
                  .channels = colour ? 3 : 1};
     FM_TRY(read_header(&in, kind == '5' || kind == '6', decoding));
-    FM_TRY(fm_decoding_allocate(decoding, 1));
+    FM_TRY(fm_decoding_allocate(decoding, decoding->stored_size, 1));
     const fm_plane plane = decoding->plane;
     for (int y = 0; y < plane.height; y++)
         FM_TRY(read_row(&in, fm_plane_row(plane, y), (size_t)plane.width));

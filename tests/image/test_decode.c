@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <jpeglib.h>
+
 enum { WIDTH = 83, HEIGHT = 70, JPEG_TOLERANCE = 3, PNG_HEADER = 8 };
 
 #define TEXT(literal) literal, sizeof(literal) - 1
@@ -133,6 +135,53 @@ START_TEST(max_side_shrinks_every_container_alike)
     ck_assert_uint_eq(fm_image_height(jpeg), SIDES[_i]);
     ck_assert_double_eq_tol(fm_image_width(jpeg), SIDES[_i] * 301. / 403, 0.5);
     ck_assert_int_le(largest_difference(jpeg, consume(files[1], setting)), JPEG_TOLERANCE);
+}
+END_TEST
+
+/*
+ * A lossless JPEG of flat grey: every sample equals its prediction, 128, and takes one bit.
+ * libjpeg-turbo reads these from release 3 on, and then ignores any reduction that is asked of it.
+ */
+static picture_file flat_lossless_jpeg(int side, int channels, int precision)
+{
+    const size_t scan_size = (size_t)(side * side * channels) / 8;
+    picture_file file = {calloc(scan_size, 1), scan_size};
+    insert_bytes(&file, scan_size, TEXT("\xFF\xD9"));
+    const uint8_t scan[] = {0xFF, 0xDA, 0, 6 + 2 * channels, channels, 'R', 0, 'G', 0, 'B', 0};
+    insert_bytes(&file, 0, TEXT("\1\0\0"));
+    insert_bytes(&file, 0, scan, 5 + 2 * (size_t)channels);
+    const uint8_t one_code[22] = {0xFF, 0xC4, 0, 20, 0, 1};
+    insert_bytes(&file, 0, one_code, sizeof one_code);
+    uint8_t frame[] = "\xFF\xD8\xFF\xC3LLPHHWWNR\x11\0G\x11\0B\x11\0";
+    put_big_endian(frame + 4, 8 + 3 * channels, 2);
+    put_big_endian(frame + 6, precision, 1);
+    put_big_endian(frame + 7, side << 16 | side, 4);
+    put_big_endian(frame + 11, channels, 1);
+    insert_bytes(&file, 0, frame, 12 + 3 * (size_t)channels);
+    return file;
+}
+
+START_TEST(a_lossless_jpeg_shrinks_like_any_other)
+{
+    const picture_file file = flat_lossless_jpeg(1000, _i ? 3 : 1, 8);
+    if (LIBJPEG_TURBO_VERSION_NUMBER < 3000000) {
+        assert_refused(file.bytes, file.size, "image.max_side=250", FM_ERROR_FORMAT, "rare kind");
+    } else {
+        fm_image_t *image = load(file, "image.max_side=250");
+        ck_assert(image->plane.width == 250 && image->plane.height == 250);
+        for (int i = 0; i < 250 * 250; i++)
+            ck_assert_int_eq(image->plane.pixels[i], 128);
+        fm_image_destroy(image);
+    }
+    free(file.bytes);
+}
+END_TEST
+
+START_TEST(a_jpeg_of_another_precision_is_refused)
+{
+    const picture_file file = flat_lossless_jpeg(64, 1, _i ? 12 : 4);
+    assert_refused(file.bytes, file.size, "", FM_ERROR_FORMAT, "export it");
+    free(file.bytes);
 }
 END_TEST
 
@@ -335,6 +384,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, interlacing_works_where_passes_are_empty, 0, 25);
     tcase_add_loop_test(tests, orientations_come_out_upright, 0, 40);
     tcase_add_loop_test(tests, max_side_shrinks_every_container_alike, 0, 6);
+    tcase_add_loop_test(tests, a_lossless_jpeg_shrinks_like_any_other, 0, 2);
+    tcase_add_loop_test(tests, a_jpeg_of_another_precision_is_refused, 0, 2);
     tcase_add_test(tests, max_side_never_enlarges_or_empties);
     tcase_add_loop_test(tests, netpbm_variants_are_scaled_to_eight_bits, 0,
                         FM_COUNT_OF(NETPBM_TWINS));
