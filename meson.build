@@ -33,6 +33,7 @@ maths = cc.find_library('m', required: false)
 threads = dependency('threads')
 openblas = dependency('openblas')
 libpng = dependency('libpng')
+zlib = dependency('zlib')
 libjpeg = dependency('libjpeg')
 
 public_includes = include_directories('include')

@@ -12,13 +12,14 @@ support_dep = declare_dependency(
 
 suites = [
   'core/test_file', 'core/test_options',
+  'decide/test_calibration', 'decide/test_roc',
   'face/test_finder', 'face/test_geometry', 'face/test_prepare',
   'features/test_descriptor_kernels', 'features/test_features',
   'gallery/test_gallery', 'gallery/test_gallery_files', 'gallery/test_gallery_pictures',
   'gallery/test_gallery_threads', 'gallery/test_search',
   'image/test_decode', 'image/test_frames', 'image/test_resample',
   'kernels/test_dense',
-  'learn/test_calibration', 'learn/test_isa', 'learn/test_rbm', 'learn/test_roc',
+  'learn/test_isa', 'learn/test_rbm',
   'learn/test_subspaces', 'learn/test_svm', 'learn/test_whiten',
   'model/test_model', 'model/test_model_threads',
   'train/test_isa_metric', 'train/test_join', 'train/test_rbm_training', 'train/test_trainer',

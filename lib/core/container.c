@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Files are copied to and from memory as they are, which needs a little-endian CPU."
@@ -14,33 +15,9 @@ const fm_file_kind fm_model_file = {"FMMODEL\n", "model", 1};
 const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 1};
 const fm_file_kind fm_finder_file = {"FMFINDER", "face finder", 1};
 
-/* Slicing by 16: table[k][b] is the remainder of byte b followed by k zero bytes. */
 uint32_t fm_crc32(const void *bytes, size_t size)
 {
-    enum { SLICES = 16 };
-    uint32_t table[SLICES][256];
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t remainder = byte;
-        for (int bit = 0; bit < 8; bit++)
-            remainder = (remainder >> 1) ^ (remainder & 1 ? 0xedb88320U : 0);
-        table[0][byte] = remainder;
-    }
-    for (int k = 1; k < SLICES; k++)
-        for (int byte = 0; byte < 256; byte++)
-            table[k][byte] = (table[k - 1][byte] >> 8) ^ table[0][table[k - 1][byte] & 255];
-
-    const uint8_t *next = bytes;
-    uint32_t crc = UINT32_MAX;
-    for (; size >= SLICES; size -= SLICES, next += SLICES) {
-        const uint32_t carried = crc;
-        crc = 0;
-#pragma GCC unroll 16
-        for (int k = 0; k < SLICES; k++)
-            crc ^= table[SLICES - 1 - k][(next[k] ^ (k < 4 ? carried >> (8 * k) : 0)) & 255];
-    }
-    for (; size > 0; size--)
-        crc = (crc >> 8) ^ table[0][(crc ^ *next++) & 255];
-    return ~crc;
+    return (uint32_t)crc32_z(0, bytes, size);
 }
 
 void fm_write_bytes(fm_writer *writer, const void *bytes, size_t size)

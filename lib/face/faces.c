@@ -1,5 +1,5 @@
 /* The public list of faces. */
-#include "face/finder.h"
+#include "face/cascade/finder.h"
 
 #include <math.h>
 #include <stdlib.h>

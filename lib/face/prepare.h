@@ -2,7 +2,7 @@
 #ifndef FM_FACE_PREPARE_H
 #define FM_FACE_PREPARE_H
 
-#include "face/finder.h"
+#include "face/cascade/finder.h"
 #include "image/image.h"
 
 /* Models store this. Any change to the faces that fm_prepare() gives needs a new revision. */

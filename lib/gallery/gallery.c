@@ -39,7 +39,7 @@ void fm_gallery_destroy(fm_gallery_t *gallery)
 {
     if (!gallery)
         return;
-    if (fm_guard_is_whole(gallery->guard))
+    if (fm_guard_is_usable(gallery->guard))
         fm_store_free(&gallery->store);
     fm_guard_destroy(gallery->guard);
     fm_file_lock_release(&gallery->lock);
@@ -197,7 +197,7 @@ fm_status_t fm_gallery_remove_source(fm_gallery_t *gallery, const char *label, c
 /* A getter leaves the thread's messages alone, so it looks before it enters. */
 static size_t read_count(const fm_gallery_t *gallery, const size_t *count)
 {
-    if (!fm_guard_is_whole(gallery->guard) || fm_guard_enter(gallery->guard, FM_READING) != FM_OK)
+    if (!fm_guard_is_usable(gallery->guard) || fm_guard_enter(gallery->guard, FM_READING) != FM_OK)
         return 0;
     const size_t value = *count;
     fm_guard_leave(gallery->guard, FM_READING);

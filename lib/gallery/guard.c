@@ -15,11 +15,11 @@ void fm_guard_init(fm_guard *guard)
     renew_locks(guard);
     atomic_init(&guard->process, getpid());
     atomic_init(&guard->changing, false);
-    guard->torn = false;
+    guard->forked_mid_change = false;
 }
 
 /* The first thread of a child to come here renews the locks, and any other waits for it. */
-bool fm_guard_is_whole(fm_guard *guard)
+bool fm_guard_is_usable(fm_guard *guard)
 {
     const int self = getpid();
     for (int owner = 0; (owner = atomic_load(&guard->process)) != self;) {
@@ -28,10 +28,10 @@ bool fm_guard_is_whole(fm_guard *guard)
             continue;
         }
         renew_locks(guard);
-        guard->torn = atomic_load(&guard->changing);
+        guard->forked_mid_change = atomic_load(&guard->changing);
         atomic_store(&guard->process, self);
     }
-    return !guard->torn;
+    return !guard->forked_mid_change;
 }
 
 void fm_guard_destroy(fm_guard *guard)
@@ -43,7 +43,7 @@ void fm_guard_destroy(fm_guard *guard)
 
 fm_status_t fm_guard_enter(fm_guard *guard, fm_guard_use use)
 {
-    if (!fm_guard_is_whole(guard))
+    if (!fm_guard_is_usable(guard))
         return FM_FAIL(FM_ERROR_CONFLICT, "this process was forked while another thread was "
                                           "changing the gallery; load it again");
     if (use == FM_SAVING) {

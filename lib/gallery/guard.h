@@ -17,7 +17,7 @@ typedef struct {
     pthread_mutex_t saving;
     atomic_int process; /* whose locks these are; negated while it renews them */
     atomic_bool changing;
-    bool torn; /* this process was forked in the middle of a change */
+    bool forked_mid_change;
 } fm_guard;
 
 typedef enum {
@@ -30,10 +30,10 @@ void fm_guard_init(fm_guard *guard);
 
 void fm_guard_destroy(fm_guard *guard);
 
-/* False where it is torn: the contents can then be neither used nor freed. */
-bool fm_guard_is_whole(fm_guard *guard);
+/* False in a child that was forked during a change: it may neither use nor free the contents. */
+bool fm_guard_is_usable(fm_guard *guard);
 
-/* Waits for its turn. Fails only where the guard is torn. */
+/* Waits for its turn. Fails only where the guard is not usable. */
 fm_status_t fm_guard_enter(fm_guard *guard, fm_guard_use use);
 void fm_guard_leave(fm_guard *guard, fm_guard_use use);
 

@@ -5,8 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Positions have FM_POSITION_BITS of fraction, of which the weights keep FM_WEIGHT_BITS. */
-enum { FM_POSITION_BITS = 16, FM_WEIGHT_BITS = 8, FM_WEIGHT_ONE = 1 << FM_WEIGHT_BITS };
+/* Positions have FM_LINE_POSITION_BITS of fraction, of which the weights keep FM_LINE_WEIGHT_BITS.
+ */
+enum {
+    FM_LINE_POSITION_BITS = 16,
+    FM_LINE_WEIGHT_BITS = 8,
+    FM_WEIGHT_ONE = 1 << FM_LINE_WEIGHT_BITS
+};
 
 /*
  * Sample i lies at (x, y) + i (step_x, step_y), held within 0..last_x and 0..last_y. Neither the

@@ -17,7 +17,7 @@ FM_INLINE int32_t hold(int32_t position, int32_t last)
 
 FM_INLINE uint16_t weight_of(int32_t position)
 {
-    return (position >> (FM_POSITION_BITS - FM_WEIGHT_BITS)) & (FM_WEIGHT_ONE - 1);
+    return (position >> (FM_LINE_POSITION_BITS - FM_LINE_WEIGHT_BITS)) & (FM_WEIGHT_ONE - 1);
 }
 
 FM_INLINE uint16_t blend_pair(const uint8_t pair[2], uint16_t right)
@@ -35,7 +35,7 @@ static void sample_stretch(fm_sampled_line line, int count, uint8_t *restrict sa
     for (int i = 0; i < padded; i++) {
         const int32_t x = hold(line.x + i * line.step_x, line.last_x);
         const int32_t y = hold(line.y + i * line.step_y, line.last_y);
-        offsets[i] = (y >> FM_POSITION_BITS) * line.stride + (x >> FM_POSITION_BITS);
+        offsets[i] = (y >> FM_LINE_POSITION_BITS) * line.stride + (x >> FM_LINE_POSITION_BITS);
         right[i] = weight_of(x);
         down[i] = weight_of(y);
     }
@@ -54,7 +54,8 @@ static void sample_stretch(fm_sampled_line line, int count, uint8_t *restrict sa
         const uint32_t upper = blend_pair(above[i], right[i]);
         const uint32_t lower = blend_pair(below[i], right[i]);
         const uint32_t value = upper * (uint16_t)(FM_WEIGHT_ONE - down[i]) + lower * down[i];
-        blended[i] = (uint8_t)((value + FM_WEIGHT_ONE * FM_WEIGHT_ONE / 2) >> (2 * FM_WEIGHT_BITS));
+        blended[i] =
+            (uint8_t)((value + FM_WEIGHT_ONE * FM_WEIGHT_ONE / 2) >> (2 * FM_LINE_WEIGHT_BITS));
     }
     memcpy(samples, blended, (size_t)count);
 }

@@ -1,7 +1,5 @@
 #include "kernels/dense.h"
 
-#include "kernels/cpu.h"
-
 #include <float.h>
 #include <math.h>
 
@@ -63,8 +61,3 @@ static void expand(const uint8_t *codes, float low, float step, float *values, s
 
 const fm_dense_kernels fm_dense_plain = {project,    project_codes, dot,   squared_distance,
                                          chi_square, sigmoid,       expand};
-
-const fm_dense_kernels *fm_dense(void)
-{
-    return fm_cpu_has_vectors() ? &fm_dense_vector : &fm_dense_plain;
-}

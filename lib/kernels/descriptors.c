@@ -1,7 +1,5 @@
 #include "kernels/descriptors.h"
 
-#include "kernels/cpu.h"
-
 #include <math.h>
 
 static uint8_t pattern_bin(unsigned pattern)
@@ -108,8 +106,3 @@ static void square_root(float *values, size_t count)
 
 const fm_descriptor_kernels fm_descriptors_plain = {pattern_bins,   vote,          pool,
                                                     filter_columns, filter_across, square_root};
-
-const fm_descriptor_kernels *fm_descriptors(void)
-{
-    return fm_cpu_has_vectors() ? &fm_descriptors_vector : &fm_descriptors_plain;
-}

@@ -1,7 +1,5 @@
 #include "kernels/ferns.h"
 
-#include "kernels/cpu.h"
-
 static int16_t score_window(const fm_fern_stages *ferns, const uint8_t *values)
 {
     const int32_t *offsets = ferns->offsets;
@@ -32,8 +30,3 @@ static bool score(const fm_fern_stages *ferns, const uint8_t *values, int16_t sc
 }
 
 const fm_fern_kernels fm_ferns_plain = {score};
-
-const fm_fern_kernels *fm_ferns(void)
-{
-    return fm_cpu_has_vectors() ? &fm_ferns_vector : &fm_ferns_plain;
-}

@@ -1,4 +1,5 @@
-/* Scores neighbouring windows of a picture with a soft cascade of ferns; see face/cascade.c. */
+/* Scores neighbouring windows of a picture with a soft cascade of ferns; see
+ * face/cascade/cascade.c. */
 #ifndef FM_KERNELS_FERNS_H
 #define FM_KERNELS_FERNS_H
 

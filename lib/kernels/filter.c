@@ -1,7 +1,5 @@
 #include "kernels/filter.h"
 
-#include "kernels/cpu.h"
-
 static void blend_rows(const uint8_t *rows, ptrdiff_t stride, const int16_t *weights, int taps,
                        int16_t *blend, int width)
 {
@@ -50,8 +48,3 @@ static void sample_line(fm_sample_line line, uint8_t *pixels, int count)
 }
 
 const fm_filter_kernels fm_filter_plain = {blend_rows, filter_row, sample_line};
-
-const fm_filter_kernels *fm_filter(void)
-{
-    return fm_cpu_has_vectors() ? &fm_filter_vector : &fm_filter_plain;
-}

@@ -1,7 +1,5 @@
 #include "kernels/scan.h"
 
-#include "kernels/cpu.h"
-
 static void products(const int8_t *rows, size_t count, size_t length, const int16_t *query,
                      int32_t *sums)
 {
@@ -23,8 +21,3 @@ static size_t find_near(const uint64_t *rows, size_t count, size_t words, const 
 }
 
 const fm_scan_kernels fm_scan_plain = {products, find_near};
-
-const fm_scan_kernels *fm_scan(void)
-{
-    return fm_cpu_has_vectors() ? &fm_scan_vector : &fm_scan_plain;
-}

@@ -2,8 +2,8 @@
 #ifndef FM_MODEL_MODEL_H
 #define FM_MODEL_MODEL_H
 
-#include "face/finder.h"
-#include "learn/calibration.h"
+#include "decide/calibration.h"
+#include "face/cascade/finder.h"
 
 #include <facemetric/model.h>
 

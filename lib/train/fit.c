@@ -1,5 +1,4 @@
-/* Fitting a model's branches to one training set. */
-#include "train/train.h"
+#include "train/fit.h"
 
 /* The order of the choices of the options `metric` and `weights`. */
 typedef enum { METRIC_NONE, METRIC_RBM, METRIC_ISA, METRIC_LINEAR } metric_kind;
@@ -7,32 +6,6 @@ typedef enum { WEIGHTS_FLOAT32, WEIGHTS_INT8 } weight_kind;
 
 /* The share of a branch's time that the reduction takes, roughly. */
 static const double REDUCTION_SHARE = 0.4;
-
-static fm_status_t transform(const fm_stage *stage, const fm_table *inputs, fm_progress progress,
-                             fm_arena *arena, fm_table *outputs)
-{
-    fm_matrix values;
-    FM_TRY(fm_stage_transform(stage, inputs, progress, arena, &values));
-    *outputs = fm_table_of(values, arena);
-    return outputs->rows ? FM_OK : FM_ERROR_MEMORY;
-}
-
-fm_status_t fm_fit_advance(fm_fit *fit, const fm_stage *stage, fm_progress progress)
-{
-    fm_arena next = {0};
-    fm_table train, validation;
-    fm_status_t status = transform(stage, &fit->train.table,
-                                   fm_progress_part(progress, 0, 0.9, NULL), &next, &train);
-    if (status == FM_OK)
-        status = transform(stage, &fit->validation.table, fm_progress_part(progress, 0.9, 1, NULL),
-                           &next, &validation);
-    fm_arena_free(status == FM_OK ? &fit->data_arena : &next);
-    FM_TRY(status);
-    fit->data_arena = next;
-    fit->train.table = train;
-    fit->validation.table = validation;
-    return FM_OK;
-}
 
 /* Cuts the caller's vectors into the blocks of `vector.blocks`. */
 static fm_status_t lay_out_vectors(const fm_options_t *options, size_t length, fm_arena *arena,

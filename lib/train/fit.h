@@ -1,45 +1,22 @@
-/* Fitting one branch: each step reads the data as the steps before it left it, and adds stages. */
+/* Fitting a pipeline's branches to one training set. */
 #ifndef FM_TRAIN_FIT_H
 #define FM_TRAIN_FIT_H
 
-#include "core/random.h"
-#include "features/features.h"
-#include "learn/stage.h"
-
-/* What a branch's learner chose on held-back people, for a fit that has none to repeat. */
-typedef struct {
-    bool chosen;
-    double beta;                 /* the RBM's */
-    size_t steps[FM_MAX_STAGES]; /* where each phase of training stopped */
-} fm_tuning;
+#include "model/pipeline.h"
+#include "train/branch.h"
 
 typedef struct {
     const fm_options_t *options;
-    size_t branch;
-    fm_random random;
-    fm_tuning *tuning;
-
-    fm_layout layout;      /* of the present columns */
-    fm_dataset train;      /* by labels, pairs, both or neither */
-    fm_dataset validation; /* other people; no samples where there are none, or once tuned */
-
-    fm_arena *model_arena; /* for whatever the stages point to */
-    fm_stage stages[FM_MAX_STAGES];
-    size_t stage_count;
-
-    fm_arena data_arena; /* holds the tables once a stage has been applied */
-} fm_fit;
-
-/* Applies a stage to both datasets, and frees the tables before. The caller updates `layout`. */
-fm_status_t fm_fit_advance(fm_fit *fit, const fm_stage *stage, fm_progress progress);
+    const char *option_lines; /* as the model stores them */
+    bool takes_pictures;
+} fm_recipe;
 
 /*
- * The steps. Each appends to `stages`. The model then averages the last stage's output over the
- * views and, under the option `normalize`, scales it to unit length.
+ * Fits every branch, each with a scale of 1. `tunings` has one for each branch: those that are not
+ * chosen yet are chosen on `validation`, which may be empty.
  */
-fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress);
-fm_status_t fm_fit_rbm(fm_fit *fit, fm_progress progress);
-fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress);
-fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress);
+fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
+                         const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
+                         fm_model_t **model);
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * The deep ISA metric and its linear rival. Both are built a layer at a time, each on the outputs
  * of the one below, with a local map for each group of blocks. The rival's maps are those of
- * learn/whiten.h. An ISA network's are trained alone, and then fine-tuned together.
+ * learn/linear/whiten.h. An ISA network's are trained alone, and then fine-tuned together.
  *
  * The paper starts from random weights. But pooling discards a projection's sign, which on centred
  * input is most of what it says. So by default a unit starts from a direction v of the rival:
@@ -13,11 +13,11 @@
  *
  * An unsupervised layer is two stages: whitened PCA, and ISA with orthonormal weights on that.
  */
-#include "train/fit.h"
+#include "train/branch.h"
 
 #include "kernels/dense.h"
-#include "learn/isa_train.h"
-#include "learn/whiten.h"
+#include "learn/isa/train.h"
+#include "learn/linear/whiten.h"
 #include "train/join.h"
 
 #include <math.h>

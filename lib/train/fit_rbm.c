@@ -2,11 +2,11 @@
  * A branch's RBM. Its penalty goes on shrinking U after it has stopped helping, so beta and the
  * stopping point are those that separate held-back people best.
  */
-#include "train/fit.h"
+#include "train/branch.h"
 
 #include "kernels/dense.h"
 #include "learn/pairs.h"
-#include "learn/rbm.h"
+#include "learn/rbm/rbm.h"
 #include "model/pipeline.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ typedef struct {
     fm_fit *fit;
     fm_place place;
     fm_rbm rbm;
-    fm_rbm_dealer *dealer;
+    fm_rbm_batcher *batcher;
     fm_rbm_settings settings;
     fm_stage stage;  /* the RBM as it stands */
     float *midpoint; /* subtracted from the stage's output, or NULL */
@@ -90,9 +90,9 @@ static fm_status_t set_up(rbm_job *job)
 
     job->settings.averaged = fm_option_flag(options, FM_KEY_RBM_AVERAGE, job->place);
     job->settings.rate = (float)fm_option_number(options, FM_KEY_RBM_RATE, job->place);
-    job->dealer =
-        fm_rbm_dealer_new(&job->rbm, &fit->train,
-                          fm_option_count(options, FM_KEY_RBM_BATCH, job->place), &job->scratch);
+    job->batcher =
+        fm_rbm_batcher_new(&job->rbm, &fit->train,
+                           fm_option_count(options, FM_KEY_RBM_BATCH, job->place), &job->scratch);
     job->pairs = fm_pairs_draw(&fit->validation, VALIDATION_PAIRS, &fit->random, &job->scratch);
     return job->scratch.failed ? FM_ERROR_MEMORY : read_mask(job);
 }
@@ -143,7 +143,7 @@ static fm_random restart(rbm_job *job, double beta)
 static fm_status_t run_epochs(rbm_job *job, size_t epochs, fm_random *random, fm_progress progress)
 {
     for (size_t epoch = 0; epoch < epochs; epoch++)
-        FM_TRY(fm_rbm_epoch(&job->rbm, job->dealer, &job->settings, random,
+        FM_TRY(fm_rbm_epoch(&job->rbm, job->batcher, &job->settings, random,
                             fm_progress_step(progress, epoch, epochs)));
     return FM_OK;
 }

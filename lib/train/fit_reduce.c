@@ -1,8 +1,8 @@
 /* The first stage of a branch: PCA, LDA or plain standardisation of each block by itself. */
-#include "train/fit.h"
+#include "train/branch.h"
 
-#include "learn/lda.h"
-#include "learn/pca.h"
+#include "learn/linear/lda.h"
+#include "learn/linear/pca.h"
 
 #include <math.h>
 #include <string.h>
@@ -159,6 +159,33 @@ static bool all_ones(const float *values, size_t count)
     return true;
 }
 
+static fm_status_t transform(const fm_stage *stage, const fm_table *inputs, fm_progress progress,
+                             fm_arena *arena, fm_table *outputs)
+{
+    fm_matrix values;
+    FM_TRY(fm_stage_transform(stage, inputs, progress, arena, &values));
+    *outputs = fm_table_of(values, arena);
+    return outputs->rows ? FM_OK : FM_ERROR_MEMORY;
+}
+
+/* Applies a stage to both datasets, and frees the tables before. */
+static fm_status_t advance(fm_fit *fit, const fm_stage *stage, fm_progress progress)
+{
+    fm_arena next = {0};
+    fm_table train, validation;
+    fm_status_t status = transform(stage, &fit->train.table,
+                                   fm_progress_part(progress, 0, 0.9, NULL), &next, &train);
+    if (status == FM_OK)
+        status = transform(stage, &fit->validation.table, fm_progress_part(progress, 0.9, 1, NULL),
+                           &next, &validation);
+    fm_arena_free(status == FM_OK ? &fit->data_arena : &next);
+    FM_TRY(status);
+    fit->data_arena = next;
+    fit->train.table = train;
+    fit->validation.table = validation;
+    return FM_OK;
+}
+
 fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress)
 {
     if (changes_nothing(fit))
@@ -197,5 +224,5 @@ fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress)
     if (all_ones(stage->gain, stage->inputs))
         stage->gain = NULL;
     fit->layout = (fm_layout){reduced, count, length};
-    return fm_fit_advance(fit, stage, fm_progress_part(progress, 0.7, 1, NULL));
+    return advance(fit, stage, fm_progress_part(progress, 0.7, 1, NULL));
 }

@@ -102,13 +102,13 @@ fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random
         with_same_pairs += clusters[sample].parent == sample && clusters[sample].has_same_pair;
     const size_t parts = FM_CLAMP(with_same_pairs / 2, 1, wanted);
 
-    /* Clusters with and without same pairs are dealt out in turns of their own. */
-    size_t dealt[2] = {0};
+    /* Clusters with and without same pairs are each spread evenly over the parts. */
+    size_t assigned[2] = {0};
     fm_random_permutation(random, order, count);
     for (size_t i = 0; i < count; i++) {
         const cluster *next = &clusters[order[i]];
         if (next->parent == order[i])
-            part_of[order[i]] = next->supervised ? dealt[next->has_same_pair]++ % parts : parts;
+            part_of[order[i]] = next->supervised ? assigned[next->has_same_pair]++ % parts : parts;
     }
     for (size_t sample = 0; sample < count; sample++)
         part_of[sample] = part_of[root_of(clusters, sample)];

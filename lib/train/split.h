@@ -15,7 +15,7 @@ fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena
                               fm_dataset *subset);
 
 /*
- * Deals the people out into at most `wanted` parts, each with at least two people of several
+ * Divides the people into at most `wanted` parts, each with at least two people of several
  * samples. A sample that no label or pair speaks of is in none: its part is `count`.
  */
 fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,

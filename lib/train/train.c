@@ -6,8 +6,8 @@
  */
 #include "train/train.h"
 
+#include "learn/linear/svm.h"
 #include "learn/pairs.h"
-#include "learn/svm.h"
 #include "train/split.h"
 
 #include <math.h>

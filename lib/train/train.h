@@ -2,25 +2,10 @@
 #ifndef FM_TRAIN_TRAIN_H
 #define FM_TRAIN_TRAIN_H
 
-#include "model/pipeline.h"
 #include "train/fit.h"
-
-typedef struct {
-    const fm_options_t *options;
-    const char *option_lines; /* as the model stores them */
-    bool takes_pictures;
-} fm_recipe;
 
 /* The whole of training: fitting, validation, fusion and calibration. */
 fm_status_t fm_train(const fm_recipe *recipe, const fm_dataset *data, fm_progress progress,
                      fm_model_t **model);
-
-/*
- * Fits every branch, each with a scale of 1. `tunings` has one for each branch: those that are not
- * chosen yet are chosen on `validation`, which may be empty.
- */
-fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
-                         const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
-                         fm_model_t **model);
 
 #endif

@@ -6,7 +6,7 @@
  *     isa_speed pass     a whole descent step on 108,000 pairs, and scoring 12,000 pairs
  */
 #include "kernels/dense.h"
-#include "learn/isa_train.h"
+#include "learn/isa/train.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "support/support.h"
 
 #include "core/file.h"
-#include "face/finder.h"
+#include "face/cascade/finder.h"
 
 #include <math.h>
 #include <stdlib.h>

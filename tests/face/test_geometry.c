@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "core/random.h"
-#include "face/detect.h"
+#include "face/cascade/detect.h"
 #include "kernels/bilinear.h"
 
 #include <math.h>
@@ -108,7 +108,7 @@ END_TEST
 
 START_TEST(the_vector_sampler_equals_the_plain_one)
 {
-    enum { ONE = 1 << FM_POSITION_BITS, LONGEST = 300 };
+    enum { ONE = 1 << FM_LINE_POSITION_BITS, LONGEST = 300 };
     fm_arena arena = {0};
     fm_random random = {3};
     fm_sampled_line line = {.pixels = noise(&arena, 90, 70).pixels,

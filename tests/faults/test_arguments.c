@@ -6,7 +6,7 @@
  */
 #include "faults.h"
 
-#include "face/finder.h"
+#include "face/cascade/finder.h"
 
 #include <math.h>
 #include <stdio.h>

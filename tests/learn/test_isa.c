@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "kernels/dense.h"
-#include "learn/isa_train.h"
+#include "learn/isa/train.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "support/crowd.h"
 
-#include "learn/rbm.h"
+#include "learn/rbm/rbm.h"
 
 #include <math.h>
 
@@ -137,7 +137,7 @@ static fm_rbm train_one_epoch(const fm_dataset *data, size_t batch_rows, const f
     fm_rbm rbm = random_rbm(arena);
     rbm.mask = mask;
     const fm_rbm_settings settings = {1e4F, true, 1e-8F * (float)batch_rows};
-    ASSERT_OK(fm_rbm_epoch(&rbm, fm_rbm_dealer_new(&rbm, data, batch_rows, arena), &settings,
+    ASSERT_OK(fm_rbm_epoch(&rbm, fm_rbm_batcher_new(&rbm, data, batch_rows, arena), &settings,
                            &random, FM_NO_PROGRESS));
     return rbm;
 }

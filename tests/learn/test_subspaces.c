@@ -1,8 +1,8 @@
 #include "support/crowd.h"
 
-#include "learn/lda.h"
+#include "learn/linear/lda.h"
+#include "learn/linear/pca.h"
 #include "learn/pairs.h"
-#include "learn/pca.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "core/random.h"
-#include "learn/svm.h"
+#include "learn/linear/svm.h"
 
 enum { PAIRS = 4000, BRANCHES = 3 };
 

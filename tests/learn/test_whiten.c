@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "learn/whiten.h"
+#include "learn/linear/whiten.h"
 
 #include <math.h>
 

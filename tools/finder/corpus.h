@@ -2,7 +2,7 @@
 #ifndef FINDER_CORPUS_H
 #define FINDER_CORPUS_H
 
-#include "face/pyramid.h"
+#include "face/cascade/pyramid.h"
 
 /* An aligned picture of a face, in the reference frame. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "scene.h"
 
-#include "face/cascade.h"
+#include "face/cascade/cascade.h"
 
 enum { NOT_FACE, FACE, CLASS_COUNT };
 

@@ -2,7 +2,7 @@
 #include "train.h"
 
 #include "core/file.h"
-#include "face/finder.h"
+#include "face/cascade/finder.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "scene.h"
 
-#include "face/detect.h"
+#include "face/cascade/detect.h"
 
 #include <math.h>
 

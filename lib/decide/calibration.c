@@ -1,0 +1,172 @@
+/* Using and storing a calibration. calibration_fit.c makes one. */
+#include "decide/calibration.h"
+
+#include <facemetric/model.h>
+
+#include <math.h>
+
+/* Lets a rate that was printed and typed in again pass as itself. */
+static const double RATE_TOLERANCE = 1 + 1e-3;
+
+bool fm_calibration_is_measured(const fm_calibration *calibration)
+{
+    return calibration && calibration->knot_count > 0;
+}
+
+double fm_calibration_probability(const fm_calibration *calibration, double distance)
+{
+    if (!fm_calibration_is_measured(calibration))
+        return NAN;
+    const double margin = calibration->midpoint - distance;
+    const double slope = margin > 0 ? calibration->near_slope : calibration->far_slope;
+    return 1 / (1 + exp(-slope * margin));
+}
+
+/* To two significant digits. */
+static double round_up(double rate)
+{
+    const double unit = pow(10, floor(log10(rate)) - 1);
+    return FM_MIN(ceil(rate / unit / RATE_TOLERANCE) * unit, 1);
+}
+
+double fm_calibration_finest_rate(const fm_calibration *calibration)
+{
+    return fm_calibration_is_measured(calibration) ? round_up(calibration->rates[0]) : NAN;
+}
+
+/* Between two knots, the log of the rate is taken to be linear in the threshold. */
+static double threshold_at(const fm_calibration *calibration, double rate)
+{
+    const float *rates = calibration->rates, *thresholds = calibration->thresholds;
+    if (rate <= rates[0])
+        return thresholds[0];
+    size_t above = 1;
+    while (rates[above] < rate)
+        above++;
+    const double floor_rate = rates[above - 1];
+    const double share = log(rate / floor_rate) / log(rates[above] / floor_rate);
+    return thresholds[above - 1] + share * (thresholds[above] - thresholds[above - 1]);
+}
+
+static fm_status_t check_rate(double rate)
+{
+    if (rate != FM_DEFAULT_RATE && !(rate > 0 && rate <= 1))
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "a false-accept rate of %g is out of range; give a fraction above 0 and up "
+                       "to 1, such as 0.01 for 1%%",
+                       rate);
+    return FM_OK;
+}
+
+static fm_status_t use_guess(const fm_calibration *guess, double rate, const char *alternative,
+                             double *threshold)
+{
+    if (guess && rate == FM_DEFAULT_RATE) {
+        fm_warn("the model is not calibrated, so its threshold is a guess and its false-accept "
+                "rate is unknown: many strangers may pass. Calibrate it on people that it was not "
+                "trained on or, for a few people, use the built-in model");
+        *threshold = guess->midpoint;
+        return FM_OK;
+    }
+    return FM_FAIL(
+        FM_ERROR_CALIBRATION,
+        "the model is not calibrated, so it can hold no false-accept rate; calibrate it on people "
+        "that it was not trained on, or %s",
+        alternative);
+}
+
+/* Replaces `*rate` by the one to use for a kind of decision. */
+static fm_status_t settle_rate(double *rate, double default_rate, double finest,
+                               const char *decision)
+{
+    const bool asked = *rate != FM_DEFAULT_RATE;
+    const double wanted = asked ? *rate : default_rate;
+    *rate = FM_MAX(wanted, finest);
+    if (wanted * RATE_TOLERANCE >= finest)
+        return FM_OK;
+    if (asked)
+        return FM_FAIL(FM_ERROR_CALIBRATION,
+                       "a false-accept rate of %g is finer than the calibration supports; the "
+                       "finest for %s is %g; ask for that, or calibrate on more people",
+                       wanted, decision, round_up(finest));
+    fm_warn("the calibration does not support the default false-accept rate of %g for %s, so the "
+            "finest that it does is used: %g (up to about %g%% of strangers are accepted); "
+            "calibrate on more people",
+            default_rate, decision, round_up(finest), 100 * round_up(finest));
+    return FM_OK;
+}
+
+fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
+                                          double *threshold)
+{
+    FM_TRY(check_rate(rate));
+    if (!fm_calibration_is_measured(calibration))
+        return use_guess(calibration, rate, "compare distances yourself", threshold);
+    const bool accept_all = rate == 1;
+    FM_TRY(settle_rate(&rate, FM_DEFAULT_PAIR_RATE, calibration->rates[0], "a pair"));
+    *threshold = accept_all ? INFINITY : threshold_at(calibration, rate);
+    return FM_OK;
+}
+
+fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
+                                            const fm_census *census, double *threshold)
+{
+    FM_TRY(check_rate(rate));
+    if (rate == 1 || fm_census_people(census) == 0) {
+        *threshold = rate == 1 ? INFINITY : 0;
+        return FM_OK;
+    }
+    if (!fm_calibration_is_measured(calibration))
+        return use_guess(calibration, rate, "ask for a closed-set search", threshold);
+    const fm_copula copula = calibration->copula;
+    const double finest = fm_copula_search_rate(copula, census, calibration->rates[0]);
+    FM_TRY(settle_rate(&rate, FM_DEFAULT_SEARCH_RATE, finest, "a search of this gallery"));
+    const double pair_rate = rate > finest ? fm_copula_pair_rate(copula, census, rate) : 0;
+    *threshold = threshold_at(calibration, pair_rate);
+    return FM_OK;
+}
+
+void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer)
+{
+    fm_write_floats(writer, &calibration->midpoint, 1);
+    fm_write_floats(writer, &calibration->near_slope, 1);
+    fm_write_floats(writer, &calibration->far_slope, 1);
+    fm_write_floats(writer, &calibration->copula.across_people, 1);
+    fm_write_floats(writer, &calibration->copula.within_person, 1);
+    fm_write_u32(writer, (uint32_t)calibration->knot_count);
+    fm_write_floats(writer, calibration->thresholds, calibration->knot_count);
+    fm_write_floats(writer, calibration->rates, calibration->knot_count);
+}
+
+static bool is_sound(const fm_calibration *calibration)
+{
+    const float *rates = calibration->rates, *thresholds = calibration->thresholds;
+    const size_t count = calibration->knot_count;
+    const fm_copula copula = calibration->copula;
+    if (count == 0)
+        return calibration->midpoint >= 0;
+    bool sound = calibration->near_slope > 0 && calibration->far_slope > 0 &&
+                 copula.across_people >= 0 && copula.across_people <= copula.within_person &&
+                 copula.within_person <= FM_MAX_CORRELATION && thresholds[0] >= 0 && rates[0] > 0 &&
+                 rates[count - 1] == 1;
+    for (size_t i = 1; sound && i < count; i++)
+        sound = rates[i] > rates[i - 1] && thresholds[i] > thresholds[i - 1];
+    return sound;
+}
+
+const fm_calibration *fm_calibration_read(fm_reader *reader, fm_arena *arena)
+{
+    fm_calibration read = {0};
+    fm_read_floats(reader, &read.midpoint, 1);
+    fm_read_floats(reader, &read.near_slope, 1);
+    fm_read_floats(reader, &read.far_slope, 1);
+    fm_read_floats(reader, &read.copula.across_people, 1);
+    fm_read_floats(reader, &read.copula.within_person, 1);
+    read.knot_count = fm_read_count(reader, 2 * sizeof(float));
+    read.thresholds = fm_read_float_array(reader, arena, read.knot_count);
+    read.rates = fm_read_float_array(reader, arena, read.knot_count);
+    const bool sound = !reader->failed && is_sound(&read);
+    const fm_calibration *calibration = sound ? fm_arena_copy(arena, &read, 1, sizeof read) : NULL;
+    fm_read_check(reader, calibration);
+    return calibration;
+}

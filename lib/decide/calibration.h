@@ -1,0 +1,72 @@
+/* From distances to probabilities, and from false-accept rates to thresholds. */
+#ifndef FM_DECIDE_CALIBRATION_H
+#define FM_DECIDE_CALIBRATION_H
+
+#include "core/container.h"
+#include "core/progress.h"
+#include "decide/copula.h"
+#include "learn/dataset.h"
+
+#define FM_DEFAULT_PAIR_RATE 0.001
+#define FM_DEFAULT_SEARCH_RATE 0.01
+
+/* Never changes once made. A model without calibration has NULL, which every call here takes. */
+typedef struct fm_calibration {
+    /* The log odds of a pair are (midpoint - distance) x the slope on that side of the midpoint. */
+    float midpoint, near_slope, far_slope;
+
+    fm_copula copula;
+
+    /*
+     * The false-accept rate of a pair at some thresholds. Both rise, and the last rate is 1.
+     * A guess has no knots: its midpoint is its one threshold, and the rest is 0.
+     */
+    size_t knot_count;
+    const float *thresholds, *rates;
+} fm_calibration;
+
+typedef struct {
+    float (*between)(const void *context, const float *first, const float *second);
+    const void *context;
+} fm_measure;
+
+/* The templates that one metric gives; a fold's templates are compared with each other only. */
+typedef struct {
+    fm_dataset unseen; /* people that the metric never saw, by labels or pairs: floats, one view */
+    fm_dataset seen;   /* some of those it was trained on, as a gallery may hold; perhaps none */
+    fm_measure measure;
+} fm_calibration_fold;
+
+/* FM_ERROR_DATA, saying what is missing, without both same and different pairs among the unseen. */
+fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_count,
+                               fm_progress progress, fm_arena *arena,
+                               const fm_calibration **calibration);
+
+/*
+ * For a model with nobody held back: a cautious threshold from the templates that it was trained
+ * on. Only FM_DEFAULT_RATE gets it, with a warning, and there are no probabilities and no finest
+ * rate. FM_ERROR_DATA without pairs of different people.
+ */
+fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_arena *arena,
+                                 const fm_calibration **calibration);
+
+/* False for NULL and for a guess. */
+bool fm_calibration_is_measured(const fm_calibration *calibration);
+
+/* These keep the contracts of fm_model_probability() and fm_model_threshold(). */
+double fm_calibration_probability(const fm_calibration *calibration, double distance);
+fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
+                                          double *threshold);
+
+/* The same for a search of a gallery. Neither an empty one nor a rate of 1 needs a calibration. */
+fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
+                                            const fm_census *census, double *threshold);
+
+/* The finest false-accept rate for a pair; NaN without calibration. */
+double fm_calibration_finest_rate(const fm_calibration *calibration);
+
+/* These two take and give no NULL calibration, unless the reader fails. */
+void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer);
+const fm_calibration *fm_calibration_read(fm_reader *reader, fm_arena *arena);
+
+#endif

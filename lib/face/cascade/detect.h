@@ -1,0 +1,36 @@
+/* Finding faces: the cascade proposes, the regressor places the points, and its judge decides. */
+#ifndef FM_FACE_CASCADE_DETECT_H
+#define FM_FACE_CASCADE_DETECT_H
+
+#include "face/cascade/cascade.h"
+#include "face/cascade/regressor.h"
+
+typedef struct {
+    fm_box box;
+    float score;
+    fm_shape shape;
+} fm_detection;
+
+/* Starts as {0}; release `items` with free(), after a failure too. */
+typedef struct {
+    fm_detection *items;
+    size_t count;
+    size_t capacity;
+} fm_detections;
+
+/* Appends one candidate for each cluster of the cascade's windows, with the mean shape in its box.
+ */
+fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyramid,
+                             fm_side_range sides, fm_detections *candidates);
+
+/* Whether a fitted shape is still about where it started. One with NaN or infinity is not. */
+bool fm_shape_stayed(const fm_shape *shape, fm_box start);
+
+/*
+ * Fits and judges the candidates, and keeps the distinct faces that reach `threshold`, largest
+ * first. The first `settled` of the list are faces already: they stay as they are, and first.
+ */
+fm_status_t fm_confirm_faces(const fm_regressor *regressor, const fm_pyramid *pyramid,
+                             float threshold, size_t settled, fm_detections *faces);
+
+#endif

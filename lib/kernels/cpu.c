@@ -1,0 +1,42 @@
+/*
+ * Chooses each table of kernels for this CPU. A vector version may call the plain one for a short
+ * row, so the choice stands apart from both.
+ */
+#include "kernels/cpu.h"
+
+#include "kernels/bilinear.h"
+#include "kernels/dense.h"
+#include "kernels/descriptors.h"
+#include "kernels/ferns.h"
+#include "kernels/filter.h"
+#include "kernels/scan.h"
+
+const fm_bilinear_kernels *fm_bilinear(void)
+{
+    return fm_cpu_has_vectors() ? &fm_bilinear_vector : &fm_bilinear_plain;
+}
+
+const fm_dense_kernels *fm_dense(void)
+{
+    return fm_cpu_has_vectors() ? &fm_dense_vector : &fm_dense_plain;
+}
+
+const fm_descriptor_kernels *fm_descriptors(void)
+{
+    return fm_cpu_has_vectors() ? &fm_descriptors_vector : &fm_descriptors_plain;
+}
+
+const fm_fern_kernels *fm_ferns(void)
+{
+    return fm_cpu_has_vectors() ? &fm_ferns_vector : &fm_ferns_plain;
+}
+
+const fm_filter_kernels *fm_filter(void)
+{
+    return fm_cpu_has_vectors() ? &fm_filter_vector : &fm_filter_plain;
+}
+
+const fm_scan_kernels *fm_scan(void)
+{
+    return fm_cpu_has_vectors() ? &fm_scan_vector : &fm_scan_plain;
+}

@@ -1,0 +1,157 @@
+/*
+ * Eq. 9 to 11 of Cai, Wang, Xiao and Shao. With l = +1 for a same pair and -1 for a different one,
+ * and d the distance between the pair's templates,
+ *
+ *     E = sum over pairs of share x log(1 + exp(l (slope d - threshold) + margin))
+ *         + sparsity x the mean over samples of sum_i y_i
+ *
+ * `threshold` is the paper's mu, and `sparsity` its lambda. Without pairs, E is the objective of
+ * unsupervised ISA (Eq. 7). A template is the output y or, normalised, (y - offset) / |y - offset|.
+ *
+ * Departures: the shares of each kind of pair sum to a half, and the sparsity term is a mean, so
+ * that no setting depends on the amount of data. The paper has a slope of 1, which differs only in
+ * the scale of the starting weights; no margin; and no normalisation.
+ */
+#include "learn/isa/loss.h"
+
+#include "kernels/dense.h"
+
+#include <math.h>
+#include <string.h>
+
+static const float LEAST_LENGTH = 1e-12F;
+
+/* A pair further than this on its right side, in log odds, adds nothing that a float can hold. */
+static const float SETTLED = -30;
+
+fm_isa_room fm_isa_room_new(size_t rows, size_t outputs, fm_arena *arena)
+{
+    fm_isa_room room = {.templates = fm_matrix_new(arena, rows, outputs)};
+    room.gradient = fm_matrix_new(arena, rows, outputs);
+    room.lengths = FM_NEW(arena, float, rows);
+    return room;
+}
+
+void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_room *room)
+{
+    for (size_t row = 0; row < outputs.rows; row++) {
+        float *values = fm_row(room->templates, row);
+        memcpy(values, fm_row(outputs, row), outputs.columns * sizeof *values);
+        if (!loss->normalize)
+            continue;
+        for (size_t i = 0; i < outputs.columns; i++)
+            values[i] -= loss->offset;
+        const float length = sqrtf(fm_dense()->dot(values, values, outputs.columns)) + LEAST_LENGTH;
+        for (size_t i = 0; i < outputs.columns; i++)
+            values[i] /= length;
+        room->lengths[row] = length;
+    }
+}
+
+float fm_isa_distance(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair)
+{
+    const fm_dense_kernels *kernels = fm_dense();
+    return (loss->chi_square ? kernels->chi_square : kernels->squared_distance)(
+        fm_row(room->templates, pair.first), fm_row(room->templates, pair.second),
+        room->templates.columns);
+}
+
+/* What one different pair weighs, and what one same pair does. */
+static void find_shares(fm_pair_list pairs, float shares[2])
+{
+    size_t counts[2] = {0};
+    for (size_t p = 0; p < pairs.count; p++)
+        counts[pairs.pairs[p].same]++;
+    for (int kind = 0; kind < 2; kind++)
+        shares[kind] = 0.5F / (float)FM_MAX(counts[kind], 1);
+}
+
+void fm_isa_loss_start(fm_isa_loss *loss, float steepness, fm_matrix outputs, fm_pair_list pairs,
+                       fm_isa_room *room)
+{
+    float shares[2];
+    find_shares(pairs, shares);
+    fm_isa_make_templates(loss, outputs, room);
+    double mean = 0;
+    for (size_t p = 0; p < pairs.count; p++)
+        mean += shares[pairs.pairs[p].same] * fm_isa_distance(loss, room, pairs.pairs[p]);
+    loss->threshold = steepness;
+    loss->slope = mean > LEAST_LENGTH ? (float)(steepness / mean) : steepness;
+}
+
+/* Adds `weight` times the gradient of a pair's distance. */
+static void add_pair_gradient(const fm_isa_loss *loss, fm_pair pair, float weight,
+                              fm_isa_room *room)
+{
+    const size_t count = room->templates.columns;
+    const float *a = fm_row(room->templates, pair.first);
+    const float *b = fm_row(room->templates, pair.second);
+    float *restrict at_a = fm_row(room->gradient, pair.first);
+    float *restrict at_b = fm_row(room->gradient, pair.second);
+    if (loss->chi_square) {
+        for (size_t i = 0; i < count; i++) {
+            const float ratio = (a[i] - b[i]) / (a[i] + b[i]);
+            at_a[i] += weight * ratio * (2 - ratio);
+            at_b[i] -= weight * ratio * (2 + ratio);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float pull = 2 * weight * (a[i] - b[i]);
+        at_a[i] += pull;
+        at_b[i] -= pull;
+    }
+}
+
+static double add_pairs(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_room *room)
+{
+    float shares[2];
+    find_shares(pairs, shares);
+    double total = 0, threshold_gradient = 0;
+    for (size_t p = 0; p < pairs.count; p++) {
+        const fm_pair pair = pairs.pairs[p];
+        const float sign = pair.same ? 1 : -1;
+        const float distance = fm_isa_distance(loss, room, pair);
+        const float wrongness = sign * (loss->slope * distance - loss->threshold) + loss->margin;
+        if (wrongness < SETTLED)
+            continue;
+        const float smaller_odds = expf(-fabsf(wrongness));
+        const float chance_of_error = (wrongness > 0 ? 1 : smaller_odds) / (1 + smaller_odds);
+        const float pull = sign * shares[pair.same] * chance_of_error;
+        total += shares[pair.same] * ((double)FM_MAX(wrongness, 0) + log1pf(smaller_odds));
+        threshold_gradient -= pull;
+        if (pair.first != pair.second)
+            add_pair_gradient(loss, pair, pull * loss->slope, room);
+    }
+    room->threshold_gradient = (float)threshold_gradient;
+    return total;
+}
+
+/* For t = u / |u|: dE/du = (g - (g.t) t) / |u|. */
+static void undo_normalization(const float *template, float length, float *gradient, size_t count)
+{
+    const float along = fm_dense()->dot(gradient, template, count);
+    for (size_t i = 0; i < count; i++)
+        gradient[i] = (gradient[i] - along * template[i]) / length;
+}
+
+double fm_isa_loss_evaluate(const fm_isa_loss *loss, fm_matrix outputs, fm_pair_list pairs,
+                            fm_isa_room *room)
+{
+    fm_isa_make_templates(loss, outputs, room);
+    memset(room->gradient.values, 0, outputs.rows * outputs.columns * sizeof(float));
+    double total = add_pairs(loss, pairs, room);
+
+    const float sparsity = loss->sparsity / (float)outputs.rows;
+    for (size_t row = 0; row < outputs.rows; row++) {
+        float *gradient = fm_row(room->gradient, row);
+        if (loss->normalize)
+            undo_normalization(fm_row(room->templates, row), room->lengths[row], gradient,
+                               outputs.columns);
+        for (size_t i = 0; sparsity > 0 && i < outputs.columns; i++) {
+            total += (double)sparsity * fm_row(outputs, row)[i];
+            gradient[i] += sparsity;
+        }
+    }
+    return total;
+}

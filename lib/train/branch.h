@@ -1,0 +1,42 @@
+/* Fitting one branch: each step reads the data as the steps before it left it, and adds stages. */
+#ifndef FM_TRAIN_BRANCH_H
+#define FM_TRAIN_BRANCH_H
+
+#include "core/random.h"
+#include "features/features.h"
+#include "learn/stage.h"
+
+/* What a branch's learner chose on held-back people, for a fit that has none to repeat. */
+typedef struct {
+    bool chosen;
+    double beta;                 /* the RBM's */
+    size_t steps[FM_MAX_STAGES]; /* where each phase of training stopped */
+} fm_tuning;
+
+typedef struct {
+    const fm_options_t *options;
+    size_t branch;
+    fm_random random;
+    fm_tuning *tuning;
+
+    fm_layout layout;      /* of the present columns */
+    fm_dataset train;      /* by labels, pairs, both or neither */
+    fm_dataset validation; /* other people; no samples where there are none, or once tuned */
+
+    fm_arena *model_arena; /* for whatever the stages point to */
+    fm_stage stages[FM_MAX_STAGES];
+    size_t stage_count;
+
+    fm_arena data_arena; /* holds the tables once a stage has been applied */
+} fm_fit;
+
+/*
+ * The steps. Each appends to `stages`. The model then averages the last stage's output over the
+ * views and, under the option `normalize`, scales it to unit length.
+ */
+fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress);
+fm_status_t fm_fit_rbm(fm_fit *fit, fm_progress progress);
+fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress);
+fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress);
+
+#endif
