@@ -6,7 +6,10 @@ project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # The Debian and Ubuntu packages of a group.
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev ;;
+    build)
+        echo gcc libc6-dev meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev \
+            libutf8proc-dev
+        ;;
     test)
         echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
@@ -29,7 +32,7 @@ name_missing_packages() {
     for name in cc meson ninja pkg-config; do
         command -v "$name" >/dev/null || missing+=("$name")
     done
-    for name in openblas libpng libjpeg; do
+    for name in openblas libpng libjpeg libutf8proc; do
         pkg-config --exists "$name" 2>/dev/null || missing+=("$name (development files)")
     done
     if ((${#missing[@]})); then

@@ -11,7 +11,7 @@
 #endif
 
 #define EVERYWHERE                                                                                 \
-    (WITH(SET) | WITH(THREADS) | WITH(SEED) | WITH(JSON) | WITH(MAX_LIST_BYTES) |                  \
+    (WITH(SET) | WITH(THREADS) | WITH(SEED) | WITH(JSON) | WITH(ENCODING) | WITH(MAX_LIST_BYTES) | \
      WITH(MAX_LINE_BYTES) | WITH(HELP))
 #define FOR_DATA (WITH(LABELS) | WITH(LANDMARKS))
 #define FOR_FILES (WITH(FILES_FROM) | WITH(LANDMARKS))

@@ -2,8 +2,15 @@ if not get_option('cli') or get_option('python')
   subdir_done()
 endif
 
+utf8proc = dependency('libutf8proc', required: false)
+if not utf8proc.found()
+  warning('The facemetric command is left out: it needs utf8proc (on Debian, libutf8proc-dev).')
+  subdir_done()
+endif
+
 # These parse from memory and need no more of the command, so the fuzzers link them too.
 cli_includes = include_directories('.')
+cli_reader_deps = [utf8proc, dependency('iconv')]
 cli_reader_sources = files(
   'input/encoding.c',
   'input/lists.c',
@@ -65,7 +72,8 @@ facemetric_command = executable(
   'facemetric',
   cli_reader_sources + cli_sources,
   c_args: '-D_GNU_SOURCE', # for dladdr
-  dependencies: [facemetric_dep, openblas, libpng, threads, maths, cc.find_library('dl', required: false)],
+  dependencies: [facemetric_dep, cli_reader_deps, openblas, libpng, threads, maths,
+                 cc.find_library('dl', required: false)],
   install: true,
   install_rpath: cli_library_path,
 )

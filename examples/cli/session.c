@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "input/encoding.h"
 #include "support/json.h"
 #include "support/numbers.h"
 
@@ -42,6 +43,7 @@ bool session_start(session *run)
     run->limits = (list_limits){DEFAULT_LIST_BYTES, DEFAULT_LINE_BYTES};
     TRY(flag_count(&run->given, FLAG_MAX_LIST_BYTES, 1, SIZE_MAX, &run->limits.list_bytes));
     TRY(flag_count(&run->given, FLAG_MAX_LINE_BYTES, 1, SIZE_MAX, &run->limits.line_bytes));
+    TRY(check_encoding(run->memory, given(run, FLAG_ENCODING)));
     TRY(check(fm_options_create(given(run, FLAG_PRESET), &run->options)));
     for (size_t i = 0; i < run->given.setting_count; i++)
         TRY(apply_setting(run, run->given.settings[i]));

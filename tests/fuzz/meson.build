@@ -5,7 +5,8 @@ fuzz_support = static_library('fuzz_support', 'fuzz.c', dependencies: support_de
 targets = {'exif': [], 'finder': [], 'gallery': [], 'model': [], 'options': [], 'picture': []}
 if is_variable('cli_reader_sources')
   targets += {
-    'lists': declare_dependency(sources: cli_reader_sources, include_directories: cli_includes),
+    'lists': declare_dependency(sources: cli_reader_sources, include_directories: cli_includes,
+                                dependencies: cli_reader_deps),
   }
 endif
 

@@ -4,18 +4,23 @@
 
 #include "support/files.h"
 
-/*
- * Gives a text file as one string whose lines end in \n, without byte-order marks. UTF-16 and
- * UTF-32 become UTF-8; any other bytes stay as they are, since they may name files.
- */
-bool decode_text(arena *memory, contents file, const char **text);
+/* Fails unless iconv knows the name. NULL passes. */
+bool check_encoding(arena *memory, const char *encoding);
 
-/* The text itself if it is UTF-8, or else what it means in Windows-1252. */
+/*
+ * Gives a text file as one UTF-8 string whose lines end in \n, without byte-order marks. If
+ * `encoding` is NULL, only UTF-16 and UTF-32 are converted, since other bytes may name files.
+ */
+bool decode_text(arena *memory, contents file, const char *encoding, const char **text);
+
+bool is_utf8(const char *text);
+
+/* What the text means in Windows-1252; the text itself if it is UTF-8, or is neither. */
 const char *as_utf8(arena *memory, const char *text);
 
 /*
- * A key for comparing names. It is UTF-8, with accents and Hangul composed (macOS takes them
- * apart), and with the spaces, quotes and dashes of a keyboard for those of a word processor.
+ * A key for comparing names: as_utf8() in Unicode's composed form, NFC (macOS takes letters apart),
+ * and with the spaces, quotes and dashes of a keyboard for those of a word processor.
  */
 char *plain_spelling(arena *memory, const char *text);
 

@@ -264,7 +264,7 @@ bool table_parse(list_source source, const char *heading, size_t columns, table 
         return FAIL("'%s' is larger than %zu bytes; raise --max-list-bytes if it is meant",
                     source.file.name, source.limits.list_bytes);
     const char *text = NULL;
-    TRY(decode_text(source.memory, source.file, &text));
+    TRY(decode_text(source.memory, source.file, source.encoding, &text));
     const char separator = choose_separator(source, text, heading, columns);
     const char *problem = split(source, text, separator, SIZE_MAX, list);
     if (problem)

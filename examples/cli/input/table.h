@@ -25,6 +25,7 @@ typedef struct {
     arena *memory;
     contents file;
     list_limits limits;
+    const char *encoding; /* NULL unless the user names one */
 } list_source;
 
 typedef struct {

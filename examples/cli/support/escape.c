@@ -1,80 +1,73 @@
 #include "support/escape.h"
 
-#include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
+#include <utf8proc.h>
 
-size_t utf8_length(const char *text)
+typedef struct {
+    int32_t code; /* or the byte itself, if it is not UTF-8 */
+    size_t bytes;
+    bool valid;
+} character;
+
+static character first_of(const char *text)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80)
-        return 1;
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
-        return 0;
-    /* The second byte's range rules out long forms, surrogates, and all beyond U+10FFFF. */
-    const int lowest = bytes[0] == 0xE0 ? 0xA0 : bytes[0] == 0xF0 ? 0x90 : 0x80;
-    const int highest = bytes[0] == 0xED ? 0x9F : bytes[0] == 0xF4 ? 0x8F : 0xBF;
-    if (bytes[1] < lowest || bytes[1] > highest)
-        return 0;
-    const size_t length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
-    for (size_t i = 2; i < length; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-    return length;
+    int32_t code = 0;
+    const utf8proc_ssize_t bytes = utf8proc_iterate((const uint8_t *)text, -1, &code);
+    return bytes > 0 ? (character){code, (size_t)bytes, true} : (character){(uint8_t)*text, 1};
+}
+
+/* C0 and C1 controls, the line and paragraph separators, and Unicode's Bidi_Control characters. */
+static bool is_control(int32_t code)
+{
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_CC || code == 0x061C || code == 0x200E ||
+           code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 size_t plain_width(const char *text)
 {
     size_t width = 0;
-    while (*text) {
-        const size_t length = utf8_length(text);
-        /* Near enough: what starts with these bytes is Chinese, Japanese or Korean. */
-        const bool wide =
-            length == 3 && (unsigned char)*text >= 0xE3 && (unsigned char)*text <= 0xED;
-        width += wide ? 2 : 1;
-        text += length ? length : 1;
-    }
+    for (character next; (next = first_of(text)).code; text += next.bytes)
+        width += !next.valid || is_control(next.code) ? 1 : (size_t)utf8proc_charwidth(next.code);
     return width;
 }
 
 void put_plain(FILE *file, const char *text, size_t width)
 {
-    for (const char *next = text; *next; next++)
-        fputc(iscntrl((unsigned char)*next) ? '?' : *next, file);
-    for (size_t used = plain_width(text); used < width; used++)
+    size_t used = plain_width(text);
+    for (character next; (next = first_of(text)).code; text += next.bytes) {
+        if (is_control(next.code))
+            fputc('?', file);
+        else
+            fwrite(text, 1, next.bytes, file);
+    }
+    for (; used < width; used++)
         fputc(' ', file);
 }
 
 void put_json(FILE *file, const char *text)
 {
     fputc('"', file);
-    while (*text) {
-        const unsigned char byte = (unsigned char)*text;
-        const size_t length = utf8_length(text);
-        if (length == 0)
-            fprintf(file, "\\udc%02x", byte);
-        else if (byte == '"' || byte == '\\')
-            fprintf(file, "\\%c", byte);
-        else if (iscntrl(byte))
-            fprintf(file, "\\u%04x", byte);
+    for (character next; (next = first_of(text)).code; text += next.bytes) {
+        if (!next.valid || is_control(next.code))
+            fprintf(file, next.valid ? "\\u%04x" : "\\udc%02x", (unsigned)next.code);
+        else if (*text == '"' || *text == '\\')
+            fprintf(file, "\\%c", *text);
         else
-            fwrite(text, 1, length, file);
-        text += length ? length : 1;
+            fwrite(text, 1, next.bytes, file);
     }
     fputc('"', file);
 }
 
 void put_html(FILE *file, const char *text)
 {
-    while (*text) {
-        const size_t length = utf8_length(text);
-        if (length == 0 || iscntrl((unsigned char)*text))
+    for (character next; (next = first_of(text)).code; text += next.bytes) {
+        if (!next.valid || is_control(next.code))
             fputs("&#xFFFD;", file);
         else if (strchr("<>&\"'", *text))
             fprintf(file, "&#%d;", *text);
         else
-            fwrite(text, 1, length, file);
-        text += length ? length : 1;
+            fwrite(text, 1, next.bytes, file);
     }
 }
 

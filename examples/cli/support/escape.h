@@ -4,13 +4,10 @@
 
 #include <stdio.h>
 
-/* The bytes of the character that `text` starts with; 0 if they are not UTF-8. */
-size_t utf8_length(const char *text);
-
 /* The columns that the text takes on a terminal. */
 size_t plain_width(const char *text);
 
-/* With control characters as `?`, and spaces up to `width` columns. */
+/* With control characters, bidirectional ones too, as `?`, and spaces up to `width` columns. */
 void put_plain(FILE *file, const char *text, size_t width);
 
 /* In quotes. A byte XX that is not UTF-8 becomes \udcXX, which Python turns back into that byte. */

@@ -12,7 +12,7 @@ enum { WIDEST_NAME_COLUMN = 80 };
 
 bool read_list(session *run, const char *path, list_source *source)
 {
-    *source = (list_source){.memory = run->memory, .limits = run->limits};
+    *source = (list_source){run->memory, {0}, run->limits, given(run, FLAG_ENCODING)};
     return read_file(run->memory, path, run->limits.list_bytes, &source->file);
 }
 
