@@ -12,6 +12,11 @@
 static const char FILE_HEADING[] =
     "file|files|filename|path|filepath|image|imagepath|photo|picture";
 static const char LABEL_HEADING[] = "label|labels|person|name|identity|subject|class";
+/* The columns that may tell two people of one label apart. */
+static const char PERSON_HEADING[] =
+    "person|name|identity|subject|class|surname|lastname|familyname|firstname|givenname|forename|"
+    "middlename|fullname|student|pupil|employee|personid|subjectid|studentid|employeeid";
+static const char FORMULA_ERRORS[] = "n/a|ref!|value!|name?|div/0!|num!|null!";
 static const char *const FIVE_POINTS[] = {"right_eye", "left_eye", "nose_tip", "mouth_right",
                                           "mouth_left"};
 static const double LARGEST_COORDINATE = 1e7;
@@ -45,21 +50,19 @@ bool parse_file_list(list_source source, entry_list *entries)
     return table_parse(source, FILE_HEADING, 1, &list) && take_files(source.memory, &list, entries);
 }
 
-/* A column named `label` wins over one named `name`, which may be anything. */
+/* `label` wins over `name`, which may be anything. `class`, which may be a school's, comes last. */
 static size_t label_column(const table *list)
 {
-    const size_t column = table_column(list, "label|labels");
-    return column != NO_COLUMN ? column : table_column(list, LABEL_HEADING);
-}
-
-static const char *label_in(arena *memory, const table_row *row, size_t column)
-{
-    const char *label = table_cell(row, column);
-    return *label && strcmp(label, "-") != 0 ? as_utf8(memory, label) : NULL;
+    size_t column = table_column(list, "label|labels");
+    for (size_t i = 0; column == NO_COLUMN && i < list->header.count; i++)
+        if (is_named(list->header.cells[i], "person|name|identity|subject"))
+            column = i;
+    return column != NO_COLUMN ? column : table_column(list, "class");
 }
 
 typedef struct {
     const char *plain;
+    const table_row *row;
     entry *item;
 } spelling;
 
@@ -71,60 +74,98 @@ static int by_spelling(const void *first, const void *second)
     return order ? order : (one->item > other->item) - (one->item < other->item);
 }
 
-/* Labels that look alike are one person, who keeps the first spelling. */
-static void merge_spellings(entry_list *entries)
+/* Unless the user has headed `column` as `label`, no other column may tell its people apart. */
+static bool check_namesakes(arena *memory, const table *list, size_t column, const spelling *sorted,
+                            size_t count)
 {
-    arena scratch = {0};
-    spelling *sorted = arena_array(&scratch, entries->count, sizeof *sorted);
+    const char *heading = table_cell(&list->header, column);
+    const bool is_person = is_named(heading, "person|identity");
+    bool doubt = false;
+    for (size_t other = 0; other < list->header.count; other++) {
+        const char *name = list->header.cells[other];
+        if (other == column || is_named(heading, "label|labels") || is_named(name, FILE_HEADING))
+            continue;
+        const bool rival = is_named(name, PERSON_HEADING) && !(is_person && is_named(name, "name"));
+        doubt |= rival || !is_person;
+        for (const spelling *known = NULL, *next = sorted; rival && next < sorted + count; next++) {
+            const char *cell = table_cell(next->row, other);
+            if (*cell && known && strcmp(known->plain, next->plain) == 0 &&
+                strcmp(plain_spelling(memory, table_cell(known->row, other)),
+                       plain_spelling(memory, cell)) != 0)
+                return FAIL_AT(list, next->row,
+                               "the '%s' is '%s' as on line %zu, but the '%s' differs; give each "
+                               "person one name of their own, in a column headed 'label'",
+                               heading, next->item->label, known->row->line, name);
+            known = *cell ? next : known;
+        }
+    }
+    if (doubt)
+        WARN_AT(list, &list->header,
+                "only the column '%s' says who is who; head the right one 'label'", heading);
+    return true;
+}
+
+/* Labels that look alike are one person, who keeps the first spelling. */
+static bool take_labels(arena *memory, const table *list, size_t column, entry *items)
+{
+    spelling *sorted = arena_array(memory, list->count, sizeof *sorted);
     size_t count = 0;
-    for (entry *item = entries->items; item < entries->items + entries->count; item++)
-        if (item->label)
-            sorted[count++] = (spelling){plain_spelling(&scratch, item->label), item};
+    bool guessed = false;
+    for (const table_row *row = list->rows; row < list->rows + list->count; row++, items++) {
+        const char *cell = table_cell(row, column);
+        if (!*cell || strcmp(cell, "-") == 0)
+            continue;
+        if (*cell == '#' && is_named(cell, FORMULA_ERRORS))
+            return FAIL_AT(list, row, "'%s' is a formula's error; give a name, or - for none",
+                           cell);
+        items->label = as_utf8(memory, cell);
+        if (strchr(cell, '\n'))
+            WARN_AT(list, row, "the name '%s' spans lines; check its quotes", items->label);
+        if (!guessed && (guessed = !is_utf8(cell)))
+            WARN_AT(list, row,
+                    "a name that is not UTF-8 is read as '%s'; if that is wrong, give --encoding",
+                    items->label);
+        sorted[count++] = (spelling){plain_spelling(memory, items->label), row, items};
+    }
     qsort(sorted, count, sizeof *sorted, by_spelling);
     for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i - 1].plain, sorted[i].plain) == 0)
             sorted[i].item->label = sorted[i - 1].item->label;
-    arena_free(&scratch);
+    return check_namesakes(memory, list, column, sorted, count);
 }
 
 bool parse_labelled_files(list_source source, entry_list *entries)
 {
     table list;
     TRY(table_parse(source, FILE_HEADING, 2, &list));
-    while (!list.header.count && list.count > 1 && list.rows->count == 1 &&
-           !strpbrk(list.rows->cells[0], "./\\")) {
-        warn("'%s', line %zu: taken for a title", list.name, list.rows->line);
-        list.rows++;
-        list.count--;
-    }
+    for (; !list.header.count && list.count > 1 && list.rows->count == 1 &&
+           !strpbrk(list.rows->cells[0], "./\\");
+         list.rows++, list.count--)
+        warn_of_title(&list, list.rows);
     size_t column = list.header.count ? label_column(&list) : 1;
     if (column == NO_COLUMN && list.header.count == 2)
         column = 1 - table_column(&list, FILE_HEADING);
     if (column == NO_COLUMN)
         return FAIL_AT(&list, &list.header, "%s", "no column is named 'label'");
     TRY(take_files(source.memory, &list, entries));
-    for (size_t i = 0; i < list.count; i++) {
+    for (size_t i = 0; i < list.count; i++)
         if (!list.header.count && list.rows[i].count > 2)
             return FAIL_AT(&list, &list.rows[i],
                            "%zu cells where 'file,label' is expected; put "
                            "quotes around a name that holds the separator, or add a header",
                            list.rows[i].count);
-        entries->items[i].label = label_in(source.memory, &list.rows[i], column);
-    }
-    merge_spellings(entries);
-    return true;
+    return take_labels(source.memory, &list, column, entries->items);
 }
 
 bool parse_labels(list_source source, entry_list *entries)
 {
     table list;
     TRY(table_parse(source, LABEL_HEADING, 1, &list));
-    const size_t column = list.header.count ? label_column(&list) : 0;
-    entry *items = start_entries(source.memory, &list, entries);
-    for (size_t i = 0; i < list.count; i++)
-        items[i].label = label_in(source.memory, &list.rows[i], column);
-    merge_spellings(entries);
-    return true;
+    /* Labels go by their order, so none stands above the header unless sorting has spoilt that. */
+    for (; list.count > 0 && list.rows->line < list.header.line; list.rows++, list.count--)
+        warn_of_title(&list, list.rows);
+    return take_labels(source.memory, &list, list.header.count ? label_column(&list) : 0,
+                       start_entries(source.memory, &list, entries));
 }
 
 /* Finds the columns of `count` points. Gives the first name that is missing, or NULL. */

@@ -8,6 +8,8 @@
 static const char SAME_HEADING[] = "same|issame|sameperson|match|label|target";
 static const char FIRST_HEADING[] = "first|a|file1|filea|image1|imagea|path1|left";
 static const char SECOND_HEADING[] = "second|b|file2|fileb|image2|imageb|path2|right";
+static const char EXPECTED_PAIR[] =
+    "expected 'first,second,same', or LFW's 'NAME I J' or 'NAME I NAME J'";
 
 enum { PAIR_COLUMNS = 3, LFW_STRANGER_COLUMNS = 4 };
 
@@ -62,21 +64,29 @@ static bool read_pair(const table *list, const table_row *row, const size_t *col
     pair->names[0] = table_cell(row, columns[0]);
     pair->names[1] = table_cell(row, columns[1]);
     if (!*pair->names[0] || !*pair->names[1] || (!list->header.count && row->count != PAIR_COLUMNS))
-        return FAIL_AT(list, row, "%s",
-                       "expected 'first,second,same', or LFW's 'NAME I J' or 'NAME I NAME J'");
+        return FAIL_AT(list, row, "%s", EXPECTED_PAIR);
     const char *answer = table_cell(row, columns[2]);
     return read_same(answer, &pair->same) ||
            FAIL_AT(list, row, "'%s' does not say whether it is one person; write 1 or 0", answer);
 }
 
-/* LFW's first line gives the pairs of each kind in a fold, after the number of folds if several. */
-static bool read_fold_count(const table *list, const table_row *row, pair_list *pairs)
+/*
+ * Reads a short row above the pairs, which may be a title. LFW's first line gives the pairs of each
+ * kind in a fold, after the number of folds if there are several.
+ */
+static bool read_short_row(const table *list, const table_row *row, pair_list *pairs)
 {
     size_t folds = 1;
     size_t each = 0;
-    if (!parse_count(row->cells[row->count - 1], &each) ||
-        (row->count == 2 && !parse_count(row->cells[0], &folds)))
+    const bool counts = parse_count(row->cells[row->count - 1], &each) &&
+                        (row->count == 1 || parse_count(row->cells[0], &folds));
+    if (!counts || !pairs->items->lfw) {
+        /* Two numbers are half a pair only where pairs are of vectors. */
+        if (is_data(row, PAIR_COLUMNS) && (!counts || !is_data(list->rows, 1)))
+            return FAIL_AT(list, row, "%s", EXPECTED_PAIR);
+        warn_of_title(list, row);
         return true;
+    }
     if (2.0 * (double)each * (double)folds != (double)pairs->count)
         return FAIL_AT(list, row,
                        "it announces %zu x 2 x %zu pairs, but %zu follow; correct or "
@@ -93,7 +103,8 @@ bool parse_pairs(list_source source, pair_list *pairs)
     TRY(table_parse(source, SAME_HEADING, PAIR_COLUMNS, &list));
     TRY(find_pair_columns(&list, columns));
     const table_row *top = list.rows;
-    table_drop_titles(&list, PAIR_COLUMNS);
+    for (; !list.header.count && list.count > 1 && list.rows->count < PAIR_COLUMNS; list.count--)
+        list.rows++;
     if (list.count == 0)
         return FAIL("'%s' lists no pairs", list.name);
     *pairs = (pair_list){list.name, arena_array(source.memory, list.count, sizeof(named_pair)),
@@ -104,16 +115,19 @@ bool parse_pairs(list_source source, pair_list *pairs)
         if (list.header.count || !read_lfw_pair(source.memory, &list.rows[i], pair))
             TRY(read_pair(&list, &list.rows[i], columns, pair));
     }
-    return list.rows == top || !pairs->items->lfw || read_fold_count(&list, list.rows - 1, pairs);
+    for (; top < list.rows; top++)
+        TRY(read_short_row(&list, top, pairs));
+    return true;
 }
 
 bool parse_people(list_source source, people_list *people)
 {
     table list;
-    TRY(table_parse(source, "name|person", 2, &list));
+    TRY(table_parse(source, "", 2, &list)); /* a header may follow the first number */
     *people =
         (people_list){list.name, arena_array(source.memory, list.count, sizeof(lfw_person)), 0};
     size_t fold = 0;
+    bool begun = false;
     for (size_t i = 0; i < list.count; i++) {
         const table_row *row = &list.rows[i];
         size_t number = 0;
@@ -122,8 +136,11 @@ bool parse_people(list_source source, people_list *people)
             people->items[people->count++] = (lfw_person){row->cells[0], number, fold, row->line};
         else if (ends_in_number && row->count == 1)
             fold += people->count > 0;
-        else if (people->count > 0)
+        else if (begun && !is_named(row->cells[0], "name|person"))
             return FAIL_AT(&list, row, "%s", "expected a name and a number of pictures");
+        else
+            warn_of_title(&list, row);
+        begun |= ends_in_number && row->count <= 2;
     }
     return people->count > 0 || FAIL("'%s' lists no people", list.name);
 }

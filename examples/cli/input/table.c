@@ -11,6 +11,7 @@ enum { ROWS_SAMPLED = 64, MOST_TITLE_ROWS = 8 };
 /* In order of preference: the rarer a character is in names, the likelier that it parts cells. */
 static const char SEPARATORS[] = "\t;|, ";
 static const char WHOLE_LINE = '\n';
+static const char FILE_EXTENSIONS[] = "jpg|jpeg|png|pgm|ppm|pnm|bmp|tif|tiff|webp|heic|avif|npy";
 
 typedef struct {
     const char *next;
@@ -164,34 +165,46 @@ bool is_named(const char *text, const char *names)
     return false;
 }
 
-static size_t column_in(const table_row *row, const char *names)
+static size_t column_in(const table_row *row, size_t first, const char *names)
 {
-    for (size_t i = 0; i < row->count; i++)
+    for (size_t i = first; i < row->count; i++)
         if (is_named(row->cells[i], names))
             return i;
     return NO_COLUMN;
 }
 
-static bool holds_data(const table_row *row)
+bool is_data(const table_row *row, size_t columns)
+{
+    size_t numbers = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        const char *dot = strrchr(row->cells[i], '.');
+        if (dot && is_named(dot + 1, FILE_EXTENSIONS))
+            return true;
+        numbers += parse_number(row->cells[i], &(double){0});
+    }
+    return columns > 2 && numbers >= LARGER(row->count, 3) - 1;
+}
+
+/* A heading may also be a word in a name, or an answer, so a header has no file and no number. */
+static bool is_header(const table_row *row, const char *heading, size_t columns)
 {
     for (size_t i = 0; i < row->count; i++) {
         const char *dot = strrchr(row->cells[i], '.');
-        double number = 0;
-        if ((dot && isalpha((unsigned char)dot[1])) || parse_number(row->cells[i], &number))
-            return true;
+        if ((dot && isalpha((unsigned char)dot[1])) || parse_number(row->cells[i], &(double){0}))
+            return false;
     }
-    return strchr(table_cell(row, 0), '/') != NULL;
+    return row->count >= columns && !strchr(table_cell(row, 0), '/') &&
+           column_in(row, 0, heading) != NO_COLUMN;
 }
 
-/* The heading may also be a word in a name, or an answer, so a header holds no file and no number.
- */
+/* It follows a few titles, or stands anywhere among the data of a sorted list. */
 static const table_row *find_header(const table *list, const char *heading, size_t columns)
 {
-    for (size_t i = 0; i < SMALLER(list->count, MOST_TITLE_ROWS + 1); i++) {
-        const table_row *row = &list->rows[i];
-        if (row->count >= columns && column_in(row, heading) != NO_COLUMN && !holds_data(row))
-            return row;
-    }
+    const bool starts_with_data = list->count > 0 && is_data(list->rows, columns);
+    for (size_t i = 0; i < list->count; i++)
+        if ((i <= MOST_TITLE_ROWS || (starts_with_data && list->rows[i].count > 1)) &&
+            is_header(&list->rows[i], heading, columns))
+            return &list->rows[i];
     return NULL;
 }
 
@@ -240,13 +253,28 @@ static bool rows_equal(const table_row *first, const table_row *second)
     return true;
 }
 
-/* Keeps the rows below the header, but not the header's repeats, which joined files have. */
-static bool keep_body(table *list, const table_row *header)
+void warn_of_title(const table *list, const table_row *row)
+{
+    WARN_AT(list, row, "%s", "taken for a title");
+}
+
+/* Keeps all rows but the titles, the header and its repeats, which joined files have. */
+static bool keep_body(table *list, const table_row *header, size_t columns)
 {
     list->header = *header;
     const table_row *end = list->rows + list->count;
+    const bool data_is_evident = columns == 1 || is_data(end - 1, columns);
     list->count = 0;
-    for (const table_row *row = header + 1; row < end; row++) {
+    for (const table_row *row = list->rows; row < end; row++) {
+        if (row == header && list->count > 0)
+            WARN_AT(list, row, "%s", "taken for the header, also of the rows above it");
+        if (row < header && !is_data(row, columns)) {
+            if (row->count == list->header.count && !data_is_evident)
+                return FAIL_AT(list, row, "this may be a title or data; make line %zu the first",
+                               list->header.line);
+            warn_of_title(list, row);
+            continue;
+        }
         if (row->count > list->header.count)
             return FAIL_AT(list, row,
                            "%zu cells under a header of %zu; put quotes around a name or "
@@ -270,26 +298,21 @@ bool table_parse(list_source source, const char *heading, size_t columns, table 
     if (problem)
         return FAIL_AT(list, &list->rows[list->count - 1], "%s", problem);
     const table_row *header = find_header(list, heading, columns);
-    return !header || keep_body(list, header);
+    return !header || keep_body(list, header, columns);
 }
 
 size_t table_column(const table *list, const char *names)
 {
-    return column_in(&list->header, names);
+    const table_row *header = &list->header;
+    const size_t column = column_in(header, 0, names);
+    const size_t other = column == NO_COLUMN ? column : column_in(header, column + 1, names);
+    if (other != NO_COLUMN)
+        WARN_AT(list, header, "the column '%s' is read, and not the later '%s'",
+                header->cells[column], header->cells[other]);
+    return column;
 }
 
 const char *table_cell(const table_row *row, size_t column)
 {
     return column < row->count ? row->cells[column] : "";
-}
-
-void table_drop_titles(table *list, size_t columns)
-{
-    while (!list->header.count && list->count > 1 && list->rows->count < columns) {
-        double number = 0;
-        if (!parse_number(list->rows->cells[0], &number))
-            warn("'%s', line %zu: taken for a title", list->name, list->rows->line);
-        list->rows++;
-        list->count--;
-    }
 }

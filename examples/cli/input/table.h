@@ -3,8 +3,8 @@
  *
  * Cells are parted by tabs, semicolons, bars, commas or runs of spaces: by whichever makes a
  * header appear or, without one, gives most rows enough cells. Quoting is CSV's. Spaces around a
- * cell, empty rows, empty cells at a row's end, comments and whatever stands above the header are
- * passed over.
+ * cell, empty rows, empty cells at a row's end, and comments are passed over. A row above the
+ * header is kept if it is data, and is otherwise a title, which gets a warning.
  */
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
@@ -50,16 +50,20 @@ bool table_parse(list_source source, const char *heading, size_t columns, table 
 /* Whether a text is one of these names, whatever its letter case, spaces and punctuation. */
 bool is_named(const char *text, const char *names);
 
-/* The header's column of one of these names, or NO_COLUMN. */
+/* The first column of one of these names, or NO_COLUMN. A second one gets a warning. */
 size_t table_column(const table *list, const char *names);
 
 /* Empty where the row has no such cell. */
 const char *table_cell(const table_row *row, size_t column);
 
-/* Drops the rows of fewer cells that a list without a header starts with, and says so. */
-void table_drop_titles(table *list, size_t columns);
+/* Whether a row names a picture or, in a list of over two `columns`, is numbers but for a cell. */
+bool is_data(const table_row *row, size_t columns);
+
+void warn_of_title(const table *list, const table_row *row);
 
 #define FAIL_AT(list, row, format, ...)                                                            \
     FAIL("'%s', line %zu: " format, (list)->name, (row)->line, __VA_ARGS__)
+#define WARN_AT(list, row, format, ...)                                                            \
+    warn("'%s', line %zu: " format, (list)->name, (row)->line, __VA_ARGS__)
 
 #endif
