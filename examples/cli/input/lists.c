@@ -111,21 +111,22 @@ static bool take_labels(arena *memory, const table *list, size_t column, entry *
     spelling *sorted = arena_array(memory, list->count, sizeof *sorted);
     size_t count = 0;
     bool guessed = false;
-    for (const table_row *row = list->rows; row < list->rows + list->count; row++, items++) {
+    for (size_t i = 0; i < list->count; i++) {
+        const table_row *row = &list->rows[i];
         const char *cell = table_cell(row, column);
         if (!*cell || strcmp(cell, "-") == 0)
             continue;
         if (*cell == '#' && is_named(cell, FORMULA_ERRORS))
             return FAIL_AT(list, row, "'%s' is a formula's error; give a name, or - for none",
                            cell);
-        items->label = as_utf8(memory, cell);
+        items[i].label = as_utf8(memory, cell);
         if (strchr(cell, '\n'))
-            WARN_AT(list, row, "the name '%s' spans lines; check its quotes", items->label);
+            WARN_AT(list, row, "the name '%s' spans lines; check its quotes", items[i].label);
         if (!guessed && (guessed = !is_utf8(cell)))
             WARN_AT(list, row,
                     "a name that is not UTF-8 is read as '%s'; if that is wrong, give --encoding",
-                    items->label);
-        sorted[count++] = (spelling){plain_spelling(memory, items->label), row, items};
+                    items[i].label);
+        sorted[count++] = (spelling){plain_spelling(memory, items[i].label), row, &items[i]};
     }
     qsort(sorted, count, sizeof *sorted, by_spelling);
     for (size_t i = 1; i < count; i++)
