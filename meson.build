@@ -1,7 +1,7 @@
 project(
   'facemetric',
   'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'optimization=3', 'debug=true',
@@ -30,6 +30,7 @@ add_project_arguments(
 )
 
 maths = cc.find_library('m', required: false)
+dl = cc.find_library('dl', required: false)
 threads = dependency('threads')
 openblas = dependency('openblas')
 libpng = dependency('libpng')

@@ -1,4 +1,4 @@
-/* Learns a metric on the caller's own vectors, such as a neural network's embeddings.
+/* Learns a metric on the caller's own vectors, such as a neural network's templates.
  *
  * The vectors here are made up: some values tell who it is, and some, far larger, tell of pose and
  * light. The plain distance drowns in the latter. The error rates are those of unseen people.

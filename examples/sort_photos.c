@@ -23,20 +23,20 @@ typedef struct photo {
 
 /* Enrols a photo as a person of its own, whose name is its number. */
 static void enroll(fm_gallery_t *gallery, const fm_model_t *model, const char *path, size_t number,
-                   float *embedding)
+                   float *face_template)
 {
     const size_t length = fm_model_template_length(model);
     char label[sizeof "18446744073709551615"];
     snprintf(label, sizeof label, "%zu", number);
     fm_image_t *image = NULL;
     if (fm_image_load(path, NULL, &image) != FM_OK ||
-        fm_model_embed(model, image, embedding, length) != FM_OK ||
-        fm_gallery_enroll_template(gallery, embedding, length, label, NULL) != FM_OK)
+        fm_model_embed(model, image, face_template, length) != FM_OK ||
+        fm_gallery_enroll_template(gallery, face_template, length, label, NULL) != FM_OK)
         fprintf(stderr, "%s stays alone: %s\n", path, fm_last_error());
     fm_image_destroy(image);
 }
 
-static fm_status_t find_neighbours(const fm_gallery_t *gallery, float *embedding, size_t length,
+static fm_status_t find_neighbours(const fm_gallery_t *gallery, float *face_template, size_t length,
                                    photo *photos)
 {
     fm_roster_t *roster = NULL;
@@ -44,9 +44,9 @@ static fm_status_t find_neighbours(const fm_gallery_t *gallery, float *embedding
     for (size_t i = 0; status == FM_OK && i < fm_roster_count(roster); i++) {
         photo *probe = &photos[strtoul(fm_roster_label(roster, i), NULL, 10)];
         fm_matches_t *matches = NULL;
-        status = fm_roster_template(roster, i, embedding, length);
+        status = fm_roster_template(roster, i, face_template, length);
         if (status == FM_OK)
-            status = fm_gallery_match_template(gallery, embedding, length, NEIGHBOURS + 1,
+            status = fm_gallery_match_template(gallery, face_template, length, NEIGHBOURS + 1,
                                                FM_DEFAULT_RATE, NULL, &matches);
         for (size_t rank = 0; rank < fm_matches_count(matches); rank++) {
             if (fm_matches_distance(matches, rank) <= fm_matches_threshold(matches))
@@ -95,21 +95,21 @@ static void link_mutual_neighbours(photo *photos, size_t count)
 static bool sort(const fm_model_t *model, fm_gallery_t *gallery, char **paths, size_t count)
 {
     const size_t length = fm_model_template_length(model);
-    float *embedding = calloc(length, sizeof *embedding);
+    float *face_template = calloc(length, sizeof *face_template);
     photo *photos = calloc(count, sizeof *photos);
-    bool sorted = embedding && photos;
+    bool sorted = face_template && photos;
     for (size_t i = 0; sorted && i < count; i++) {
         photos[i].parent = i;
-        enroll(gallery, model, paths[i], i, embedding);
+        enroll(gallery, model, paths[i], i, face_template);
     }
-    sorted = sorted && find_neighbours(gallery, embedding, length, photos) == FM_OK;
+    sorted = sorted && find_neighbours(gallery, face_template, length, photos) == FM_OK;
     if (sorted) {
         link_mutual_neighbours(photos, count);
         for (size_t i = 0; i < count; i++)
             printf("%zu\t%s\n", group_of(photos, i), paths[i]);
     }
     free(photos);
-    free(embedding);
+    free(face_template);
     return sorted;
 }
 

@@ -3,19 +3,9 @@
  *     cc train.c $(pkg-config --cflags --libs facemetric) -o train
  *     ./train FOLDER MODEL PHOTO...
  */
-#include <dirent.h>
 #include <facemetric/facemetric.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-typedef struct recogniser {
-    fm_trainer_t *trainer;
-    fm_gallery_t *gallery; /* Once there is one, photos go to it instead of the trainer. */
-    const char *person;    /* Whose folder is being read. */
-} recogniser;
-
-typedef void visitor(recogniser *target, const char *path, const char *name);
 
 /* Prints what the latest call had to say, and ends the program if it failed. */
 static void check(fm_status_t status)
@@ -28,40 +18,41 @@ static void check(fm_status_t status)
     }
 }
 
-/* The order is sorted, because the same photos in the same order give the same model. */
-static void visit_folder(recogniser *target, const char *folder, visitor *visit)
+static fm_model_t *train(const fm_pictures_t *photos)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0)
-        perror(folder);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        char path[PATH_MAX];
-        if (name[0] != '.' && snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX)
-            visit(target, path, name);
-        free(entries[i]);
+    fm_trainer_t *trainer = NULL;
+    fm_results_t *results = NULL;
+    fm_model_t *model = NULL;
+    check(fm_trainer_create(NULL, &trainer));
+    check(fm_trainer_add_pictures(trainer, photos, NULL, NULL, &results));
+    for (size_t i = 0; i < fm_results_count(results); i++)
+        if (fm_results_status(results, i) != FM_OK)
+            fprintf(stderr, "passing over a photo: %s\n", fm_last_error());
+    check(fm_trainer_train(trainer, NULL, NULL, &model));
+    fm_results_destroy(results);
+    fm_trainer_destroy(trainer);
+    return model;
+}
+
+static fm_gallery_t *enroll(const fm_model_t *model, const fm_pictures_t *photos)
+{
+    const size_t length = fm_model_template_length(model);
+    float *face_template = calloc(length, sizeof *face_template);
+    fm_gallery_t *gallery = NULL;
+    fm_results_t *results = NULL;
+    check(fm_gallery_create(model, NULL, &gallery));
+    check(fm_model_embed_pictures(model, photos, FM_FACE_UNAMBIGUOUS, NULL, NULL, NULL, &results));
+    for (size_t i = 0; i < fm_results_count(results); i++) {
+        const char *person = fm_pictures_label(photos, i);
+        if (person && fm_results_status(results, i) == FM_OK) {
+            check(fm_results_template(results, i, 0, face_template, length));
+            check(fm_gallery_enroll_template(gallery, face_template, length, person,
+                                             fm_pictures_path(photos, i)));
+        }
     }
-    free((void *)entries);
-}
-
-static void add_photo(recogniser *target, const char *path, const char *name)
-{
-    fm_image_t *image = NULL;
-    fm_status_t status = fm_image_load(path, NULL, &image);
-    if (status == FM_OK && target->gallery)
-        status = fm_gallery_enroll(target->gallery, image, target->person, name);
-    else if (status == FM_OK)
-        status = fm_trainer_add_image(target->trainer, image, target->person, NULL);
-    if (status != FM_OK)
-        fprintf(stderr, "passing over %s: %s\n", path, fm_last_error());
-    fm_image_destroy(image);
-}
-
-static void add_person(recogniser *target, const char *path, const char *name)
-{
-    target->person = name;
-    visit_folder(target, path, add_photo);
+    fm_results_destroy(results);
+    free(face_template);
+    return gallery;
 }
 
 static void print_name(const fm_gallery_t *gallery, const char *path)
@@ -82,20 +73,18 @@ int main(int argc, char **argv)
         fputs("usage: train FOLDER MODEL PHOTO...\n", stderr);
         return EXIT_FAILURE;
     }
-    recogniser target = {NULL, NULL, NULL};
-    fm_model_t *model = NULL;
-    check(fm_trainer_create(NULL, &target.trainer));
-    visit_folder(&target, argv[1], add_person);
-    check(fm_trainer_train(target.trainer, NULL, NULL, &model));
+    fm_pictures_t *photos = NULL;
+    check(fm_pictures_create(&photos));
+    check(fm_pictures_add_folder(photos, argv[1], FM_FOLDER_BY_PERSON, NULL, NULL));
+    fm_model_t *model = train(photos);
     check(fm_model_save(model, argv[2]));
 
-    check(fm_gallery_create(model, NULL, &target.gallery));
-    visit_folder(&target, argv[1], add_person);
+    fm_gallery_t *gallery = enroll(model, photos);
     for (int i = 3; i < argc; i++)
-        print_name(target.gallery, argv[i]);
+        print_name(gallery, argv[i]);
 
-    fm_gallery_destroy(target.gallery);
+    fm_gallery_destroy(gallery);
     fm_model_destroy(model);
-    fm_trainer_destroy(target.trainer);
+    fm_pictures_destroy(photos);
     return EXIT_SUCCESS;
 }

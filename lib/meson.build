@@ -1,30 +1,33 @@
 sources = files(
   'core/blas.c', 'core/container.c', 'core/file.c', 'core/keys.c', 'core/memory.c',
-  'core/options.c', 'core/parallel.c', 'core/presets.c', 'core/progress.c', 'core/random.c',
-  'core/status.c', 'core/text.c',
+  'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/presets.c', 'core/progress.c',
+  'core/random.c', 'core/status.c', 'core/text.c',
   'kernels/bilinear.c', 'kernels/cpu.c', 'kernels/dense.c', 'kernels/descriptors.c',
   'kernels/ferns.c', 'kernels/filter.c', 'kernels/scan.c',
   'image/decode.c', 'image/grey.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c',
-  'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c',
-  'face/faces.c', 'face/prepare.c', 'face/shape.c', 'face/cascade/cascade.c',
+  'image/marks.c', 'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c',
+  'face/crop.c', 'face/faces.c', 'face/locator.c', 'face/shape.c', 'face/cascade/cascade.c',
   'face/cascade/descriptor.c', 'face/cascade/detect.c', 'face/cascade/finder.c',
   'face/cascade/finder_file.c', 'face/cascade/pyramid.c', 'face/cascade/regressor.c',
-  'features/extract.c', 'features/gabor.c', 'features/illumination.c', 'features/lbp.c',
-  'features/patterns.c', 'features/pixels.c', 'features/plan.c', 'features/poem.c',
-  'features/region.c', 'features/sift.c',
+  'features/extract.c', 'features/front_end.c', 'features/gabor.c', 'features/illumination.c',
+  'features/lbp.c', 'features/patterns.c', 'features/pixels.c', 'features/plan.c',
+  'features/poem.c', 'features/region.c', 'features/sift.c',
   'learn/dataset.c', 'learn/labels.c', 'learn/pairs.c', 'learn/stage.c', 'learn/stage_file.c',
   'learn/isa/armijo.c', 'learn/isa/loss.c', 'learn/isa/minibatch.c', 'learn/isa/network.c',
   'learn/isa/regroup.c', 'learn/isa/train.c', 'learn/linear/lda.c', 'learn/linear/pca.c',
   'learn/linear/svm.c', 'learn/linear/whiten.c', 'learn/rbm/epoch.c', 'learn/rbm/rbm.c',
   'decide/calibration.c', 'decide/calibration_fit.c', 'decide/calibration_pairs.c',
   'decide/copula.c', 'decide/roc.c',
-  'model/batch.c', 'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c',
-  'model/model.c', 'model/model_file.c', 'model/reconstruct.c',
+  'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c', 'model/migrate.c',
+  'model/model.c', 'model/model_file.c', 'model/pipeline.c', 'model/pipeline_file.c',
+  'model/recalibrate.c', 'model/reconstruct.c',
+  'batch/embed.c', 'batch/folder.c', 'batch/pictures.c', 'batch/results.c', 'batch/spelling.c',
   'train/fit.c', 'train/fit_isa.c', 'train/fit_rbm.c', 'train/fit_reduce.c', 'train/join.c',
   'train/split.c', 'train/train.c', 'train/trainer.c',
   'gallery/files.c', 'gallery/format.c', 'gallery/gallery.c', 'gallery/guard.c', 'gallery/hash.c',
   'gallery/matches.c', 'gallery/quantize.c', 'gallery/ranking.c', 'gallery/roster.c',
   'gallery/search.c', 'gallery/store.c',
+  'kinds.c',
 )
 vector_sources = files(
   'kernels/bilinear_vector.c', 'kernels/dense_vector.c', 'kernels/descriptors_vector.c',
@@ -32,7 +35,7 @@ vector_sources = files(
 )
 
 private_includes = [public_includes, include_directories('.')]
-library_dependencies = [openblas, libpng, zlib, libjpeg, threads, maths]
+library_dependencies = [openblas, libpng, zlib, libjpeg, threads, maths, dl]
 
 # Only these files may use AVX2. kernels/cpu.h decides at run time whether they are called.
 vector_arguments = ['-ffp-contract=fast', '-Wno-psabi']

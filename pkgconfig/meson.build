@@ -16,7 +16,7 @@ endif
 
 # A static OpenBLAS needs libgfortran and that needs libquadmath, which openblas.pc leaves out. Our
 # flags come before OpenBLAS's, where nothing wants libquadmath yet, so the symbol is asked for.
-pc_private_libraries = ['-lm', '-pthread']
+pc_private_libraries = ['-lm', '-ldl', '-pthread']
 if cc.find_library('quadmath', required: false).found()
   pc_private_libraries = ['-Wl,--undefined=quadmath_snprintf', '-lquadmath'] + pc_private_libraries
 endif

@@ -11,9 +11,10 @@ support_dep = declare_dependency(
 )
 
 suites = [
+  'batch/test_pictures',
   'core/test_file', 'core/test_options',
   'decide/test_calibration', 'decide/test_roc',
-  'face/test_finder', 'face/test_geometry', 'face/test_prepare',
+  'face/test_finder', 'face/test_geometry', 'face/test_locator',
   'features/test_descriptor_kernels', 'features/test_features',
   'gallery/test_gallery', 'gallery/test_gallery_files', 'gallery/test_gallery_pictures',
   'gallery/test_gallery_threads', 'gallery/test_search',
@@ -21,7 +22,7 @@ suites = [
   'kernels/test_dense',
   'learn/test_isa', 'learn/test_rbm',
   'learn/test_subspaces', 'learn/test_svm', 'learn/test_whiten',
-  'model/test_model', 'model/test_model_threads',
+  'model/test_kinds', 'model/test_model', 'model/test_model_file', 'model/test_model_threads',
   'train/test_isa_metric', 'train/test_join', 'train/test_rbm_training', 'train/test_trainer',
 ]
 foreach suite : suites

@@ -127,12 +127,8 @@ static bool execute(session *run, const command *chosen)
 {
     TRY(session_start(run) && check_outputs(&run->given, chosen->output));
     const bool succeeded = chosen->function(run);
-    if (!run->trainer && (run->model || run->gallery)) {
-        const bool embeds_photos = chosen->flags & WITH(LANDMARKS) && run->model &&
-                                   strcmp(fm_model_info(run->model, "input"), "photo") == 0;
-        warn_of_idle_settings(run, embeds_photos || chosen->function == command_detect,
-                              chosen->flags & WITH(REPEATS));
-    }
+    if (succeeded && (run->model || run->gallery))
+        warn_of_idle_settings(run, chosen->flags & WITH(REPEATS));
     return succeeded;
 }
 

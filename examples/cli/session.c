@@ -50,7 +50,8 @@ bool session_start(session *run)
     TRY(settle_count(run, FLAG_SEED, "seed", UINT32_MAX, &run->seed));
     TRY(settle_count(run, FLAG_THREADS, "threads", MOST_THREADS, &run->threads));
     if (run->threads == 0)
-        run->threads = (size_t)openblas_get_num_procs(); /* it heeds the CPU affinity */
+        run->threads =
+            SMALLER((size_t)openblas_get_num_procs(), MOST_THREADS); /* by CPU affinity */
     else if (given(run, FLAG_THREADS))
         openblas_set_num_threads((int)run->threads);
     return true;
@@ -94,43 +95,14 @@ bool lock_gallery(session *run)
         fm_gallery_open(given(run, FLAG_GALLERY), run->model, run->options, &run->gallery));
 }
 
-static bool is_for_detection(const char *setting)
-{
-    static const char PREFIX[] = "detect.";
-    return strncmp(setting, PREFIX, strlen(PREFIX)) == 0;
-}
-
-const fm_options_t *detect_options(const session *run)
-{
-    for (size_t i = 0; i < run->given.setting_count; i++)
-        if (is_for_detection(run->given.settings[i]))
-            return run->options;
-    return NULL;
-}
-
-static bool has_call_scope(const char *key)
-{
-    for (size_t row = 0; fm_options_describe(row, FM_OPTION_NAME); row++)
-        if (strcmp(key, fm_options_describe(row, FM_OPTION_NAME)) == 0)
-            return strcmp(fm_options_describe(row, FM_OPTION_SCOPE), "call") == 0;
-    return false;
-}
-
-static bool serves_without_training(const char *key, bool detects, bool draws)
-{
-    if (is_for_detection(key))
-        return detects && strcmp(key, "detect.choose") != 0; /* a model takes the largest face */
-    return has_call_scope(key) || (draws && strcmp(key, "seed") == 0);
-}
-
-void warn_of_idle_settings(const session *run, bool detects, bool draws)
+void warn_of_idle_settings(const session *run, bool draws)
 {
     for (size_t i = 0; i < run->given.setting_count; i++) {
         const char *key = key_of(run, run->given.settings[i]);
-        if (!serves_without_training(key, detects, draws))
-            warn("--set %s had no effect, as nothing was trained%s; it belongs to 'facemetric "
-                 "train'",
-                 key, is_for_detection(key) && !detects ? " and no face was looked for" : "");
+        const bool own = strcmp(key, "threads") == 0 || (draws && strcmp(key, "seed") == 0);
+        for (size_t k = 0; !own && fm_options_unused(run->options, k); k++)
+            if (strcmp(key, fm_options_unused(run->options, k)) == 0)
+                warn("setting %s had no effect: nothing in this command reads it", key);
     }
 }
 

@@ -44,14 +44,9 @@ bool load_gallery(session *run);
 /* Opens it for update. A new one gets the session's model, if there is one. */
 bool lock_gallery(session *run);
 
-/* The options to detect with: NULL, for the model's own, unless --set changes one of them. */
-const fm_options_t *detect_options(const session *run);
-
-/*
- * For a run that trained nothing, names each --set that had no effect. It may have looked for faces
- * (`detects`), or drawn splits or pairs from the seed (`draws`).
+/* Names each --set that no call has read. The command itself reads the seed if it `draws` splits.
  */
-void warn_of_idle_settings(const session *run, bool detects, bool draws);
+void warn_of_idle_settings(const session *run, bool draws);
 
 /* Opens a JSON object about a sample, with its `file` and, for a vector, its `row`. */
 void json_open_sample(const sample *item);

@@ -12,6 +12,8 @@
 #include <facemetric/matches.h>
 #include <facemetric/model.h>
 #include <facemetric/options.h>
+#include <facemetric/pictures.h>
+#include <facemetric/results.h>
 #include <facemetric/scores.h>
 #include <facemetric/status.h>
 #include <facemetric/trainer.h>

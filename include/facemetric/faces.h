@@ -2,8 +2,9 @@
  * @file
  * The faces that fm_model_detect() found in a picture, largest first.
  *
- * To embed or match a face other than the largest, give its landmarks to fm_image_set_landmarks().
- * Those of the first face give the same template as the unmarked picture.
+ * fm_model_embed_face() embeds any one of them. To give its landmarks to fm_image_set_landmarks()
+ * does the same. With the same `detect.*` settings, the first face has the template of the unmarked
+ * picture.
  *
  * Threads: share it freely.
  */

@@ -88,7 +88,7 @@ FM_API fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *im
  * As fm_gallery_enroll(), for a template that the gallery's model made. Where the model scales its
  * templates to one length, a shorter one is FM_ERROR_ARGUMENT.
  */
-FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *embedding,
+FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
                                               size_t length, const char *label, const char *source);
 
 /** Removes a person with all their templates. FM_ERROR_NOT_FOUND if there is none of that name. */
@@ -106,7 +106,7 @@ FM_API fm_status_t fm_gallery_remove_source(fm_gallery_t *gallery, const char *l
  * @param image   The picture.
  * @param top     List at most this many people; 1 or more.
  * @param rate    The false-accept rate per search, FM_DEFAULT_RATE or FM_CLOSED_SET.
- * @param options Optional: `search.*`, for a faster search by binary codes. NULL is exact.
+ * @param options Optional: `search.*`, and any `detect.*` that is to differ from the model's.
  * @param matches Receives the handle.
  */
 FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *image,
@@ -114,9 +114,10 @@ FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_
                                     fm_matches_t **matches);
 
 /** As fm_gallery_match(), for a template that the gallery's model made. */
-FM_API fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery, const float *embedding,
-                                             size_t length, size_t top, double rate,
-                                             const fm_options_t *options, fm_matches_t **matches);
+FM_API fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery,
+                                             const float *face_template, size_t length, size_t top,
+                                             double rate, const fm_options_t *options,
+                                             fm_matches_t **matches);
 
 /** Gives the threshold that a search would use now, for an index of the caller's own. */
 FM_API fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate,
@@ -145,7 +146,7 @@ FM_API const char *fm_roster_label(const fm_roster_t *roster, size_t index);
 FM_API const char *fm_roster_source(const fm_roster_t *roster, size_t index);
 
 /** Copies out a template, for an index of the caller's own. */
-FM_API fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *embedding,
+FM_API fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *face_template,
                                       size_t capacity);
 
 FM_END_DECLS

@@ -2,7 +2,7 @@
  * @file
  * A trained model: from a picture to a template, and from two templates to a decision.
  *
- * A **template** ("embedding" in parameter names) is a plain vector of floats. It has the same
+ * A **template** is a plain vector of floats. It has the same
  * bits alone, in a batch and on any thread. It is comparable only with templates from a model of
  * the same fingerprint. A **distance** is 0 or more, and lower is more alike.
  *
@@ -18,7 +18,8 @@
 #define FACEMETRIC_MODEL_H
 
 #include <facemetric/extractor.h>
-#include <facemetric/faces.h>
+#include <facemetric/pictures.h>
+#include <facemetric/results.h>
 
 FM_BEGIN_DECLS
 
@@ -27,6 +28,13 @@ typedef struct fm_model fm_model_t;
 
 /** Asks for the default false-accept rate. */
 #define FM_DEFAULT_RATE (-1.0)
+
+/** Which faces of a photo are embedded. A face that is marked on the picture is always the one. */
+typedef enum fm_face_choice {
+    FM_FACE_LARGEST = 0,     /**< The largest. */
+    FM_FACE_UNAMBIGUOUS = 1, /**< The same, but a close call is FM_ERROR_AMBIGUOUS. */
+    FM_FACE_ALL = 2 /**< Each one; to find none is a success. It needs a model for photos. */
+} fm_face_choice_t;
 
 /** Opens the built-in model, for whole photos. FM_ERROR_UNSUPPORTED in a build without it. */
 FM_API fm_status_t fm_model_load_builtin(fm_model_t **model);
@@ -93,27 +101,68 @@ FM_API fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *im
                                    const fm_options_t *options, fm_faces_t **faces);
 
 /**
+ * As fm_model_detect(), for a list of pictures on several threads.
+ *
+ * @param model    The model.
+ * @param pictures The list.
+ * @param options  Optional: `threads`, `limit.*`, `image.*`, and any `detect.*` that is to differ
+ *                 from the model's.
+ * @param progress Optional.
+ * @param user     Optional: passed to `progress`.
+ * @param results  Receives each picture's status and faces.
+ */
+FM_API fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
+                                            const fm_options_t *options, fm_progress_fn progress,
+                                            void *user, fm_results_t **results);
+
+/**
  * Writes a picture's template. A model for photos takes the face that is marked on the picture,
  * or else the largest. FM_ERROR_NO_FACE for a blank or faceless picture.
  */
 FM_API fm_status_t fm_model_embed(const fm_model_t *model, const fm_image_t *image,
-                                  float *embedding, size_t capacity);
+                                  float *face_template, size_t capacity);
 
 /**
- * Writes the templates of many pictures, one after another. A picture that fails gets a row of
- * NaN and the rest go on; the call then returns the first such failure, with its message.
+ * Writes the template of face `index` of a detection, whatever is marked on the picture. Any
+ * model's finder may have found the faces, under any `image.max_side`. Faces that were found in a
+ * picture of another size are FM_ERROR_ARGUMENT.
+ */
+FM_API fm_status_t fm_model_embed_face(const fm_model_t *model, const fm_image_t *image,
+                                       const fm_faces_t *faces, size_t index, float *face_template,
+                                       size_t capacity);
+
+/**
+ * Decodes and embeds a list of pictures on several threads.
+ *
+ * @param model    The model.
+ * @param pictures The list.
+ * @param choice   Which faces of each.
+ * @param options  Optional: `threads`, `limit.*`, `image.*`, and any `detect.*` that is to differ
+ *                 from the model's.
+ * @param progress Optional.
+ * @param user     Optional: passed to `progress`.
+ * @param results  Receives each picture's status, faces and templates.
+ */
+FM_API fm_status_t fm_model_embed_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
+                                           fm_face_choice_t choice, const fm_options_t *options,
+                                           fm_progress_fn progress, void *user,
+                                           fm_results_t **results);
+
+/**
+ * Writes the templates of many images, one after another. An image that fails gets a row of NaN
+ * and the rest go on; unlike fm_model_embed_pictures(), the call then returns the first failure.
  *
  * @param model      The model.
  * @param images     `count` pictures.
  * @param count      May be 0.
  * @param threads    At most this many; 0 for one for each CPU.
- * @param embeddings Room for `count` templates.
+ * @param templates Room for `count` templates.
  * @param capacity   That room, in floats.
  * @param statuses   Optional: receives the outcome for each picture, unless the arguments
  *                   themselves are refused.
  */
 FM_API fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *const *images,
-                                        size_t count, size_t threads, float *embeddings,
+                                        size_t count, size_t threads, float *templates,
                                         size_t capacity, fm_status_t *statuses);
 
 /**
@@ -121,15 +170,15 @@ FM_API fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_
  * values. A model for pictures takes what its extractor makes, and adds no mirror image.
  */
 FM_API fm_status_t fm_model_embed_vectors(const fm_model_t *model, const float *vectors,
-                                          size_t count, size_t length, float *embeddings,
+                                          size_t count, size_t length, float *templates,
                                           size_t capacity);
 
 /**
  * Writes a template's binary code, for a search by Hamming distance: (length + 7) / 8 bytes.
  * Bit i % 8 of byte i / 8 says that value i is above its midpoint; for an RBM, that Q > 0.5.
  */
-FM_API fm_status_t fm_model_binarize(const fm_model_t *model, const float *embedding, size_t length,
-                                     uint8_t *code, size_t capacity);
+FM_API fm_status_t fm_model_binarize(const fm_model_t *model, const float *face_template,
+                                     size_t length, uint8_t *code, size_t capacity);
 
 /**
  * Writes what the model's RBMs make of a feature vector: their reconstruction w + UQ, carried
@@ -171,7 +220,7 @@ FM_API fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *fi
  * fingerprint is the same, so templates stay valid. Use people that it was not trained on.
  *
  * @param model      The model.
- * @param embeddings `count` of its templates, one after another.
+ * @param templates `count` of its templates, one after another.
  * @param count      Needs several people, some with several templates; else FM_ERROR_DATA.
  * @param length     The length of one template.
  * @param labels     The person of each template.
@@ -179,8 +228,8 @@ FM_API fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *fi
  * @param user       Optional: passed to `progress`.
  * @param calibrated Receives the handle.
  */
-FM_API fm_status_t fm_model_calibrate(const fm_model_t *model, const float *embeddings,
-                                      size_t count, size_t length, const char *const *labels,
+FM_API fm_status_t fm_model_calibrate(const fm_model_t *model, const float *templates, size_t count,
+                                      size_t length, const char *const *labels,
                                       fm_progress_fn progress, void *user, fm_model_t **calibrated);
 
 FM_END_DECLS

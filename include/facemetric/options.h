@@ -4,8 +4,12 @@
  *
  * A key is `[branch.B.][set.S.|layer.L.]name`, each number counted from 0. Without a prefix it
  * covers every branch, feature set or layer. Of the settings that cover a place, the latest wins,
- * so `hidden=300` overrides whatever a preset says for single branches. Each call reads the keys
- * that concern it and passes over the rest, and keeps no reference to the handle.
+ * so `rbm.hidden=300` overrides whatever a preset says for single branches.
+ *
+ * One handle may serve several calls: each reads the keys that concern it, and keeps no reference
+ * to the handle. A key for training that has no effect gives a warning, from fm_trainer_train() or,
+ * if no trainer has had the handle, from whichever call it is given to. fm_options_unused() tells
+ * of every other key.
  *
  * Threads: one at a time to change it; any number to read it.
  */
@@ -49,6 +53,14 @@ FM_API fm_status_t fm_options_set(fm_options_t *options, const char *key, const 
 
 /** Gives the value that holds for a key, valid until the options are changed or destroyed. */
 FM_API fm_status_t fm_options_get(const fm_options_t *options, const char *key, const char **value);
+
+/**
+ * The key of a setting that was made with fm_options_set(), and that no call has used or warned of
+ * since. Counted from 0; NULL after the last. Valid until the options are changed or destroyed.
+ * Ask once the calls have returned. To learn what one call ignores, give it a handle of its own.
+ * Limits are never listed.
+ */
+FM_API const char *fm_options_unused(const fm_options_t *options, size_t index);
 
 /** One cell of the table of options, as a static string; NULL after the last row. */
 FM_API const char *fm_options_describe(size_t row, fm_option_field_t field);

@@ -26,7 +26,7 @@ FM_API fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t *
 FM_API void fm_trainer_destroy(fm_trainer_t *trainer);
 
 /**
- * Adds a picture. Only the face is kept, at the working size.
+ * Adds a picture. Only its features are kept, at about a byte a value.
  *
  * @param trainer It takes pictures or vectors, not both.
  * @param image   The picture; FM_ERROR_NO_FACE if it is blank or faceless.
@@ -52,6 +52,21 @@ FM_API fm_status_t fm_trainer_add_images(fm_trainer_t *trainer, const fm_image_t
                                          fm_status_t *statuses);
 
 /**
+ * Decodes and adds a list of pictures with their labels, under the trainer's options `threads`,
+ * `limit.*` and `image.*`. Those that succeed are numbered in their order. fm_trainer_cancel() ends
+ * training only; this call is stopped through `progress`.
+ *
+ * @param trainer  The trainer. After a failure of the call itself, it has none of the pictures.
+ * @param pictures The list.
+ * @param progress Optional.
+ * @param user     Optional: passed to `progress`.
+ * @param results  Receives each picture's status and sample.
+ */
+FM_API fm_status_t fm_trainer_add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pictures,
+                                           fm_progress_fn progress, void *user,
+                                           fm_results_t **results);
+
+/**
  * As fm_trainer_add_image(), for a vector of finite values. All have one length; `vector.blocks`
  * cuts them into blocks. The model will take such vectors, and no pictures.
  */
@@ -70,7 +85,8 @@ FM_API fm_status_t fm_trainer_add_pair(fm_trainer_t *trainer, size_t first, size
 FM_API fm_status_t fm_trainer_exclude(fm_trainer_t *trainer, const size_t *samples, size_t count);
 
 /**
- * Trains. What could not be calibrated is told in warnings; FM_ERROR_DATA says what is missing.
+ * Trains. Warnings tell what could not be calibrated, and which options had no effect.
+ * FM_ERROR_DATA says what is missing.
  *
  * @param trainer  It keeps its samples, and can train again.
  * @param progress Optional.
@@ -86,7 +102,7 @@ FM_API fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progre
  * fm_model_embed() but not the same.
  */
 FM_API fm_status_t fm_trainer_embed(const fm_trainer_t *trainer, const fm_model_t *model,
-                                    const size_t *samples, size_t count, float *embeddings,
+                                    const size_t *samples, size_t count, float *templates,
                                     size_t capacity);
 
 /**

@@ -11,8 +11,8 @@
 
 enum { MAGIC_SIZE = 8, TAG_SIZE = 4, SIZE_OFFSET = 12, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
 
-const fm_file_kind fm_model_file = {"FMMODEL\n", "model", 1};
-const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 1};
+const fm_file_kind fm_model_file = {"FMMODEL\n", "model", 2};
+const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 2};
 const fm_file_kind fm_finder_file = {"FMFINDER", "face finder", 1};
 
 uint32_t fm_crc32(const void *bytes, size_t size)
@@ -73,6 +73,13 @@ void fm_write_section_end(fm_writer *writer, size_t mark)
     overwrite_u64(writer, mark - sizeof(uint64_t), writer->size - mark);
 }
 
+void fm_write_whole_section(fm_writer *writer, const char tag[4], fm_blob payload)
+{
+    const size_t mark = fm_write_section(writer, tag);
+    fm_write_bytes(writer, payload.bytes, payload.size);
+    fm_write_section_end(writer, mark);
+}
+
 fm_writer fm_writer_open(const fm_file_kind *kind)
 {
     fm_writer writer = {0};
@@ -130,6 +137,12 @@ uint64_t fm_read_u64(fm_reader *reader)
     uint64_t value = 0;
     read_into(reader, &value, sizeof value);
     return value;
+}
+
+uint32_t fm_read_below(fm_reader *reader, uint32_t bound)
+{
+    const uint32_t value = fm_read_u32(reader);
+    return fm_read_check(reader, value < bound) ? value : 0;
 }
 
 size_t fm_read_count(fm_reader *reader, size_t item_size)
@@ -212,15 +225,46 @@ fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t s
     return FM_OK;
 }
 
+uint32_t fm_file_version(const void *bytes)
+{
+    return fm_read_u32(&(fm_reader){(const uint8_t *)bytes + MAGIC_SIZE, sizeof(uint32_t)});
+}
+
+/* Takes the next section's payload, and gives its tag; NULL at the end, and for damage. */
+static const char *next_section(fm_reader *sections, fm_reader *payload)
+{
+    const char *tag = fm_read_bytes(sections, TAG_SIZE);
+    const uint64_t length = fm_read_u64(sections);
+    *payload =
+        (fm_reader){fm_read_bytes(sections, (size_t)FM_MIN(length, SIZE_MAX)), (size_t)length};
+    return sections->failed ? NULL : tag;
+}
+
+fm_status_t fm_check_sections(const fm_file_kind *kind, fm_reader sections, const char *known)
+{
+    fm_reader payload;
+    while (sections.size > 0) {
+        const char *tag = next_section(&sections, &payload);
+        if (!tag)
+            return fm_reader_close(&sections, "list of sections");
+        bool readable = tag[0] >= 'a' && tag[0] <= 'z';
+        for (const char *own = known; *own && !readable; own += TAG_SIZE)
+            readable = memcmp(tag, own, TAG_SIZE) == 0;
+        if (!readable)
+            return FM_FAIL(FM_ERROR_VERSION,
+                           "the %s is from a newer release (it needs its section '%.4s'); upgrade "
+                           "facemetric",
+                           kind->name, tag);
+    }
+    return FM_OK;
+}
+
 fm_reader fm_read_section(fm_reader sections, const char tag[4])
 {
-    while (!sections.failed) {
-        const void *found = fm_read_bytes(&sections, TAG_SIZE);
-        const uint64_t length = fm_read_u64(&sections);
-        const uint8_t *payload = fm_read_bytes(&sections, (size_t)FM_MIN(length, SIZE_MAX));
-        if (found && payload && memcmp(found, tag, TAG_SIZE) == 0)
-            return (fm_reader){payload, (size_t)length, false};
-    }
+    fm_reader payload;
+    for (const char *found = NULL; (found = next_section(&sections, &payload));)
+        if (memcmp(found, tag, TAG_SIZE) == 0)
+            return payload;
     return (fm_reader){.failed = true};
 }
 

@@ -3,6 +3,9 @@
  *
  *     magic[8]  version:u32  file size:u64  { tag[4]  length:u64  payload }...  CRC-32:u32
  *
+ * A reader may pass over a section that it does not know only if the tag starts with a small
+ * letter.
+ *
  * Writers and readers remember their first failure and then do nothing, so a caller checks once.
  */
 #ifndef FM_CORE_CONTAINER_H
@@ -17,6 +20,11 @@ typedef struct {
 } fm_file_kind;
 
 extern const fm_file_kind fm_model_file, fm_gallery_file, fm_finder_file;
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} fm_blob;
 
 typedef struct {
     uint8_t *bytes;
@@ -41,6 +49,7 @@ fm_status_t fm_writer_close(fm_writer *writer, void **bytes, size_t *size);
 /* Starts a section, and returns the mark that ends it. Sections may nest. */
 size_t fm_write_section(fm_writer *writer, const char tag[4]);
 void fm_write_section_end(fm_writer *writer, size_t mark);
+void fm_write_whole_section(fm_writer *writer, const char tag[4], fm_blob payload);
 
 void fm_write_bytes(fm_writer *writer, const void *bytes, size_t size);
 void fm_write_u32(fm_writer *writer, uint32_t value);
@@ -51,6 +60,12 @@ void fm_write_string(fm_writer *writer, const char *text); /* length:u32, bytes,
 /* Checks the magic, the size, the checksum and the version; `reader` then holds the sections. */
 fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t size,
                            fm_reader *reader);
+
+/* The format version of a file that fm_reader_open() has accepted. */
+uint32_t fm_file_version(const void *bytes);
+
+/* FM_ERROR_VERSION if a section is needed, and is none of `known`, whose tags follow each other. */
+fm_status_t fm_check_sections(const fm_file_kind *kind, fm_reader sections, const char *known);
 
 /* The payload of the first section with this tag; a failed reader if there is none. */
 fm_reader fm_read_section(fm_reader sections, const char tag[4]);
@@ -66,6 +81,9 @@ const void *fm_read_bytes(fm_reader *reader, size_t size);
 uint32_t fm_read_u32(fm_reader *reader);
 uint64_t fm_read_u64(fm_reader *reader);
 const char *fm_read_string(fm_reader *reader);
+
+/* A u32 that must be below `bound`. */
+uint32_t fm_read_below(fm_reader *reader, uint32_t bound);
 
 /* A u32 that counts items of at least `item_size` bytes each, all of which must still follow. */
 size_t fm_read_count(fm_reader *reader, size_t item_size);

@@ -12,6 +12,7 @@
 #include "core/file.h"
 
 #include "core/memory.h"
+#include "core/progress.h"
 #include "core/text.h"
 
 #include <errno.h>
@@ -185,23 +186,16 @@ static int try_lock(const char *path, const char *lock_path)
     return -1;
 }
 
-static double seconds_now(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 fm_status_t fm_file_lock_take(const char *path, double timeout, fm_file_lock *lock)
 {
     FM_TRY(fm_file_resolve(path, lock->path));
     char lock_path[COMPANION_SIZE];
     name_companion(lock->path, "lock", lock_path);
-    const double deadline = seconds_now() + timeout;
+    const double deadline = fm_seconds_now() + timeout;
     while ((lock->descriptor = try_lock(lock->path, lock_path)) < 0) {
         if (errno != EWOULDBLOCK)
             return fm_fail_errno("write in the folder of", path);
-        if (seconds_now() >= deadline)
+        if (fm_seconds_now() >= deadline)
             return FM_FAIL(
                 FM_ERROR_CONFLICT,
                 "%.400s is still locked after %g s (by %s): another program or handle has it "

@@ -33,6 +33,11 @@ const fm_key_row *fm_key_describe(fm_key key)
     return &TABLE[key];
 }
 
+bool fm_key_shapes_training(fm_key key)
+{
+    return TABLE[key].scope != FM_SCOPE_CALL || key == FM_KEY_DETECT_CHOOSE;
+}
+
 const char *fm_options_describe(size_t row, fm_option_field_t field)
 {
     static const char *const SCOPES[] = {"call", "model", "branch", "set", "layer"};
@@ -102,8 +107,10 @@ int fm_parse_flag(const char *text)
     return index < 0 ? -1 : index % 2;
 }
 
-static bool in_range(const fm_key_row *row, double number)
+static bool allows(const fm_key_row *row, double number)
 {
+    if ((row->type == FM_TYPE_INTEGER || row->type == FM_TYPE_SIZE) && number != floor(number))
+        return false;
     char low_text[32];
     const char *dots = strstr(row->range, "..");
     fm_format(low_text, sizeof low_text, "%.*s", (int)(dots - row->range), row->range);
@@ -113,14 +120,18 @@ static bool in_range(const fm_key_row *row, double number)
            low <= number && number <= high;
 }
 
+bool fm_key_allows(fm_key key, double number)
+{
+    return TABLE[key].type == FM_TYPE_BOOLEAN ? number == 0 || number == 1
+                                              : allows(&TABLE[key], number);
+}
+
 /* Whether `text` is 1 to `most` numbers in the row's range, with `separator` between them. */
 static bool are_numbers(const fm_key_row *row, const char *text, char separator, size_t most)
 {
-    const bool whole = row->type == FM_TYPE_INTEGER || row->type == FM_TYPE_SIZE;
     for (size_t count = 0; count < most; count++) {
         double number = 0;
-        if (!fm_parse_number(&text, &number) || !in_range(row, number) ||
-            (whole && number != floor(number)))
+        if (!fm_parse_number(&text, &number) || !allows(row, number))
             return false;
         if (*text != separator)
             return *text == '\0';

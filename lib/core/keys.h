@@ -2,6 +2,7 @@
 #ifndef FM_CORE_KEYS_H
 #define FM_CORE_KEYS_H
 
+#include "core/choices.h"
 #include "core/status.h"
 
 typedef enum {
@@ -43,10 +44,15 @@ typedef struct {
 
 const fm_key_row *fm_key_describe(fm_key key);
 
+bool fm_key_shapes_training(fm_key key);
+
 /* Finds a key by its name. The error for an unknown one suggests the nearest. */
 fm_status_t fm_key_find(const char *name, fm_key *key);
 
 fm_status_t fm_key_check(fm_key key, const char *value);
+
+/* Whether a key of numbers takes this one: within its range, and whole if it must be. */
+bool fm_key_allows(fm_key key, double number);
 
 /* The position of the `length` characters of `word` among "a|b|c", or -1. */
 int fm_choice_index(const char *choices, const char *word, size_t length);

@@ -4,6 +4,7 @@
 #include "core/presets.h"
 #include "core/text.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,9 @@ typedef struct {
     fm_key key;
     fm_place place;
     char *value;
+    const char
+        *given_as; /* the caller's spelling of the key, after the value; NULL for a preset's */
+    atomic_bool used;
 } setting;
 
 struct fm_options {
@@ -68,18 +72,21 @@ static fm_status_t parse_key(const char *text, fm_key *key, fm_place *place)
     return FM_OK;
 }
 
-static fm_status_t append(fm_options_t *options, fm_key key, fm_place place, const char *value)
+static fm_status_t append(fm_options_t *options, fm_key key, fm_place place, const char *value,
+                          const char *given_as)
 {
     setting *settings =
         fm_grow(options->settings, &options->capacity, options->count + 1, sizeof *settings);
     if (!settings)
         return FM_ERROR_MEMORY;
     options->settings = settings;
-    const size_t size = strlen(value) + 1;
-    char *copy = fm_alloc(size, 1);
+    const size_t size = strlen(value) + 1, key_size = given_as ? strlen(given_as) + 1 : 0;
+    char *copy = fm_alloc(size + key_size, 1);
     if (!copy)
         return FM_ERROR_MEMORY;
     memcpy(copy, value, size);
+    if (given_as)
+        given_as = memcpy(copy + size, given_as, key_size);
 
     size_t kept = 0;
     for (size_t i = 0; i < options->count; i++) {
@@ -88,18 +95,39 @@ static fm_status_t append(fm_options_t *options, fm_key key, fm_place place, con
         else
             settings[kept++] = settings[i];
     }
-    settings[kept] = (setting){key, place, copy};
+    settings[kept] = (setting){key, place, copy, given_as};
     options->count = kept + 1;
     return FM_OK;
 }
 
-fm_status_t fm_options_assign(fm_options_t *options, const char *key, const char *value)
+static fm_status_t assign(fm_options_t *options, const char *key, const char *value, bool by_caller)
 {
     fm_key found = 0;
     fm_place place = FM_WHOLE_MODEL;
     FM_TRY(parse_key(key, &found, &place));
     FM_TRY(fm_key_check(found, value));
-    return append(options, found, place, value);
+    return append(options, found, place, value, by_caller ? key : NULL);
+}
+
+fm_status_t fm_options_assign(fm_options_t *options, const char *key, const char *value)
+{
+    return assign(options, key, value, false);
+}
+
+/* The setting that holds at a place, or NULL. */
+static setting *find(const fm_options_t *options, fm_key key, fm_place place)
+{
+    for (size_t i = options ? options->count : 0; i-- > 0;)
+        if (options->settings[i].key == key && covers(options->settings[i].place, place))
+            return &options->settings[i];
+    return NULL;
+}
+
+/* A value, without counting that as its use. */
+static const char *peek(const fm_options_t *options, fm_key key, fm_place place)
+{
+    const setting *found = find(options, key, place);
+    return found ? found->value : fm_key_describe(key)->initial;
 }
 
 /* Cuts `lines` into pieces. */
@@ -150,7 +178,7 @@ fm_status_t fm_options_copy(const fm_options_t *options, fm_options_t **copy)
     fm_status_t status = made ? FM_OK : FM_ERROR_MEMORY;
     for (size_t i = 0; status == FM_OK && i < options->count; i++) {
         const setting *source = &options->settings[i];
-        status = append(made, source->key, source->place, source->value);
+        status = append(made, source->key, source->place, source->value, source->given_as);
     }
     return hand_over(status, made, copy);
 }
@@ -177,7 +205,7 @@ fm_status_t fm_options_set(fm_options_t *options, const char *key, const char *v
     FM_REQUIRE(options);
     FM_REQUIRE(key);
     FM_REQUIRE(value);
-    return fm_options_assign(options, key, value);
+    return assign(options, key, value, true);
 }
 
 fm_status_t fm_options_get(const fm_options_t *options, const char *key, const char **value)
@@ -188,16 +216,23 @@ fm_status_t fm_options_get(const fm_options_t *options, const char *key, const c
     fm_key found = 0;
     fm_place place = FM_WHOLE_MODEL;
     FM_TRY(parse_key(key, &found, &place));
-    *value = fm_option_text(options, found, place);
+    *value = peek(options, found, place);
     return FM_OK;
 }
 
 const char *fm_option_text(const fm_options_t *options, fm_key key, fm_place place)
 {
-    for (size_t i = options ? options->count : 0; i-- > 0;)
-        if (options->settings[i].key == key && covers(options->settings[i].place, place))
-            return options->settings[i].value;
-    return fm_key_describe(key)->initial;
+    setting *found = find(options, key, place);
+    if (!found)
+        return fm_key_describe(key)->initial;
+    if (!found->used)
+        found->used = true;
+    return found->value;
+}
+
+bool fm_option_is_set(const fm_options_t *options, fm_key key)
+{
+    return find(options, key, FM_WHOLE_MODEL);
 }
 
 bool fm_option_flag(const fm_options_t *options, fm_key key, fm_place place)
@@ -244,6 +279,54 @@ fm_size fm_option_size(const fm_options_t *options, fm_key key, fm_place place)
     return (fm_size){(int)sides[0], (int)sides[count > 1]};
 }
 
+/* A limit that the input never came near is no mistake. */
+static bool is_unused(const setting *item)
+{
+    const char *name = fm_key_describe(item->key)->name;
+    return item->given_as && !item->used && strncmp(name, "limit.", strlen("limit.")) != 0;
+}
+
+const char *fm_options_unused(const fm_options_t *options, size_t index)
+{
+    for (size_t i = 0; options && i < options->count; i++)
+        if (is_unused(&options->settings[i]) && index-- == 0)
+            return options->settings[i].given_as;
+    return NULL;
+}
+
+void fm_options_set_used(const fm_options_t *options, fm_key_filter filter, bool used)
+{
+    for (size_t i = 0; options && i < options->count; i++)
+        if (filter(options->settings[i].key))
+            options->settings[i].used = used;
+}
+
+void fm_options_warn_unused(const fm_options_t *options, fm_key_filter filter, const char *reason)
+{
+    char keys[FM_WARNING_SIZE / 2];
+    size_t length = 0;
+    for (size_t i = 0; options && i < options->count && length < sizeof keys; i++)
+        if (is_unused(&options->settings[i]) && filter(options->settings[i].key))
+            length += fm_format(keys + length, sizeof keys - length, "%s%s", length ? ", " : "",
+                                options->settings[i].given_as);
+    if (length > 0)
+        fm_warn("setting %s had no effect: %s", keys, reason);
+}
+
+/* The seed and the detector's settings also serve programs that train nothing. */
+static bool is_only_for_training(fm_key key)
+{
+    return fm_key_shapes_training(key) && key != FM_KEY_SEED && key != FM_KEY_DETECT_MIN_SIZE &&
+           key != FM_KEY_DETECT_THRESHOLD;
+}
+
+void fm_options_warn_untrained(const fm_options_t *options)
+{
+    fm_options_warn_unused(options, is_only_for_training,
+                           "it is for training, and nothing is trained");
+    fm_options_set_used(options, is_only_for_training, true);
+}
+
 /* Writes a line at `lines + length`, or only measures it if `lines` is NULL. Returns its end. */
 static size_t print_line(char *lines, size_t length, fm_key key, fm_place place, const char *value)
 {
@@ -266,7 +349,7 @@ static size_t print_lines(const fm_options_t *options, char *lines)
     for (fm_key key = 0; key < FM_KEY_COUNT; key++) {
         if (fm_key_describe(key)->scope == FM_SCOPE_CALL)
             continue;
-        const char *general = fm_option_text(options, key, FM_WHOLE_MODEL);
+        const char *general = peek(options, key, FM_WHOLE_MODEL);
         length = print_line(lines, length, key, FM_WHOLE_MODEL, general);
         for (size_t i = 0; i < options->count; i++) {
             const setting *local = &options->settings[i];

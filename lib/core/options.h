@@ -1,6 +1,9 @@
 /*
  * Typed reading of options. Values were checked against the table when they were set, so these
  * calls cannot fail. NULL options give the table's defaults.
+ *
+ * Reading a setting marks it as used, and unused ones draw warnings. So read a key only where its
+ * value matters.
  */
 #ifndef FM_CORE_OPTIONS_H
 #define FM_CORE_OPTIONS_H
@@ -35,7 +38,7 @@ bool fm_option_flag(const fm_options_t *options, fm_key key, fm_place place);
 size_t fm_option_count(const fm_options_t *options, fm_key key, fm_place place);
 double fm_option_number(const fm_options_t *options, fm_key key, fm_place place);
 
-/* The value's position among the key's choices. */
+/* A constant of the key's enum in choices.h. */
 int fm_option_choice(const fm_options_t *options, fm_key key, fm_place place);
 
 fm_size fm_option_size(const fm_options_t *options, fm_key key, fm_place place);
@@ -44,7 +47,20 @@ fm_size fm_option_size(const fm_options_t *options, fm_key key, fm_place place);
 size_t fm_option_numbers(const fm_options_t *options, fm_key key, fm_place place, double *numbers,
                          size_t capacity);
 
-/* fm_options_set(), for use inside another public call. */
+/* Whether a key without a prefix has another source than the table's default. */
+bool fm_option_is_set(const fm_options_t *options, fm_key key);
+
+typedef bool (*fm_key_filter)(fm_key key);
+
+void fm_options_set_used(const fm_options_t *options, fm_key_filter filter, bool used);
+
+/* One warning that names the caller's unused settings among these keys, if there are any. */
+void fm_options_warn_unused(const fm_options_t *options, fm_key_filter filter, const char *reason);
+
+/* For each public call that takes options and trains nothing. A handle gets its warning once. */
+void fm_options_warn_untrained(const fm_options_t *options);
+
+/* fm_options_set(), for a setting of the library's own. */
 fm_status_t fm_options_assign(fm_options_t *options, const char *key, const char *value);
 
 /* A copy of `options`, or the default preset if that is NULL. */
@@ -54,8 +70,8 @@ fm_status_t fm_options_copy(const fm_options_t *options, fm_options_t **copy);
 fm_status_t fm_options_parse(const char *lines, fm_options_t **options);
 
 /*
- * Lines for fm_options_parse() that state every key that shapes a model, defaults too, so that a
- * later release with other defaults reads the same values. NULL when out of memory.
+ * Lines for fm_options_parse() that state every key that shapes a model, defaults too: a record of
+ * how it was trained. NULL when out of memory.
  */
 char *fm_options_resolve(const fm_options_t *options, fm_arena *arena);
 

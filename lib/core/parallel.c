@@ -1,15 +1,19 @@
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for sched_getaffinity() */
 #include "core/parallel.h"
 
 #include <pthread.h>
-#include <unistd.h>
+#include <sched.h>
 
 enum { MAX_THREADS = 256 };
+
+/* A job can be much shorter than a callback into an interpreter. */
+static const double SECONDS_BETWEEN_REPORTS = 0.05;
 
 typedef struct {
     fm_job job;
     void *context;
     size_t count;
-    atomic_size_t next;
+    atomic_size_t next, next_worker;
 
     pthread_mutex_t lock; /* guards the rest, which the threads leave behind as they end */
     fm_status_t status;
@@ -32,11 +36,16 @@ static void leave_outcome(job_loop *loop, fm_status_t status)
 
 static fm_status_t run_jobs(job_loop *loop, fm_progress progress)
 {
+    const size_t worker = loop->next_worker++;
     fm_status_t status = FM_OK;
+    double next_report = 0;
     for (size_t index = loop->next++; index < loop->count; index = loop->next++) {
-        status = fm_progress_report(progress, (double)index / (double)loop->count);
+        if (progress.listener && fm_seconds_now() >= next_report) {
+            status = fm_progress_report(progress, (double)index / (double)loop->count);
+            next_report = fm_seconds_now() + SECONDS_BETWEEN_REPORTS;
+        }
         if (status == FM_OK)
-            status = loop->job(loop->context, index);
+            status = loop->job(loop->context, index, worker);
         if (status != FM_OK)
             loop->next = loop->count;
     }
@@ -49,10 +58,18 @@ static void *run_thread(void *loop)
     return NULL;
 }
 
+/* The set is too small only where there are over a thousand CPUs. */
+static size_t usable_cpus(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed)
+                                                               : MAX_THREADS;
+}
+
 size_t fm_thread_count(size_t threads)
 {
-    const long count = threads ? (long)FM_MIN(threads, MAX_THREADS) : sysconf(_SC_NPROCESSORS_ONLN);
-    return (size_t)FM_CLAMP(count, 1, MAX_THREADS);
+    threads = threads ? threads : usable_cpus();
+    return FM_MIN(threads, MAX_THREADS);
 }
 
 fm_status_t fm_parallel_for(size_t count, size_t threads, fm_job job, void *context,

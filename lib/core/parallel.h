@@ -4,9 +4,13 @@
 
 #include "core/progress.h"
 
-typedef fm_status_t (*fm_job)(void *context, size_t index);
+/* `worker` numbers the thread from 0, for state that its jobs share. */
+typedef fm_status_t (*fm_job)(void *context, size_t index, size_t worker);
 
-/* The number of threads that a request for `threads` gives: 0 means one for each CPU. */
+/*
+ * The number of threads that a request for `threads` gives: 0 means one for each CPU that the
+ * calling thread may run on.
+ */
 size_t fm_thread_count(size_t threads);
 
 /*

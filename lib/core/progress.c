@@ -1,5 +1,14 @@
 #include "core/progress.h"
 
+#include <time.h>
+
+double fm_seconds_now(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static double position(fm_progress progress, double fraction)
 {
     return progress.begin + FM_CLAMP(fraction, 0, 1) * (progress.end - progress.begin);

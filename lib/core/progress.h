@@ -23,6 +23,9 @@ typedef struct {
 
 #define FM_NO_PROGRESS ((fm_progress){0})
 
+/* By a clock that never jumps. */
+double fm_seconds_now(void);
+
 /* The part from `begin` to `end` of `whole`. A NULL stage keeps the name. */
 fm_progress fm_progress_part(fm_progress whole, double begin, double end, const char *stage);
 

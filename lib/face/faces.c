@@ -1,9 +1,33 @@
-/* The public list of faces. */
-#include "face/cascade/finder.h"
+#include "face/faces.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+fm_status_t fm_faces_new(const fm_image_t *image, const fm_detection *items, size_t count,
+                         fm_faces_t **faces)
+{
+    *faces = fm_alloc(1, sizeof **faces + count * sizeof *items);
+    if (!*faces)
+        return FM_ERROR_MEMORY;
+    **faces = (fm_faces_t){image->full_size, fm_plane_size(image->plane), .count = count};
+    for (size_t i = 0; i < count; i++)
+        (*faces)->faces[i] = items[i];
+    return FM_OK;
+}
+
+fm_detection fm_faces_rescaled(const fm_faces_t *faces, size_t index, fm_size frame)
+{
+    fm_detection face = faces->faces[index];
+    const fm_point corner =
+        fm_point_rescale((fm_point){face.box.x, face.box.y}, faces->frame, frame);
+    const fm_point sides =
+        fm_point_rescale((fm_point){face.box.width, face.box.height}, faces->frame, frame);
+    face.box = (fm_box){corner.x, corner.y, sides.x, sides.y};
+    for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
+        face.shape.points[i] = fm_point_rescale(face.shape.points[i], faces->frame, frame);
+    return face;
+}
 
 void fm_faces_destroy(fm_faces_t *faces)
 {
@@ -20,7 +44,7 @@ double fm_faces_score(const fm_faces_t *faces, size_t index)
     return index < fm_faces_count(faces) ? faces->faces[index].score : NAN;
 }
 
-static fm_status_t check_index(const fm_faces_t *faces, size_t index)
+fm_status_t fm_faces_check_index(const fm_faces_t *faces, size_t index)
 {
     if (index >= faces->count)
         return FM_FAIL(FM_ERROR_ARGUMENT, "there is no face %zu in a list of %zu; count from 0",
@@ -33,7 +57,7 @@ fm_status_t fm_faces_box(const fm_faces_t *faces, size_t index, float *box, size
     fm_enter();
     FM_REQUIRE(faces);
     FM_REQUIRE(box);
-    FM_TRY(check_index(faces, index));
+    FM_TRY(fm_faces_check_index(faces, index));
     FM_TRY(fm_check_capacity(capacity, sizeof(fm_box) / sizeof *box));
     memcpy(box, &faces->faces[index].box, sizeof(fm_box));
     return FM_OK;
@@ -45,8 +69,8 @@ fm_status_t fm_faces_landmarks(const fm_faces_t *faces, size_t index, float *poi
     fm_enter();
     FM_REQUIRE(faces);
     FM_REQUIRE(points);
-    FM_TRY(check_index(faces, index));
-    FM_TRY(fm_check_capacity(capacity, FM_SHAPE_VALUES));
+    FM_TRY(fm_faces_check_index(faces, index));
+    FM_TRY(fm_check_capacity(capacity, 2 * FM_LANDMARK_COUNT));
     memcpy(points, &faces->faces[index].shape, sizeof(fm_shape));
     return FM_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef FM_FEATURES_DESCRIPTOR_H
 #define FM_FEATURES_DESCRIPTOR_H
 
-#include "core/options.h"
+#include "core/parameters.h"
 #include "image/plane.h"
 #include "kernels/descriptors.h"
 
@@ -37,12 +37,11 @@ typedef struct {
 } fm_demand;
 
 typedef struct {
-    uint32_t revision;
+    fm_kind kind;
     bool has_cells;
 
-    /* Reads the set's options into settings of the descriptor's own, which live in `arena`. */
-    fm_status_t (*configure)(const fm_options_t *options, fm_place place, fm_arena *arena,
-                             const void **settings);
+    /* Reads the set's parameters into settings of the descriptor's own, which live in `arena`. */
+    fm_status_t (*configure)(fm_parameters *source, fm_arena *arena, const void **settings);
 
     fm_demand (*demand)(const void *settings, fm_patch_shape shape);
 
@@ -51,6 +50,9 @@ typedef struct {
 } fm_descriptor_type;
 
 extern const fm_descriptor_type fm_pixels, fm_lbp, fm_hlbp, fm_poem, fm_sift, fm_gabor;
+
+/* Every revision of every descriptor, and then NULL. See kinds.c. */
+extern const fm_kind *const *const fm_descriptor_kinds;
 
 static inline size_t fm_size_area(fm_size size)
 {

@@ -157,7 +157,7 @@ static fm_status_t extract(const fm_features *features, const fm_face *face, flo
     return run_levels(&work);
 }
 
-fm_status_t fm_features_extract(const fm_features *features, const fm_face *face, float *values)
+fm_status_t fm_features_extract(const void *features, const fm_face *face, float *values)
 {
     fm_arena scratch = {0};
     const fm_status_t status = extract(features, face, values, &scratch);

@@ -64,13 +64,12 @@ static void fill_band(double wavelength, double deviation, fm_gabor_band *band)
     }
 }
 
-static fm_status_t configure(const fm_options_t *options, fm_place place, fm_arena *arena,
-                             const void **settings)
+static fm_status_t configure(fm_parameters *source, fm_arena *arena, const void **settings)
 {
-    gabor_settings gabor = {.band_count = fm_option_count(options, FM_KEY_GABOR_BANDS, place),
-                            .step = (int)fm_option_count(options, FM_KEY_GABOR_STEP, place)};
-    const double shortest = fm_option_number(options, FM_KEY_GABOR_WAVELENGTH, place);
-    const double sigma = fm_option_number(options, FM_KEY_GABOR_SIGMA, place);
+    gabor_settings gabor = {.band_count = fm_parameter_count(source, FM_KEY_GABOR_BANDS)};
+    gabor.step = (int)fm_parameter_count(source, FM_KEY_GABOR_STEP);
+    const double shortest = fm_parameter_number(source, FM_KEY_GABOR_WAVELENGTH);
+    const double sigma = fm_parameter_number(source, FM_KEY_GABOR_SIGMA);
     for (size_t b = 0; b < gabor.band_count; b++) {
         const double wavelength = shortest * exp2((double)b / 2);
         fm_gabor_band *band = &gabor.bands[b];
@@ -143,4 +142,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor_type fm_gabor = {1, false, configure, demand, describe};
+const fm_descriptor_type fm_gabor = {{"gabor", 1}, false, configure, demand, describe};

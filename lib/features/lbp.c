@@ -17,30 +17,29 @@ typedef struct {
     size_t ring_count;
 } lbp_settings;
 
-static fm_status_t configure_radii(const fm_options_t *options, fm_place place, fm_key key,
-                                   fm_arena *arena, const void **settings)
+static fm_status_t configure_radii(fm_parameters *source, fm_key key, fm_arena *arena,
+                                   const void **settings)
 {
     double radii[MOST_RADII];
-    lbp_settings lbp = {.ring_count = fm_option_numbers(options, key, place, radii, MOST_RADII)};
+    lbp_settings lbp = {.ring_count = fm_parameter_numbers(source, key, radii, MOST_RADII)};
     if (lbp.ring_count < 1 || lbp.ring_count > MOST_RADII)
         return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' has %zu radii; give 1 to %d",
                        fm_key_describe(key)->name, lbp.ring_count, MOST_RADII);
+    const bool interpolate = fm_parameter_flag(source, FM_KEY_LBP_INTERPOLATE);
     for (size_t i = 0; i < lbp.ring_count; i++)
-        lbp.rings[i] = (fm_ring){radii[i], fm_option_flag(options, FM_KEY_LBP_INTERPOLATE, place)};
+        lbp.rings[i] = (fm_ring){radii[i], interpolate};
     *settings = fm_arena_copy(arena, &lbp, 1, sizeof lbp);
     return *settings ? FM_OK : FM_ERROR_MEMORY;
 }
 
-static fm_status_t configure_lbp(const fm_options_t *options, fm_place place, fm_arena *arena,
-                                 const void **settings)
+static fm_status_t configure_lbp(fm_parameters *source, fm_arena *arena, const void **settings)
 {
-    return configure_radii(options, place, FM_KEY_LBP_RADIUS, arena, settings);
+    return configure_radii(source, FM_KEY_LBP_RADIUS, arena, settings);
 }
 
-static fm_status_t configure_hlbp(const fm_options_t *options, fm_place place, fm_arena *arena,
-                                  const void **settings)
+static fm_status_t configure_hlbp(fm_parameters *source, fm_arena *arena, const void **settings)
 {
-    return configure_radii(options, place, FM_KEY_HLBP_RADII, arena, settings);
+    return configure_radii(source, FM_KEY_HLBP_RADII, arena, settings);
 }
 
 static size_t bin_count(const lbp_settings *lbp)
@@ -86,5 +85,5 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return fm_count_patterns(map, bin_count(lbp), patches, 0, scratch);
 }
 
-const fm_descriptor_type fm_lbp = {1, true, configure_lbp, demand, describe};
-const fm_descriptor_type fm_hlbp = {1, true, configure_hlbp, demand, describe};
+const fm_descriptor_type fm_lbp = {{"lbp", 1}, true, configure_lbp, demand, describe};
+const fm_descriptor_type fm_hlbp = {{"hlbp", 1}, true, configure_hlbp, demand, describe};

@@ -1,10 +1,9 @@
 /* Grey levels from 0 to 1, row by row. */
 #include "features/descriptor.h"
 
-static fm_status_t configure(const fm_options_t *options, fm_place place, fm_arena *arena,
-                             const void **settings)
+static fm_status_t configure(fm_parameters *source, fm_arena *arena, const void **settings)
 {
-    (void)options, (void)place, (void)arena;
+    (void)source, (void)arena;
     *settings = NULL;
     return FM_OK;
 }
@@ -30,4 +29,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor_type fm_pixels = {1, false, configure, demand, describe};
+const fm_descriptor_type fm_pixels = {{"pixels", 1}, false, configure, demand, describe};

@@ -1,21 +1,11 @@
 /*
- * From options to a plan: the feature sets, their passes, and the layout of the vector. Values run
- * set by set, place by place, and scale by scale.
+ * The front end "descriptors", from its parameters to a plan: the feature sets, their passes, and
+ * the layout of the vector. Values run set by set, place by place, and scale by scale.
  */
 #include "features/plan.h"
 
-#include "core/text.h"
-#include "features/words.h"
-
-#define DESCRIPTOR_NAMES "pixels|lbp|hlbp|poem|sift|gabor"
-
-static const fm_descriptor_type *const DESCRIPTORS[] = {&fm_pixels, &fm_lbp,  &fm_hlbp,
-                                                        &fm_poem,   &fm_sift, &fm_gabor};
-
 /* With these, a face takes well under a second, and about 100 MB, at the worst. */
 enum {
-    MOST_SETS = 64, /* in one branch */
-    MOST_MODEL_SETS = 256,
     MOST_SCALES = 16,
     MOST_PATCHES = 1 << 14,
     MOST_LEVEL_PIXELS = 1 << 23,
@@ -24,32 +14,35 @@ enum {
 };
 
 typedef struct {
-    const fm_options_t *options;
-    fm_view view;
+    fm_parameters *source;
+    fm_crop crop;
     fm_feature_budget *budget;
     fm_features *features;
     fm_arena *arena;
 } planner;
 
-static fm_status_t read_set(const planner *plan, fm_word item, fm_place place, fm_feature_set *set)
+static fm_status_t read_set(const planner *plan, fm_word item, fm_feature_set *set)
 {
+    fm_parameters *source = plan->source;
     const char *at = memchr(item.text, '@', item.length);
     if (!at)
         return FM_FAIL(FM_ERROR_ARGUMENT, "write it as DESCRIPTOR@REGION, such as lbp@face");
-    const fm_word name = {item.text, at - item.text};
-    const int descriptor = fm_word_among(name, DESCRIPTOR_NAMES);
-    const int kind =
-        fm_word_among((fm_word){at + 1, item.length - name.length - 1}, FM_REGION_NAMES);
-    if (descriptor < 0)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "unknown descriptor; choose one of " DESCRIPTOR_NAMES);
-    if (kind < 0)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "unknown region; choose one of " FM_REGION_NAMES);
-    set->descriptor = DESCRIPTORS[descriptor];
-    set->even_lighting = fm_option_choice(plan->options, FM_KEY_ILLUMINATION, place) > 0;
-    set->unit_sum = fm_option_flag(plan->options, FM_KEY_UNIT_SUM, place);
-    set->square_root = fm_option_flag(plan->options, FM_KEY_SQRT, place);
-    FM_TRY(fm_region_read(plan->options, place, kind, plan->view, &set->region));
-    return set->descriptor->configure(plan->options, place, plan->arena, &set->settings);
+    const size_t name_length = (size_t)(at - item.text);
+    const fm_kind *descriptor = NULL;
+    FM_TRY(fm_parameter_kind(source, fm_descriptor_kinds, "descriptor", item.text, name_length,
+                             &descriptor));
+    const int region = fm_word_among((fm_word){at + 1, item.length - name_length - 1},
+                                     FM_CHOICE_NAMES(FM_REGION_CHOICES));
+    if (region < 0)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "unknown region; choose one of %s",
+                       FM_CHOICE_NAMES(FM_REGION_CHOICES));
+    set->descriptor = (const fm_descriptor_type *)descriptor;
+    set->even_lighting =
+        fm_parameter_choice(source, FM_KEY_ILLUMINATION) == FM_ILLUMINATION_TAN_TRIGGS;
+    set->unit_sum = fm_parameter_flag(source, FM_KEY_UNIT_SUM);
+    set->square_root = fm_parameter_flag(source, FM_KEY_SQRT);
+    FM_TRY(fm_region_read(source, region, plan->crop, set->descriptor->has_cells, &set->region));
+    return set->descriptor->configure(source, plan->arena, &set->settings);
 }
 
 static fm_status_t add_work(planner *plan, const fm_pass *pass)
@@ -58,7 +51,7 @@ static fm_status_t add_work(planner *plan, const fm_pass *pass)
     const double border = 2.0 * pass->demand.margin;
     const double pixels = (extent.width + border) * (extent.height + border);
     const size_t places = fm_size_area(pass->set->region.grid);
-    plan->budget->work += RESAMPLING_WORK * (pixels + fm_size_area(plan->view.size)) +
+    plan->budget->work += RESAMPLING_WORK * (pixels + fm_size_area(plan->crop.size)) +
                           pixels * pass->demand.work_per_area_pixel +
                           places * pass->demand.work_per_patch;
     plan->features->patch_count += places;
@@ -104,25 +97,19 @@ static fm_status_t place_passes(planner *plan, fm_pass *passes, size_t count)
     for (size_t i = 0; i < count; i++)
         passes[i].stride = stride;
     const size_t length = fm_product(stride, fm_size_area(passes->set->region.grid));
-    if (length > plan->budget->most_values - plan->budget->values)
-        return FM_FAIL(FM_ERROR_LIMIT,
-                       "its %zu values bring the features over the limit of %zu; ask for fewer, or "
-                       "raise limit.dimensions",
-                       length, plan->budget->most_values);
-    plan->budget->values += length;
+    FM_TRY(fm_budget_take(plan->budget, length));
     layout->length += length;
     return FM_OK;
 }
 
-static fm_status_t add_set(planner *plan, fm_word item, fm_place place)
+static fm_status_t add_set(planner *plan, fm_word item, fm_feature_set *set)
 {
     fm_features *features = plan->features;
-    fm_feature_set *set = &features->sets[place.index];
-    FM_TRY(read_set(plan, item, place, set));
+    FM_TRY(read_set(plan, item, set));
     set->split = set->region.kind == FM_REGION_POINTS &&
-                 fm_option_flag(plan->options, FM_KEY_POINTS_SPLIT, place);
+                 fm_parameter_flag(plan->source, FM_KEY_POINTS_SPLIT);
     double scales[MOST_SCALES];
-    set->scale_count = fm_option_numbers(plan->options, FM_KEY_SCALES, place, scales, MOST_SCALES);
+    set->scale_count = fm_parameter_numbers(plan->source, FM_KEY_SCALES, scales, MOST_SCALES);
     if (set->scale_count < 1 || set->scale_count > MOST_SCALES)
         return FM_FAIL(FM_ERROR_ARGUMENT, "option 'scales' has %zu numbers; give 1 to %d",
                        set->scale_count, MOST_SCALES);
@@ -166,54 +153,29 @@ static fm_status_t list_blocks(fm_features *features, size_t set_count, fm_arena
     return FM_OK;
 }
 
-static fm_status_t name_set(fm_status_t status, fm_word item, size_t index)
+static fm_status_t configure(fm_parameters *source, fm_feature_sets sets, fm_arena *arena,
+                             fm_front_end *made)
 {
-    char context[FM_WARNING_SIZE];
-    fm_format(context, sizeof context, "feature set %zu, '%.*s'", index, fm_word_shown(item),
-              item.text);
-    return fm_error_context(status, context);
-}
-
-fm_status_t fm_features_create(const fm_options_t *options, size_t branch,
-                               fm_feature_budget *budget, fm_arena *arena,
-                               const fm_features **features)
-{
-    const char *list = fm_option_text(options, FM_KEY_FEATURES, fm_in_branch(branch));
-    size_t set_count = 0;
-    for (const char *rest = list; rest; set_count++)
-        fm_next_word(&rest);
-    if (set_count > MOST_SETS)
-        return FM_FAIL(FM_ERROR_LIMIT, "option 'features' has %zu sets; give at most %d", set_count,
-                       MOST_SETS);
-    budget->sets += set_count;
-    if (budget->sets > MOST_MODEL_SETS)
-        return FM_FAIL(FM_ERROR_LIMIT,
-                       "the branches have too many feature sets; give at most %d in all",
-                       MOST_MODEL_SETS);
-    const fm_features empty = {.sets = FM_NEW(arena, fm_feature_set, set_count),
-                               .passes = FM_NEW_MATRIX(arena, fm_pass, set_count, MOST_SCALES)};
-    planner plan = {.options = options,
-                    .budget = budget,
+    const fm_features empty = {.sets = FM_NEW(arena, fm_feature_set, sets.count),
+                               .passes = FM_NEW_MATRIX(arena, fm_pass, sets.count, MOST_SCALES)};
+    planner plan = {.source = source,
+                    .budget = sets.budget,
                     .features = fm_arena_copy(arena, &empty, 1, sizeof empty),
                     .arena = arena};
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    FM_TRY(fm_view_read(options, &plan.view));
-    for (size_t set = 0; list; set++) {
-        const fm_word item = fm_next_word(&list);
-        FM_TRY(name_set(add_set(&plan, item, fm_in_part(branch, set)), item, set));
+    FM_TRY(fm_crop_read(source, &plan.crop));
+    for (size_t i = 0; i < sets.count; i++) {
+        source->place.index = (int)(sets.first + i);
+        FM_TRY(fm_name_set(add_set(&plan, sets.words[i], &plan.features->sets[i]), sets.words[i],
+                           sets.first + i));
     }
-    FM_TRY(list_blocks(plan.features, set_count, arena));
-    *features = plan.features;
+    FM_TRY(list_blocks(plan.features, sets.count, arena));
+    made->crop = plan.crop;
+    made->layout = plan.features->layout;
+    made->state = plan.features;
     return FM_OK;
 }
 
-fm_layout fm_features_layout(const fm_features *features)
-{
-    return features->layout;
-}
-
-uint32_t fm_features_revision(const fm_features *features, size_t set)
-{
-    return features->sets[set].descriptor->revision;
-}
+const fm_front_end_type fm_descriptor_front_end = {
+    {"descriptors", 1}, configure, fm_features_extract};

@@ -1,8 +1,8 @@
-/* The inside of fm_features: what plan.c works out once, and extract.c follows for each face. */
+/* The front end "descriptors": what plan.c works out once, and extract.c follows for each face. */
 #ifndef FM_FEATURES_PLAN_H
 #define FM_FEATURES_PLAN_H
 
-#include "features/features.h"
+#include "features/front_end.h"
 #include "features/region.h"
 
 typedef struct {
@@ -24,11 +24,14 @@ typedef struct {
     size_t offset, stride; /* place p's values start at offset + p x stride */
 } fm_pass;
 
-struct fm_features {
+typedef struct {
     fm_feature_set *sets;
     fm_pass *passes;
     size_t pass_count, patch_count;
     fm_layout layout;
-};
+} fm_features;
+
+/* Its `describe`, for an fm_features. */
+fm_status_t fm_features_extract(const void *features, const fm_face *face, float *values);
 
 #endif

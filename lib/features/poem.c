@@ -29,12 +29,12 @@ typedef struct {
     uint16_t *magnitudes[ORIENTATIONS];
 } edge_maps;
 
-static fm_status_t configure(const fm_options_t *options, fm_place place, fm_arena *arena,
-                             const void **settings)
+static fm_status_t configure(fm_parameters *source, fm_arena *arena, const void **settings)
 {
-    const poem_settings poem = {{fm_option_number(options, FM_KEY_POEM_RADIUS, place),
-                                 fm_option_flag(options, FM_KEY_LBP_INTERPOLATE, place)},
-                                (int)fm_option_count(options, FM_KEY_POEM_WINDOW, place)};
+    const double radius = fm_parameter_number(source, FM_KEY_POEM_RADIUS);
+    const bool interpolate = fm_parameter_flag(source, FM_KEY_LBP_INTERPOLATE);
+    const poem_settings poem = {{radius, interpolate},
+                                (int)fm_parameter_count(source, FM_KEY_POEM_WINDOW)};
     if (poem.window % 2 == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "option 'poem.window' is %d; give an odd number",
                        poem.window);
@@ -117,4 +117,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor_type fm_poem = {1, true, configure, demand, describe};
+const fm_descriptor_type fm_poem = {{"poem", 1}, true, configure, demand, describe};

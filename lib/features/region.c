@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    BOX_NUMBERS = 4,
     NINE_POINTS = 9,       /* the first landmarks are the ISA paper's */
     LARGEST_PART = 1 << 14 /* pixels on a side; keeps a narrow window's parts within an int */
 };
@@ -30,34 +29,16 @@ static bool is_part(const fm_region *region)
     return region->kind < FM_REGION_FACE;
 }
 
-static fm_status_t read_box(const fm_options_t *options, fm_key key, fm_place place, fm_box *box)
-{
-    double numbers[BOX_NUMBERS] = {0};
-    const size_t count = fm_option_numbers(options, key, place, numbers, BOX_NUMBERS);
-    *box = (fm_box){numbers[0], numbers[1], numbers[2], numbers[3]};
-    if (count != BOX_NUMBERS || box->width < FLT_EPSILON || box->height < FLT_EPSILON)
-        return FM_FAIL(FM_ERROR_ARGUMENT,
-                       "option '%s' is '%.100s'; give x, y, and a width and a height above 0",
-                       fm_key_describe(key)->name, fm_option_text(options, key, place));
-    return FM_OK;
-}
-
-fm_status_t fm_view_read(const fm_options_t *options, fm_view *view)
-{
-    view->size = fm_option_size(options, FM_KEY_FACE_SIZE, FM_WHOLE_MODEL);
-    return read_box(options, FM_KEY_FACE_WINDOW, FM_WHOLE_MODEL, &view->window);
-}
-
-static fm_status_t read_rect(const fm_options_t *options, fm_place place, fm_box *rect)
+static fm_status_t read_rect(fm_parameters *source, fm_box *rect)
 {
     const float edge = 1.001F; /* forgives fractions that were rounded up */
-    FM_TRY(read_box(options, FM_KEY_RECT, place, rect));
+    FM_TRY(fm_parameter_box(source, FM_KEY_RECT, FLT_EPSILON, rect));
     if (rect->x + rect->width > edge || rect->y + rect->height > edge)
         return FM_FAIL(
             FM_ERROR_ARGUMENT,
-            "option 'rect' is '%.100s', which leaves the picture; keep x + width and y + "
-            "height within 1",
-            fm_option_text(options, FM_KEY_RECT, place));
+            "option 'rect' is '%g,%g,%g,%g', which leaves the picture; keep x + width and "
+            "y + height within 1",
+            rect->x, rect->y, rect->width, rect->height);
     return FM_OK;
 }
 
@@ -108,24 +89,23 @@ static fm_status_t read_points(const char *list, fm_region *region)
     return FM_OK;
 }
 
-fm_status_t fm_region_read(const fm_options_t *options, fm_place place, fm_region_kind kind,
-                           fm_view view, fm_region *region)
+fm_status_t fm_region_read(fm_parameters *source, fm_region_kind kind, fm_crop crop, bool has_cells,
+                           fm_region *region)
 {
-    *region = (fm_region){.kind = kind,
-                          .view = view,
-                          .grid = {1, 1},
-                          .cells = fm_option_size(options, FM_KEY_CELLS, place),
-                          .rect = {0, 0, 1, 1}};
+    *region = (fm_region){
+        .kind = kind, .crop = crop, .grid = {1, 1}, .cells = {1, 1}, .rect = {0, 0, 1, 1}};
+    if (has_cells || kind == FM_REGION_POINTS)
+        region->cells = fm_parameter_size(source, kind == FM_REGION_BLOCKS ? FM_KEY_BLOCKS_CELLS
+                                                                           : FM_KEY_CELLS);
     switch (kind) {
     case FM_REGION_RECT:
-        return read_rect(options, place, &region->rect);
+        return read_rect(source, &region->rect);
     case FM_REGION_BLOCKS:
-        region->grid = fm_option_size(options, FM_KEY_BLOCKS, place);
-        region->cells = fm_option_size(options, FM_KEY_BLOCKS_CELLS, place);
-        return read_rect(options, place, &region->rect);
+        region->grid = fm_parameter_size(source, FM_KEY_BLOCKS);
+        return read_rect(source, &region->rect);
     case FM_REGION_POINTS:
-        region->point_cell = (int)fm_option_count(options, FM_KEY_POINTS_CELL, place);
-        return read_points(fm_option_text(options, FM_KEY_POINTS, place), region);
+        region->point_cell = (int)fm_parameter_count(source, FM_KEY_POINTS_CELL);
+        return read_points(fm_parameter_text(source, FM_KEY_POINTS), region);
     default:
         return FM_OK;
     }
@@ -139,14 +119,14 @@ static int whole_pixels(double length)
 /* The whole working picture at a scale. */
 static fm_size level_size(const fm_region *region, double scale)
 {
-    return (fm_size){whole_pixels(region->view.size.width * scale),
-                     whole_pixels(region->view.size.height * scale)};
+    return (fm_size){whole_pixels(region->crop.size.width * scale),
+                     whole_pixels(region->crop.size.height * scale)};
 }
 
 /* The working picture's pixels in one of the reference frame. */
-static fm_point zoom_of(fm_view view)
+static fm_point zoom_of(fm_crop crop)
 {
-    return (fm_point){view.size.width / view.window.width, view.size.height / view.window.height};
+    return (fm_point){crop.size.width / crop.window.width, crop.size.height / crop.window.height};
 }
 
 /* n blocks that overlap by half are each 2 / (n + 1) of the whole. */
@@ -177,7 +157,7 @@ fm_patch_shape fm_region_shape(const fm_region *region, double scale)
         return (fm_patch_shape){
             {cells.width * region->point_cell, cells.height * region->point_cell}, cells};
     if (is_part(region)) {
-        const fm_point zoom = zoom_of(region->view);
+        const fm_point zoom = zoom_of(region->crop);
         return (fm_patch_shape){{whole_pixels(PARTS[region->kind].width * zoom.x * scale),
                                  whole_pixels(PARTS[region->kind].height * zoom.y * scale)},
                                 cells};
@@ -202,9 +182,9 @@ fm_component fm_region_component(const fm_region *region, size_t place)
         return (fm_component)region->kind;
     if (region->kind == FM_REGION_POINTS)
         return fm_landmark_table[region->points[place]].component;
-    const fm_view view = region->view;
+    const fm_crop crop = region->crop;
     fm_point mean[FM_LANDMARK_COUNT];
-    fm_mean_landmarks(view.window, view.size.width, view.size.height, mean);
+    fm_mean_landmarks(crop.window, crop.size.width, crop.size.height, mean);
     const fm_point corner = fm_region_corner(region, 1, mean, place);
     const fm_size size = fm_region_shape(region, 1).size;
     size_t nearest = 0;
@@ -238,7 +218,7 @@ static float growth_of(const fm_point *landmarks, fm_point zoom)
 /* A part has a level of its own, which its one patch fills. */
 static fm_level_frame part_frame(const fm_region *region, double scale, const fm_point *landmarks)
 {
-    const fm_point zoom = zoom_of(region->view);
+    const fm_point zoom = zoom_of(region->crop);
     const float growth = growth_of(landmarks, zoom);
     const fm_point from = landmarks[PARTS[region->kind].from],
                    to = landmarks[PARTS[region->kind].to];
@@ -254,7 +234,7 @@ fm_level_frame fm_region_frame(const fm_region *region, double scale, const fm_p
 {
     if (is_part(region))
         return part_frame(region, scale, landmarks);
-    const fm_size working = region->view.size, level = level_size(region, scale);
+    const fm_size working = region->crop.size, level = level_size(region, scale);
     return (fm_level_frame){
         {0, 0}, {(float)working.width / level.width, (float)working.height / level.height}};
 }

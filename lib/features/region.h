@@ -5,32 +5,26 @@
 #ifndef FM_FEATURES_REGION_H
 #define FM_FEATURES_REGION_H
 
+#include "face/crop.h"
 #include "features/descriptor.h"
-#include "image/landmarks.h"
-
-#define FM_REGION_NAMES "right_eye|left_eye|nose|mouth|face|rect|blocks|points"
 
 /* The first four are the parts, in the order of fm_component. */
-typedef enum {
-    FM_REGION_RIGHT_EYE,
-    FM_REGION_LEFT_EYE,
-    FM_REGION_NOSE,
-    FM_REGION_MOUTH,
-    FM_REGION_FACE,
-    FM_REGION_RECT,
-    FM_REGION_BLOCKS,
-    FM_REGION_POINTS
-} fm_region_kind;
-
-/* The working picture's size, and what it shows of the reference frame. */
-typedef struct {
-    fm_size size;
-    fm_box window;
-} fm_view;
+/* clang-format off */
+#define FM_REGION_CHOICES(X) \
+    X(FM_REGION_RIGHT_EYE, "right_eye") \
+    X(FM_REGION_LEFT_EYE, "left_eye") \
+    X(FM_REGION_NOSE, "nose") \
+    X(FM_REGION_MOUTH, "mouth") \
+    X(FM_REGION_FACE, "face") \
+    X(FM_REGION_RECT, "rect") \
+    X(FM_REGION_BLOCKS, "blocks") \
+    X(FM_REGION_POINTS, "points")
+typedef enum { FM_REGION_CHOICES(FM_CHOICE_CONSTANT) } fm_region_kind;
+/* clang-format on */
 
 typedef struct {
     fm_region_kind kind;
-    fm_view view;
+    fm_crop crop;
     fm_size grid; /* of places; points make one column */
     fm_size cells;
     fm_box rect;
@@ -43,10 +37,9 @@ typedef struct {
     fm_point origin, pixel;
 } fm_level_frame;
 
-fm_status_t fm_view_read(const fm_options_t *options, fm_view *view);
-
-fm_status_t fm_region_read(const fm_options_t *options, fm_place place, fm_region_kind kind,
-                           fm_view view, fm_region *region);
+/* `has_cells` is the descriptor's. Around a point, the cells also give the patch its size. */
+fm_status_t fm_region_read(fm_parameters *source, fm_region_kind kind, fm_crop crop, bool has_cells,
+                           fm_region *region);
 
 fm_patch_shape fm_region_shape(const fm_region *region, double scale);
 

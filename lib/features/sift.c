@@ -35,11 +35,10 @@ typedef struct {
     fm_votes *sums; /* its rows of cells, with a spare row before and after them */
 } open_patch;
 
-static fm_status_t configure(const fm_options_t *options, fm_place place, fm_arena *arena,
-                             const void **settings)
+static fm_status_t configure(fm_parameters *source, fm_arena *arena, const void **settings)
 {
-    const sift_settings sift = {(float)fm_option_number(options, FM_KEY_SIFT_SIGMA, place),
-                                fm_option_flag(options, FM_KEY_SIFT_SQRT_GRADIENTS, place)};
+    const float sigma = (float)fm_parameter_number(source, FM_KEY_SIFT_SIGMA);
+    const sift_settings sift = {sigma, fm_parameter_flag(source, FM_KEY_SIFT_SQRT_GRADIENTS)};
     *settings = fm_arena_copy(arena, &sift, 1, sizeof sift);
     return *settings ? FM_OK : FM_ERROR_MEMORY;
 }
@@ -163,4 +162,4 @@ static fm_status_t describe(const void *settings, const fm_patches *patches, fm_
     return FM_OK;
 }
 
-const fm_descriptor_type fm_sift = {1, true, configure, demand, describe};
+const fm_descriptor_type fm_sift = {{"sift", 1}, true, configure, demand, describe};

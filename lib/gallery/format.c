@@ -43,9 +43,7 @@ fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size)
         status = fm_store_list(store, NULL, &records, &count);
     if (status == FM_OK) {
         fm_writer writer = fm_writer_open(&fm_gallery_file);
-        const size_t mark = fm_write_section(&writer, "MODL");
-        fm_write_bytes(&writer, model, model_size);
-        fm_write_section_end(&writer, mark);
+        fm_write_whole_section(&writer, "MODL", (fm_blob){model, model_size});
         write_templates(&writer, records, count);
         write_digest(&writer);
         status = fm_writer_close(&writer, bytes, size);
@@ -60,6 +58,8 @@ fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_opt
 {
     fm_reader sections;
     FM_TRY(fm_reader_open(&fm_gallery_file, bytes, size, &sections));
+    if (fm_file_version(bytes) > 1)
+        FM_TRY(fm_check_sections(&fm_gallery_file, sections, "MODLTMPLDGST"));
     *templates = fm_read_section(sections, "TMPL");
     const fm_reader stored = fm_read_section(sections, "MODL");
     if (stored.failed)

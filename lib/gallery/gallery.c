@@ -4,9 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A second face of at least this share of the first one's width makes the choice a close call. */
-static const float CLOSE_CALL = 0.8F;
-
 fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
                            fm_gallery_t **gallery)
 {
@@ -20,6 +17,8 @@ fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
     made->guard = &block->guard;
     fm_guard_init(made->guard);
     fm_store_init(&made->store, model);
+    fm_options_warn_untrained(options);
+    made->pipeline = fm_pipeline_retain(model->pipeline);
     made->label_limit = fm_option_count(options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL);
     made->file_limit = fm_option_count(options, FM_KEY_LIMIT_GALLERY_BYTES, FM_WHOLE_MODEL);
     made->lock_timeout = fm_option_number(options, FM_KEY_GALLERY_LOCK_TIMEOUT, FM_WHOLE_MODEL);
@@ -41,6 +40,7 @@ void fm_gallery_destroy(fm_gallery_t *gallery)
         return;
     if (fm_guard_is_usable(gallery->guard))
         fm_store_free(&gallery->store);
+    fm_pipeline_release(gallery->pipeline);
     fm_guard_destroy(gallery->guard);
     fm_file_lock_release(&gallery->lock);
     for (fm_origin *origin = gallery->origins, *next = NULL; origin; origin = next) {
@@ -50,30 +50,25 @@ void fm_gallery_destroy(fm_gallery_t *gallery)
     free(gallery);
 }
 
-static fm_status_t retain_model(const fm_gallery_t *gallery, fm_model_t **model)
+fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model)
 {
+    FM_ENTER_MAKING(model);
+    FM_REQUIRE(gallery);
     FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
     *model = fm_model_retain(gallery->store.model);
     fm_guard_leave(gallery->guard, FM_READING);
     return FM_OK;
 }
 
-fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model)
-{
-    FM_ENTER_MAKING(model);
-    FM_REQUIRE(gallery);
-    return retain_model(gallery, model);
-}
-
 fm_status_t fm_gallery_check_model(const fm_model_t *own, const fm_model_t *other)
 {
-    if (fm_model_fingerprint(own) == fm_model_fingerprint(other) &&
+    if (own->pipeline->fingerprint == other->pipeline->fingerprint &&
         fm_model_template_length(own) == fm_model_template_length(other))
         return FM_OK;
     return FM_FAIL(FM_ERROR_CONFLICT,
                    "the gallery's templates are from another model (%016" PRIx64 ", not %016" PRIx64
                    "); use its own model, or enrol the photos into a new gallery",
-                   fm_model_fingerprint(own), fm_model_fingerprint(other));
+                   own->pipeline->fingerprint, other->pipeline->fingerprint);
 }
 
 fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model)
@@ -92,39 +87,14 @@ fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model)
     return status;
 }
 
-fm_status_t fm_gallery_embed(const fm_gallery_t *gallery, const fm_image_t *image,
-                             float **embedding, fm_faces_t **faces)
-{
-    fm_model_t *model = NULL;
-    FM_TRY(retain_model(gallery, &model));
-    *embedding = fm_alloc(gallery->store.length, sizeof **embedding);
-    const fm_status_t status =
-        *embedding ? fm_model_embed_image(model, image, *embedding, faces) : FM_ERROR_MEMORY;
-    fm_model_destroy(model);
-    return status;
-}
-
-static fm_status_t enroll(fm_gallery_t *gallery, const float *embedding, size_t length,
+static fm_status_t enroll(fm_gallery_t *gallery, const float *face_template, size_t length,
                           const char *label, const char *source)
 {
-    const fm_record record = {label, source ? source : "", embedding, length};
+    const fm_record record = {label, source ? source : "", face_template, length};
     FM_TRY(fm_guard_enter(gallery->guard, FM_WRITING));
     const fm_status_t status = fm_store_add(&gallery->store, record, gallery->label_limit);
     fm_guard_leave(gallery->guard, FM_WRITING);
     return status;
-}
-
-static fm_status_t check_one_face(const fm_faces_t *faces)
-{
-    if (!faces || faces->count < 2)
-        return FM_OK;
-    const float first = faces->faces[0].box.width, second = faces->faces[1].box.width;
-    if (second < CLOSE_CALL * first)
-        return FM_OK;
-    return FM_FAIL(FM_ERROR_AMBIGUOUS,
-                   "the picture shows several faces of about one size (%.0f and %.0f pixels wide); "
-                   "crop it to the one to enrol",
-                   first, second);
 }
 
 fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, const char *label,
@@ -134,39 +104,27 @@ fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, co
     FM_REQUIRE(gallery);
     FM_REQUIRE(image);
     FM_REQUIRE(label);
-    float *embedding = NULL;
-    fm_faces_t *faces = NULL;
-    fm_status_t status = fm_gallery_embed(gallery, image, &embedding, &faces);
+    float *face_template = fm_alloc(gallery->store.length, sizeof *face_template);
+    if (!face_template)
+        return FM_ERROR_MEMORY;
+    fm_status_t status =
+        fm_pipeline_embed(gallery->pipeline, image, FM_FACE_UNAMBIGUOUS, NULL, face_template, NULL);
     if (status == FM_OK)
-        status = check_one_face(faces);
-    if (status == FM_OK)
-        status = enroll(gallery, embedding, gallery->store.length, label, source);
-    fm_faces_destroy(faces);
-    free(embedding);
+        status = enroll(gallery, face_template, gallery->store.length, label, source);
+    free(face_template);
     return status;
 }
 
-static fm_status_t check_foreign_template(const fm_gallery_t *gallery, const float *embedding,
-                                          size_t length)
-{
-    fm_model_t *model = NULL;
-    FM_TRY(retain_model(gallery, &model));
-    fm_status_t status = fm_model_check_template(model, embedding, length);
-    if (status == FM_OK)
-        status = fm_model_check_length(model, embedding);
-    fm_model_destroy(model);
-    return status;
-}
-
-fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *embedding, size_t length,
-                                       const char *label, const char *source)
+fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
+                                       size_t length, const char *label, const char *source)
 {
     fm_enter();
     FM_REQUIRE(gallery);
-    FM_REQUIRE(embedding);
+    FM_REQUIRE(face_template);
     FM_REQUIRE(label);
-    FM_TRY(check_foreign_template(gallery, embedding, length));
-    return enroll(gallery, embedding, length, label, source);
+    FM_TRY(fm_pipeline_check_template(gallery->pipeline, face_template, length));
+    FM_TRY(fm_pipeline_check_norm(gallery->pipeline, face_template));
+    return enroll(gallery, face_template, length, label, source);
 }
 
 static fm_status_t remove_templates(fm_gallery_t *gallery, const char *label, const char *source)

@@ -24,6 +24,7 @@ struct fm_gallery {
     fm_file_lock lock;
 
     /* These never change. */
+    fm_pipeline *pipeline; /* so that pictures are embedded without a lock */
     size_t label_limit, file_limit;
     double lock_timeout;
 };
@@ -34,9 +35,5 @@ fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
 
 /* FM_ERROR_CONFLICT unless the templates of one model serve the other. */
 fm_status_t fm_gallery_check_model(const fm_model_t *own, const fm_model_t *other);
-
-/* Gives a picture's template, for free(), and any faces found. No lock is held meanwhile. */
-fm_status_t fm_gallery_embed(const fm_gallery_t *gallery, const fm_image_t *image,
-                             float **embedding, fm_faces_t **faces);
 
 #endif

@@ -20,7 +20,7 @@ struct fm_matches {
 };
 
 typedef struct {
-    const float *embedding;
+    const float *face_template;
     size_t length, top;
     double rate;
     const fm_options_t *options;
@@ -28,7 +28,7 @@ typedef struct {
 
 static fm_status_t threshold_of(const fm_store *store, double rate, double *threshold)
 {
-    return fm_calibration_search_threshold(fm_model_calibration(store->model), rate, &store->census,
+    return fm_calibration_search_threshold(store->model->calibration, rate, &store->census,
                                            threshold);
 }
 
@@ -53,20 +53,21 @@ static fm_status_t answer(const fm_store *store, question asked, fm_matches_t *m
 {
     if (asked.top == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "`top` is 0; a search lists 1 or more people");
-    FM_TRY(fm_model_check_template(store->model, asked.embedding, asked.length));
+    FM_TRY(fm_pipeline_check_template(store->model->pipeline, asked.face_template, asked.length));
     FM_TRY(threshold_of(store, asked.rate, &matches->threshold));
     fm_arena scratch = {0};
     fm_ranking ranking;
     fm_status_t status =
-        fm_search(store, asked.embedding, asked.top, asked.options, &scratch, &ranking);
+        fm_search(store, asked.face_template, asked.top, asked.options, &scratch, &ranking);
     if (status == FM_OK)
-        status = copy_result(&ranking, fm_model_calibration(store->model), matches);
+        status = copy_result(&ranking, store->model->calibration, matches);
     fm_arena_free(&scratch);
     return status;
 }
 
 static fm_status_t ask(const fm_gallery_t *gallery, question asked, fm_matches_t **matches)
 {
+    fm_options_warn_untrained(asked.options);
     fm_matches_t *made = fm_alloc(1, sizeof *made);
     fm_status_t status = made ? fm_guard_enter(gallery->guard, FM_READING) : FM_ERROR_MEMORY;
     if (status == FM_OK) {
@@ -86,28 +87,31 @@ fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *imag
     FM_ENTER_MAKING(matches);
     FM_REQUIRE(gallery);
     FM_REQUIRE(image);
-    float *embedding = NULL;
+    float *face_template = fm_alloc(gallery->store.length, sizeof *face_template);
+    if (!face_template)
+        return FM_ERROR_MEMORY;
     fm_faces_t *faces = NULL;
-    fm_status_t status = fm_gallery_embed(gallery, image, &embedding, &faces);
+    fm_status_t status =
+        fm_pipeline_embed(gallery->pipeline, image, FM_FACE_ALL, options, face_template, &faces);
     if (status == FM_OK)
-        status =
-            ask(gallery, (question){embedding, gallery->store.length, top, rate, options}, matches);
-    if (status == FM_OK)
+        status = ask(gallery, (question){face_template, gallery->store.length, top, rate, options},
+                     matches);
+    if (status == FM_OK && !isnan(faces->faces->score))
         (*matches)->faces = faces;
     else
         fm_faces_destroy(faces);
-    free(embedding);
+    free(face_template);
     return status;
 }
 
-fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery, const float *embedding,
+fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery, const float *face_template,
                                       size_t length, size_t top, double rate,
                                       const fm_options_t *options, fm_matches_t **matches)
 {
     FM_ENTER_MAKING(matches);
     FM_REQUIRE(gallery);
-    FM_REQUIRE(embedding);
-    return ask(gallery, (question){embedding, length, top, rate, options}, matches);
+    FM_REQUIRE(face_template);
+    return ask(gallery, (question){face_template, length, top, rate, options}, matches);
 }
 
 fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate, double *threshold)

@@ -76,17 +76,17 @@ const char *fm_roster_source(const fm_roster_t *roster, size_t index)
     return index < fm_roster_count(roster) ? roster->records[index].source : NULL;
 }
 
-fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *embedding,
+fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *face_template,
                                size_t capacity)
 {
     fm_enter();
     FM_REQUIRE(roster);
-    FM_REQUIRE(embedding);
+    FM_REQUIRE(face_template);
     if (index >= roster->count)
         return FM_FAIL(FM_ERROR_ARGUMENT, "there is no template %zu in a list of %zu", index,
                        roster->count);
     const fm_record record = roster->records[index];
     FM_TRY(fm_check_capacity(capacity, record.length));
-    memcpy(embedding, record.values, record.length * sizeof *embedding);
+    memcpy(face_template, record.values, record.length * sizeof *face_template);
     return FM_OK;
 }

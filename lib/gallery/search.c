@@ -18,14 +18,11 @@
 
 enum { BLOCK_ROWS = 256 };
 
-/* The choices of search.method. */
-enum { METHOD_EXACT, METHOD_BINARY };
-
 static void measure_row(const fm_store *store, const float *probe, size_t row, fm_ranking *ranking)
 {
     const float *values = fm_store_row(store, FM_FORM_FLOATS, row);
     fm_ranking_offer(ranking, fm_store_entry(store, row),
-                     fm_model_distance(store->model, probe, values));
+                     fm_pipeline_distance(store->model->pipeline, probe, values));
 }
 
 static void scan_floats(const fm_store *store, const float *probe, fm_ranking *ranking)
@@ -88,7 +85,7 @@ static fm_status_t search_binary(const fm_store *store, const float *probe, size
     fm_ranking shortlist = fm_ranking_new(people, arena);
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    fm_model_binary_code(store->model, probe, (uint8_t *)code);
+    fm_pipeline_binary_code(store->model->pipeline, probe, (uint8_t *)code);
     scan_bits(store, code, &shortlist);
     for (size_t i = 0; i < shortlist.count; i++)
         for (const fm_entry *entry = shortlist.hits[i].entry->person->entries; entry;
@@ -118,12 +115,11 @@ fm_status_t fm_search(const fm_store *store, const float *probe, size_t top,
     *ranking = fm_ranking_new(FM_CLAMP(people, 1, top), arena);
     if (!ranking->hits)
         return FM_ERROR_MEMORY;
-    const size_t shortlist =
-        FM_MAX(fm_option_count(options, FM_KEY_SEARCH_SHORTLIST, FM_WHOLE_MODEL), top);
-    const bool binary =
-        fm_option_choice(options, FM_KEY_SEARCH_METHOD, FM_WHOLE_MODEL) == METHOD_BINARY;
-    FM_TRY(binary && shortlist < people ? search_binary(store, probe, shortlist, arena, ranking)
-                                        : search_exact(store, probe, arena, ranking));
+    size_t shortlist = people;
+    if (fm_option_choice(options, FM_KEY_SEARCH_METHOD, FM_WHOLE_MODEL) == FM_SEARCH_BINARY)
+        shortlist = FM_MAX(fm_option_count(options, FM_KEY_SEARCH_SHORTLIST, FM_WHOLE_MODEL), top);
+    FM_TRY(shortlist < people ? search_binary(store, probe, shortlist, arena, ranking)
+                              : search_exact(store, probe, arena, ranking));
     fm_ranking_settle(ranking);
     return FM_OK;
 }

@@ -14,7 +14,7 @@ static size_t round_up(size_t count, size_t unit)
 void fm_store_init(fm_store *store, const fm_model_t *model)
 {
     const size_t length = fm_model_template_length(model);
-    const bool quantized = fm_model_is_euclidean(model) && fm_query_levels(length) > 0;
+    const bool quantized = fm_pipeline_is_euclidean(model->pipeline) && fm_query_levels(length) > 0;
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
     *store = (fm_store){.model = fm_model_retain(model),
@@ -103,7 +103,7 @@ static void append_row(fm_store *store, fm_entry *entry, const float *values)
     memcpy(fm_store_row(store, FM_FORM_FLOATS, row), values, store->length * sizeof *values);
     uint8_t *bits = fm_store_row(store, FM_FORM_BITS, row);
     memset(bits, 0, store->forms[FM_FORM_BITS].row_size);
-    fm_model_binary_code(store->model, values, bits);
+    fm_pipeline_binary_code(store->model->pipeline, values, bits);
     if (store->quantized) {
         int8_t *codes = fm_store_row(store, FM_FORM_CODES, row);
         memset(codes, 0, store->forms[FM_FORM_CODES].row_size);
@@ -134,7 +134,7 @@ static fm_status_t check_record(const fm_store *store, fm_record record, size_t 
         return FM_FAIL(FM_ERROR_ARGUMENT, "the label is empty; give the person a name");
     FM_TRY(check_length(record.label, "label", label_limit));
     FM_TRY(check_length(record.source, "source", label_limit));
-    return fm_model_check_template(store->model, record.values, record.length);
+    return fm_pipeline_check_template(store->model->pipeline, record.values, record.length);
 }
 
 fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit)

@@ -9,37 +9,38 @@ typedef struct {
     size_t offset;
     const char *magic;
     size_t length;
+    bool telling; /* these bytes are enough to take a file of any name for a picture */
     fm_status_t (*decode)(fm_decoding *decoding); /* NULL for a format that is only named */
 } signature;
 
 #define MAGIC(offset, text) offset, text, sizeof(text) - 1
 
 static const signature SIGNATURES[] = {
-    {"JPEG", MAGIC(0, "\xFF\xD8"), fm_decode_jpeg},
-    {"PNG", MAGIC(0, "\x89PNG"), fm_decode_png},
-    {"PGM", MAGIC(0, "P2"), fm_decode_pnm},
-    {"PPM", MAGIC(0, "P3"), fm_decode_pnm},
-    {"PGM", MAGIC(0, "P5"), fm_decode_pnm},
-    {"PPM", MAGIC(0, "P6"), fm_decode_pnm},
-    {"PBM", MAGIC(0, "P1")},
-    {"PBM", MAGIC(0, "P4")},
-    {"PAM", MAGIC(0, "P7")},
-    {"GIF", MAGIC(0, "GIF8")},
-    {"WebP", MAGIC(8, "WEBP")},
-    {"TIFF", MAGIC(0, "II*\0")},
-    {"TIFF", MAGIC(0, "MM\0*")},
-    {"TIFF", MAGIC(0, "II+\0")},
-    {"TIFF", MAGIC(0, "MM\0+")},
-    {"BMP", MAGIC(0, "BM")},
-    {"AVIF", MAGIC(4, "ftypavi")},
-    {"HEIC", MAGIC(4, "ftyphe")},
-    {"HEIC", MAGIC(4, "ftypmif1")},
-    {"HEIC", MAGIC(4, "ftypmsf1")},
-    {"MP4 or QuickTime", MAGIC(4, "ftyp")},
-    {"JPEG 2000", MAGIC(4, "jP  ")},
-    {"JPEG XL", MAGIC(4, "JXL ")},
-    {"JPEG XL", MAGIC(0, "\xFF\x0A")},
-    {"PDF", MAGIC(0, "%PDF")},
+    {"JPEG", MAGIC(0, "\xFF\xD8"), true, fm_decode_jpeg},
+    {"PNG", MAGIC(0, "\x89PNG"), true, fm_decode_png},
+    {"PGM", MAGIC(0, "P2"), false, fm_decode_pnm},
+    {"PPM", MAGIC(0, "P3"), false, fm_decode_pnm},
+    {"PGM", MAGIC(0, "P5"), false, fm_decode_pnm},
+    {"PPM", MAGIC(0, "P6"), false, fm_decode_pnm},
+    {"PBM", MAGIC(0, "P1"), false},
+    {"PBM", MAGIC(0, "P4"), false},
+    {"PAM", MAGIC(0, "P7"), false},
+    {"GIF", MAGIC(0, "GIF8"), true},
+    {"WebP", MAGIC(8, "WEBP"), true},
+    {"TIFF", MAGIC(0, "II*\0"), true},
+    {"TIFF", MAGIC(0, "MM\0*"), true},
+    {"TIFF", MAGIC(0, "II+\0"), true},
+    {"TIFF", MAGIC(0, "MM\0+"), true},
+    {"BMP", MAGIC(0, "BM"), false},
+    {"AVIF", MAGIC(4, "ftypavi"), true},
+    {"HEIC", MAGIC(4, "ftyphe"), true},
+    {"HEIC", MAGIC(4, "ftypmif1"), true},
+    {"HEIC", MAGIC(4, "ftypmsf1"), true},
+    {"MP4 or QuickTime", MAGIC(4, "ftyp"), false},
+    {"JPEG 2000", MAGIC(4, "jP  "), true},
+    {"JPEG XL", MAGIC(4, "JXL "), true},
+    {"JPEG XL", MAGIC(0, "\xFF\x0A"), false},
+    {"PDF", MAGIC(0, "%PDF"), false},
 };
 
 static const signature *recognise(const uint8_t *bytes, size_t size)
@@ -49,6 +50,15 @@ static const signature *recognise(const uint8_t *bytes, size_t size)
             memcmp(bytes + row->offset, row->magic, row->length) == 0)
             return row;
     return NULL;
+}
+
+/* Two letters alone could open any text, and films and documents are no pictures. */
+bool fm_starts_like_picture(const uint8_t *bytes, size_t size)
+{
+    const signature *format = recognise(bytes, size);
+    if (format && format->decode == fm_decode_pnm)
+        return size > 2 && bytes[2] && strchr(" \t\r\n#", bytes[2]);
+    return format && format->telling;
 }
 
 static fm_status_t check_limit(const fm_decoding *decoding, fm_key key, size_t amount,

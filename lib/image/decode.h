@@ -20,6 +20,11 @@ typedef struct {
     fm_orientation orientation;
 } fm_decoding;
 
+enum { FM_SIGNATURE_BYTES = 16 };
+
+/* By the first FM_SIGNATURE_BYTES of a file, whether or not its format can be decoded. */
+bool fm_starts_like_picture(const uint8_t *bytes, size_t size);
+
 /* Tells the format by the bytes, and fills in the rest. */
 fm_status_t fm_decode(fm_decoding *decoding);
 

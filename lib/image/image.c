@@ -1,4 +1,4 @@
-/* The picture handle: from a file or raw pixels to an upright grey plane, and its face marks. */
+/* The picture handle: from a file or raw pixels to an upright grey plane. */
 #include "image/image.h"
 
 #include "core/file.h"
@@ -6,12 +6,14 @@
 #include "image/grey.h"
 #include "image/resample.h"
 
-#include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Marks beyond this are a caller's mistake, and their squares would strain a float. */
-static const float FARTHEST_MARK = 1e9F;
+typedef struct fm_pixel_store {
+    atomic_size_t references;
+    fm_arena arena; /* holds this struct too */
+} pixel_store;
 
 /* Puts `plane`, which `arena` holds, in the place of the decoded one. */
 static void replace_plane(fm_decoding *decoding, fm_arena arena, fm_plane plane)
@@ -52,12 +54,14 @@ static fm_status_t make_handle(fm_decoding *decoding, fm_image_t **image)
 {
     FM_TRY(shrink(decoding));
     FM_TRY(turn_upright(decoding));
-    *image = fm_alloc(1, sizeof **image);
-    if (!*image)
+    pixel_store *store = FM_NEW(&decoding->arena, pixel_store, 1);
+    if (!store)
         return FM_ERROR_MEMORY;
-    (*image)->arena = decoding->arena;
-    (*image)->plane = decoding->plane;
-    return FM_OK;
+    store->arena = decoding->arena;
+    const fm_size stored = decoding->stored_size, transposed = {stored.height, stored.width};
+    *image = fm_image_share(&(fm_image_t){store, decoding->plane,
+                                          decoding->orientation.transpose ? transposed : stored});
+    return *image ? FM_OK : FM_ERROR_MEMORY;
 }
 
 /* Ends a decoding that has come to `status`, with a handle or with nothing left to free. */
@@ -70,10 +74,8 @@ static fm_status_t finish(fm_decoding *decoding, fm_status_t status, fm_image_t 
     return status;
 }
 
-fm_status_t fm_image_load(const char *path, const fm_options_t *options, fm_image_t **image)
+fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_image_t **image)
 {
-    FM_ENTER_MAKING(image);
-    FM_REQUIRE(path);
     void *bytes = NULL;
     size_t size = 0;
     FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_IMAGE_BYTES, FM_WHOLE_MODEL),
@@ -84,11 +86,20 @@ fm_status_t fm_image_load(const char *path, const fm_options_t *options, fm_imag
     return fm_error_context(finish(&decoding, status, image), path);
 }
 
+fm_status_t fm_image_load(const char *path, const fm_options_t *options, fm_image_t **image)
+{
+    FM_ENTER_MAKING(image);
+    FM_REQUIRE(path);
+    fm_options_warn_untrained(options);
+    return fm_image_read(path, options, image);
+}
+
 fm_status_t fm_image_load_memory(const void *bytes, size_t size, const fm_options_t *options,
                                  fm_image_t **image)
 {
     FM_ENTER_MAKING(image);
     FM_REQUIRE(bytes);
+    fm_options_warn_untrained(options);
     fm_decoding decoding = {
         .options = options, .name = "the picture", .bytes = bytes, .size = size};
     return finish(&decoding, fm_decode(&decoding), image);
@@ -120,6 +131,7 @@ fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_
 {
     FM_ENTER_MAKING(image);
     FM_REQUIRE(pixels);
+    fm_options_warn_untrained(options);
     if (fm_pixel_size(format) == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "%d is no fm_pixel_format_t", (int)format);
     if (width == 0 || height == 0)
@@ -129,10 +141,22 @@ fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_
     return finish(&decoding, copy_frame(&decoding, stride, format), image);
 }
 
+fm_image_t *fm_image_share(const fm_image_t *image)
+{
+    fm_image_t *copy = fm_alloc(1, sizeof *copy);
+    if (copy) {
+        *copy = *image;
+        copy->store->references++;
+    }
+    return copy;
+}
+
 void fm_image_destroy(fm_image_t *image)
 {
-    if (image)
-        fm_arena_free(&image->arena);
+    if (image && --image->store->references == 0) {
+        fm_arena arena = image->store->arena;
+        fm_arena_free(&arena);
+    }
     free(image);
 }
 
@@ -154,59 +178,5 @@ fm_status_t fm_image_pixels(const fm_image_t *image, uint8_t *pixels, size_t cap
     const size_t count = fm_image_width(image) * fm_image_height(image);
     FM_TRY(fm_check_capacity(capacity, count));
     memcpy(pixels, image->plane.pixels, count);
-    return FM_OK;
-}
-
-/* A face may reach past the picture's edge, but must have an extent and touch the picture. */
-static fm_status_t check_marks(const fm_image_t *image, const float *points, size_t count)
-{
-    for (size_t i = 0; i < 2 * count; i++)
-        if (!(fabsf(points[i]) <= FARTHEST_MARK))
-            return FM_FAIL(FM_ERROR_ARGUMENT, "%g is no coordinate of a face", points[i]);
-    fm_point low = {points[0], points[1]};
-    fm_point high = low;
-    for (size_t i = 1; i < count; i++) {
-        low = (fm_point){fminf(low.x, points[2 * i]), fminf(low.y, points[2 * i + 1])};
-        high = (fm_point){fmaxf(high.x, points[2 * i]), fmaxf(high.y, points[2 * i + 1])};
-    }
-    if (high.x - low.x < 1 && high.y - low.y < 1)
-        return FM_FAIL(FM_ERROR_ARGUMENT,
-                       "the face lies within one pixel at (%g, %g); give its place in pixels",
-                       low.x, low.y);
-    if (high.x < 0 || high.y < 0 || low.x > (float)image->plane.width ||
-        low.y > (float)image->plane.height)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "the face at (%g, %g) is outside the %d x %d picture",
-                       low.x, low.y, image->plane.width, image->plane.height);
-    return FM_OK;
-}
-
-fm_status_t fm_image_set_landmarks(fm_image_t *image, const float *points, size_t point_count)
-{
-    fm_enter();
-    FM_REQUIRE(image);
-    if (point_count > 0) {
-        FM_REQUIRE(points);
-        if (point_count != 2 && point_count != 5 && point_count != FM_LANDMARK_COUNT)
-            return FM_FAIL(FM_ERROR_ARGUMENT, "a face takes 2, 5 or %d landmarks, not %zu",
-                           FM_LANDMARK_COUNT, point_count);
-        FM_TRY(check_marks(image, points, point_count));
-    }
-    for (size_t i = 0; i < point_count; i++)
-        image->points[i] = (fm_point){points[2 * i], points[2 * i + 1]};
-    image->point_count = point_count;
-    image->has_box = false;
-    return FM_OK;
-}
-
-fm_status_t fm_image_set_box(fm_image_t *image, float x, float y, float width, float height)
-{
-    fm_enter();
-    FM_REQUIRE(image);
-    if (!(width > 0 && height > 0))
-        return FM_FAIL(FM_ERROR_ARGUMENT, "a face's box of %g x %g pixels is empty", width, height);
-    FM_TRY(check_marks(image, (const float[]){x, y, x + width, y + height}, 2));
-    image->box = (fm_box){x, y, width, height};
-    image->has_box = true;
-    image->point_count = 0;
     return FM_OK;
 }

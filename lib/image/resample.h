@@ -1,14 +1,14 @@
 /*
  * Resizing and warping. Shrinking is anti-aliased; outside the source, its edge repeats. Any window
  * or map is safe, even one that is not finite, and the work is bounded by the sizes of the planes.
+ *
+ * Stored models rely on the very pixels that these give. Other pixels need new functions, and new
+ * revisions of the front ends that are to use them.
  */
 #ifndef FM_IMAGE_RESAMPLE_H
 #define FM_IMAGE_RESAMPLE_H
 
 #include "image/plane.h"
-
-/* Models store this. Any change to the pixels that these functions give needs a new revision. */
-enum { FM_RESAMPLER_REVISION = 1 };
 
 /* The longest side of a target that fm_warp() rotates or shears into. */
 enum { FM_LARGEST_WARP = 1 << 15 };

@@ -47,15 +47,9 @@ void fm_stage_write(const fm_stage *stage, fm_writer *writer)
         write_map(&stage->maps[m], writer);
 }
 
-static uint32_t read_below(fm_reader *reader, uint32_t bound)
-{
-    const uint32_t value = fm_read_u32(reader);
-    return fm_read_check(reader, value < bound) ? value : 0;
-}
-
 static float *read_optional(fm_reader *reader, fm_arena *arena, size_t count)
 {
-    return read_below(reader, 2) ? fm_read_float_array(reader, arena, count) : NULL;
+    return fm_read_below(reader, 2) ? fm_read_float_array(reader, arena, count) : NULL;
 }
 
 static void read_spans(fm_reader *reader, size_t inputs, fm_arena *arena, fm_map *map)
@@ -83,7 +77,7 @@ static void read_map(fm_reader *reader, const fm_stage *stage, fm_arena *arena, 
     map->rows = fm_read_u32(reader);
     fm_read_check(reader, map->columns > 0 && fm_map_outputs(stage, map) > 0);
     const size_t weight_count = fm_product(map->rows, map->columns);
-    switch (read_below(reader, WEIGHT_FORM_COUNT)) {
+    switch (fm_read_below(reader, WEIGHT_FORM_COUNT)) {
     case INT8_WEIGHTS:
         map->steps = fm_read_float_array(reader, arena, map->rows);
         map->codes = fm_read_array(reader, arena, weight_count, 1);
@@ -100,9 +94,9 @@ static void read_map(fm_reader *reader, const fm_stage *stage, fm_arena *arena, 
 void fm_stage_read(fm_reader *reader, size_t inputs, fm_arena *arena, fm_stage *stage)
 {
     *stage = (fm_stage){.inputs = inputs};
-    stage->kind = read_below(reader, FM_STAGE_KIND_COUNT);
-    stage->activation = read_below(reader, FM_ACTIVATION_COUNT);
-    stage->normalization = read_below(reader, FM_NORMALIZATION_COUNT);
+    stage->kind = fm_read_below(reader, FM_STAGE_KIND_COUNT);
+    stage->activation = fm_read_below(reader, FM_ACTIVATION_COUNT);
+    stage->normalization = fm_read_below(reader, FM_NORMALIZATION_COUNT);
     stage->centre = read_optional(reader, arena, inputs);
     stage->gain = read_optional(reader, arena, inputs);
     stage->visible_bias = read_optional(reader, arena, inputs);

@@ -2,13 +2,7 @@
 #ifndef FM_MODEL_BUILTIN_H
 #define FM_MODEL_BUILTIN_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-typedef struct {
-    const void *bytes;
-    size_t size;
-} fm_blob;
+#include "core/container.h"
 
 fm_blob fm_builtin_finder(void);
 fm_blob fm_builtin_model(void);

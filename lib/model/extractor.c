@@ -1,55 +1,65 @@
 #include "model/extractor.h"
 
+#include "model/builtin.h"
+
 #include <stdlib.h>
 
-static fm_status_t load_finder(fm_extractor_t *extractor, const fm_blob *stored)
+enum { MOST_MODEL_SETS = 256 };
+
+static fm_status_t build_locator(fm_extractor_t *extractor, fm_extractor_source from)
 {
-    fm_blob file = fm_builtin_finder();
-    if (fm_prepare_uses_finder(extractor->options)) {
-        if (stored)
-            file = (fm_blob){fm_arena_copy(&extractor->arena, stored->bytes, stored->size, 1),
-                             stored->size};
-        extractor->finder_file = file;
-    }
-    if (extractor->arena.failed)
-        return FM_ERROR_MEMORY;
-    if (file.size == 0)
-        return FM_OK;
-    return fm_finder_load(file.bytes, file.size, &extractor->arena, &extractor->finder);
+    fm_parameters source = {from.locator_record, from.options, FM_WHOLE_MODEL, from.revision};
+    const fm_finder_weights fresh = {fm_cascade_finder_type.kind.name,
+                                     from.cascade ? *from.cascade : fm_builtin_finder()};
+    const fm_status_t status = fm_locator_configure(&source, fresh, fm_builtin_finder(),
+                                                    &extractor->arena, &extractor->locator);
+    extractor->locator.detect = fm_detect_settings_under(from.options, (fm_detect_settings){0});
+    extractor->locator_record = source.record;
+    return fm_parameters_close(&source, status, "face finder");
 }
 
-static fm_status_t build(fm_extractor_t *extractor, const fm_blob *finder, size_t most_values)
+static fm_status_t configure_branches(fm_extractor_t *extractor, fm_parameters *source,
+                                      size_t most_values)
 {
-    const fm_options_t *options = extractor->options;
-    if (fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) == FM_INPUT_VECTOR)
-        return FM_FAIL(FM_ERROR_ARGUMENT,
-                       "input=vector takes no pictures; set input=crop or photo");
-    FM_TRY(fm_prepare_check(options));
-    FM_TRY(load_finder(extractor, finder));
-
-    extractor->branch_count = fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL);
-    extractor->branches = FM_NEW(&extractor->arena, const fm_features *, extractor->branch_count);
+    extractor->branch_count = fm_parameter_count(source, FM_KEY_BRANCHES);
+    extractor->branches = FM_NEW(&extractor->arena, fm_front_ends, extractor->branch_count);
     if (!extractor->branches)
         return FM_ERROR_MEMORY;
     fm_feature_budget budget = {most_values};
-    for (size_t b = 0; b < extractor->branch_count; b++) {
-        FM_TRY(fm_features_create(options, b, &budget, &extractor->arena, &extractor->branches[b]));
-        extractor->length += fm_features_layout(extractor->branches[b]).length;
+    for (size_t b = 0, sets = 0; b < extractor->branch_count; b++) {
+        source->place = fm_in_branch(b);
+        FM_TRY(
+            fm_front_ends_configure(source, &budget, &extractor->arena, &extractor->branches[b]));
+        extractor->length += extractor->branches[b].layout.length;
+        sets += extractor->branches[b].set_count;
+        if (sets > MOST_MODEL_SETS)
+            return FM_FAIL(FM_ERROR_LIMIT,
+                           "the branches have too many feature sets; give at most %d in all",
+                           MOST_MODEL_SETS);
     }
     return FM_OK;
 }
 
-fm_status_t fm_extractor_build(const fm_options_t *options, const fm_blob *finder,
-                               const fm_options_t *limits, fm_extractor_t **extractor)
+static fm_status_t build_front_ends(fm_extractor_t *extractor, fm_extractor_source from,
+                                    size_t most_values)
+{
+    fm_parameters source = {from.front_end_record, from.options, FM_WHOLE_MODEL, from.revision};
+    const fm_status_t status = configure_branches(extractor, &source, most_values);
+    extractor->front_end_record = source.record;
+    return fm_parameters_close(&source, status, "front ends");
+}
+
+fm_status_t fm_extractor_build(fm_extractor_source source, const fm_options_t *limits,
+                               fm_extractor_t **extractor)
 {
     fm_extractor_t *made = fm_alloc(1, sizeof *made);
     if (!made)
         return FM_ERROR_MEMORY;
     made->references = 1;
-    fm_status_t status = fm_options_copy(options, &made->options);
+    fm_status_t status = build_locator(made, source);
     if (status == FM_OK)
-        status =
-            build(made, finder, fm_option_count(limits, FM_KEY_LIMIT_DIMENSIONS, FM_WHOLE_MODEL));
+        status = build_front_ends(made, source,
+                                  fm_option_count(limits, FM_KEY_LIMIT_DIMENSIONS, FM_WHOLE_MODEL));
     if (status == FM_OK)
         *extractor = made;
     else
@@ -60,7 +70,16 @@ fm_status_t fm_extractor_build(const fm_options_t *options, const fm_blob *finde
 fm_status_t fm_extractor_create(const fm_options_t *options, fm_extractor_t **extractor)
 {
     FM_ENTER_MAKING(extractor);
-    return fm_extractor_build(options, NULL, options, extractor);
+    fm_options_t *defaults = NULL;
+    if (!options)
+        FM_TRY(fm_options_copy(NULL, &defaults));
+    const fm_status_t status = fm_extractor_build(
+        (fm_extractor_source){.options = options ? options : defaults}, options, extractor);
+    fm_options_destroy(defaults);
+    if (status == FM_OK)
+        (*extractor)->central =
+            fm_option_choice(options, FM_KEY_DETECT_CHOOSE, FM_WHOLE_MODEL) == FM_CHOOSE_CENTRAL;
+    return status;
 }
 
 fm_extractor_t *fm_extractor_retain(const fm_extractor_t *extractor)
@@ -74,9 +93,21 @@ void fm_extractor_destroy(fm_extractor_t *extractor)
 {
     if (!extractor || --extractor->references > 0)
         return;
-    fm_options_destroy(extractor->options);
+    free(extractor->locator_record.bytes);
+    free(extractor->front_end_record.bytes);
     fm_arena_free(&extractor->arena);
     free(extractor);
+}
+
+static bool same_record(fm_writer first, fm_writer second)
+{
+    return first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0;
+}
+
+bool fm_extractors_agree(const fm_extractor_t *first, const fm_extractor_t *second)
+{
+    return same_record(first->locator_record, second->locator_record) &&
+           same_record(first->front_end_record, second->front_end_record);
 }
 
 size_t fm_extractor_length(const fm_extractor_t *extractor)
@@ -88,14 +119,14 @@ size_t fm_extractor_block_count(const fm_extractor_t *extractor)
 {
     size_t count = 0;
     for (size_t b = 0; extractor && b < extractor->branch_count; b++)
-        count += fm_features_layout(extractor->branches[b]).block_count;
+        count += extractor->branches[b].layout.block_count;
     return count;
 }
 
 size_t fm_extractor_block_length(const fm_extractor_t *extractor, size_t block)
 {
     for (size_t b = 0; extractor && b < extractor->branch_count; b++) {
-        const fm_layout layout = fm_features_layout(extractor->branches[b]);
+        const fm_layout layout = extractor->branches[b].layout;
         if (block < layout.block_count)
             return layout.blocks[block].length;
         block -= layout.block_count;
@@ -103,38 +134,79 @@ size_t fm_extractor_block_length(const fm_extractor_t *extractor, size_t block)
     return 0;
 }
 
-static fm_status_t describe(const fm_extractor_t *extractor, const fm_face *face, float *features)
+fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice_t choice,
+                                 const fm_options_t *options)
+{
+    const fm_locator *locator = &extractor->locator;
+    return (fm_face_query){choice, extractor->central,
+                           fm_detect_settings_under(
+                               locator->input == FM_INPUT_PHOTO ? options : NULL, locator->detect)};
+}
+
+/* One face, and the latest of its working pictures, which the next front end may want too. */
+typedef struct {
+    const fm_image_t *image;
+    fm_shape shape;
+    bool fills_frame;
+    size_t view_count;
+    const fm_crop *drawn;
+    fm_face views[2];
+    fm_arena arena;
+} working_face;
+
+static fm_status_t draw(working_face *face, const fm_crop *crop)
+{
+    if (face->drawn && fm_crops_equal(face->drawn, crop))
+        return FM_OK;
+    fm_arena_free(&face->arena);
+    face->drawn = crop;
+    FM_TRY(fm_crop_draw(crop, face->image, &face->shape, face->fills_frame, &face->arena,
+                        &face->views[0]));
+    if (face->view_count == 1)
+        return FM_OK;
+    face->views[1].plane = fm_plane_new(&face->arena, crop->size.width, crop->size.height);
+    if (face->arena.failed)
+        return FM_ERROR_MEMORY;
+    fm_face_mirror(&face->views[0], &face->views[1]);
+    return FM_OK;
+}
+
+static fm_status_t run_front_ends(const fm_extractor_t *extractor, working_face *face,
+                                  float *features)
 {
     for (size_t b = 0; b < extractor->branch_count; b++) {
-        FM_TRY(fm_features_extract(extractor->branches[b], face, features));
-        features += fm_features_layout(extractor->branches[b]).length;
+        const fm_front_ends *branch = &extractor->branches[b];
+        for (const fm_front_end *next = branch->items; next < branch->items + branch->count;
+             next++) {
+            FM_TRY(draw(face, &next->crop));
+            for (size_t view = 0; view < face->view_count; view++)
+                FM_TRY(next->type->describe(next->state, &face->views[view],
+                                            features + view * extractor->length));
+            features += next->layout.length;
+        }
     }
     return FM_OK;
 }
 
-fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *image, size_t views,
-                             float *features, fm_faces_t **found)
+fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_image_t *image,
+                                  const fm_faces_t *faces, size_t index, size_t views,
+                                  float *features)
 {
-    const fm_size size = fm_option_size(extractor->options, FM_KEY_FACE_SIZE, FM_WHOLE_MODEL);
-    fm_arena scratch = {0};
-    fm_face face = {fm_plane_new(&scratch, size.width, size.height)};
-    fm_face mirror = {fm_plane_new(&scratch, size.width, views > 1 ? size.height : 0)};
+    working_face face = {image, fm_faces_rescaled(faces, index, fm_plane_size(image->plane)).shape,
+                         faces->fills_frame && !extractor->locator.aligns, views};
+    const fm_status_t status = run_front_ends(extractor, &face, features);
+    fm_arena_free(&face.arena);
+    return status;
+}
+
+fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *image,
+                             fm_face_query query, size_t views, float *features)
+{
     fm_faces_t *faces = NULL;
-    fm_status_t status = FM_ERROR_MEMORY;
-    if (!scratch.failed)
-        status =
-            fm_prepare(extractor->options, extractor->finder, image, &face, found ? &faces : NULL);
+    fm_status_t status = fm_locator_find(&extractor->locator, image, query, &faces);
     if (status == FM_OK)
-        status = describe(extractor, &face, features);
-    if (status == FM_OK && views > 1) {
-        fm_face_mirror(&face, &mirror);
-        status = describe(extractor, &mirror, features + extractor->length);
-    }
-    if (status == FM_OK && found)
-        *found = faces;
-    else
-        fm_faces_destroy(faces);
-    fm_arena_free(&scratch);
+        status = fm_extractor_describe(extractor, image, faces, 0, views, features);
+    free(faces);
     return status;
 }
 
@@ -146,5 +218,6 @@ fm_status_t fm_extractor_extract(const fm_extractor_t *extractor, const fm_image
     FM_REQUIRE(image);
     FM_REQUIRE(features);
     FM_TRY(fm_check_capacity(capacity, extractor->length));
-    return fm_extractor_run(extractor, image, 1, features, NULL);
+    return fm_extractor_run(extractor, image, fm_extractor_query(extractor, FM_FACE_LARGEST, NULL),
+                            1, features);
 }

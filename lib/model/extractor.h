@@ -2,44 +2,56 @@
 #ifndef FM_MODEL_EXTRACTOR_H
 #define FM_MODEL_EXTRACTOR_H
 
-#include "face/prepare.h"
-#include "features/features.h"
-#include "model/builtin.h"
+#include "face/locator.h"
+#include "features/front_end.h"
 
 #include <facemetric/extractor.h>
 
 #include <stdatomic.h>
 
-/* The order of the choices of the option `input`. */
-typedef enum { FM_INPUT_CROP, FM_INPUT_PHOTO, FM_INPUT_VECTOR } fm_input;
-
 struct fm_extractor {
     atomic_size_t references;
     fm_arena arena;
-    fm_options_t *options;
 
-    const fm_finder *finder; /* or NULL */
-    fm_blob finder_file;     /* empty unless the features depend on the finder */
-
-    const fm_features **branches;
+    fm_locator locator;
+    bool central; /* `detect.choose`, of an extractor that is no model's */
+    fm_front_ends *branches;
     size_t branch_count;
     size_t length;
+
+    /* The records of the parameters, which is what a model stores of all this. */
+    fm_writer locator_record, front_end_record;
 };
 
-/*
- * `finder` is the one that a model stored, which is empty if it was trained without one. For a new
- * model it is NULL, and the built-in one serves. `limits` holds `limit.dimensions`.
- */
-fm_status_t fm_extractor_build(const fm_options_t *options, const fm_blob *finder,
-                               const fm_options_t *limits, fm_extractor_t **extractor);
+/* Where an extractor's parameters come from: stored records, or else options. */
+typedef struct {
+    fm_reader *locator_record, *front_end_record;
+
+    const fm_options_t *options;
+    uint32_t revision;      /* of every kind, or FM_NEWEST_REVISION */
+    const fm_blob *cascade; /* the weights of the finder; NULL for the built-in ones */
+} fm_extractor_source;
+
+/* `limits` holds `limit.dimensions`. */
+fm_status_t fm_extractor_build(fm_extractor_source source, const fm_options_t *limits,
+                               fm_extractor_t **extractor);
 
 fm_extractor_t *fm_extractor_retain(const fm_extractor_t *extractor);
 
-/*
- * Writes `views` vectors: the picture's and, if that is 2, its mirror image's. `found` is as for
- * fm_prepare().
- */
-fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *image, size_t views,
-                             float *features, fm_faces_t **found);
+/* Whether two extractors make the same features. */
+bool fm_extractors_agree(const fm_extractor_t *first, const fm_extractor_t *second);
+
+/* How the extractor looks for faces, under the optional `detect.*` of a call. */
+fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice_t choice,
+                                 const fm_options_t *options);
+
+/* Writes `views` vectors of one face of a list: its own and, if that is 2, its mirror image's. */
+fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_image_t *image,
+                                  const fm_faces_t *faces, size_t index, size_t views,
+                                  float *features);
+
+/* Finds one face, and describes it. */
+fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *image,
+                             fm_face_query query, size_t views, float *features);
 
 #endif

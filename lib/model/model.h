@@ -1,31 +1,34 @@
-/* What the gallery needs of a model. None of these calls clears the thread's messages. */
+/* A model: a shared pipeline, and a calibration of its own. These calls keep the thread's messages.
+ */
 #ifndef FM_MODEL_MODEL_H
 #define FM_MODEL_MODEL_H
 
-#include "decide/calibration.h"
-#include "face/cascade/finder.h"
+#include "model/pipeline.h"
 
 #include <facemetric/model.h>
+
+enum { FM_INFO_COUNT = 12 };
+
+struct fm_model {
+    atomic_size_t references;
+    fm_pipeline *pipeline;
+
+    fm_arena arena; /* holds the rest */
+    const fm_calibration *calibration;
+    const char *info[FM_INFO_COUNT];
+};
+
+/* A model without a calibration yet, which retains the pipeline; NULL when out of memory. */
+fm_model_t *fm_model_new(const fm_pipeline *pipeline);
 
 /* Another handle to the model, for fm_model_destroy(). */
 fm_model_t *fm_model_retain(const fm_model_t *model);
 
-/* Unless `found` is NULL, it receives the faces that the detector saw, or NULL if it did not run.
- */
-fm_status_t fm_model_embed_image(const fm_model_t *model, const fm_image_t *image, float *embedding,
-                                 fm_faces_t **found);
+/* Writes the text of fm_model_info(), as the last step in making a model. */
+fm_status_t fm_model_describe(fm_model_t *model);
 
-/* FM_ERROR_ARGUMENT unless the caller's template has the right length and moderate values. */
-fm_status_t fm_model_check_template(const fm_model_t *model, const float *embedding, size_t length);
-
-/* FM_ERROR_ARGUMENT if a part that the model scales to a fixed length is shorter than that. */
-fm_status_t fm_model_check_length(const fm_model_t *model, const float *embedding);
-
-float fm_model_distance(const fm_model_t *model, const float *first, const float *second);
-bool fm_model_is_euclidean(const fm_model_t *model);
-void fm_model_binary_code(const fm_model_t *model, const float *embedding, uint8_t *code);
-uint64_t fm_model_fingerprint(const fm_model_t *model);
-const fm_calibration *fm_model_calibration(const fm_model_t *model);
+/* Gives the caller a model that was made with success, and destroys any other. */
+fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t **model);
 
 /* A whole model file, to and from memory. The bytes are for free(). */
 fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size);

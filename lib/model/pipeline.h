@@ -1,13 +1,13 @@
-/* The inside of a model, for the code that makes, stores and runs one. */
+/*
+ * A pipeline is all that makes and compares templates. It never changes once it is made, and the
+ * models that differ only in their calibration share one.
+ */
 #ifndef FM_MODEL_PIPELINE_H
 #define FM_MODEL_PIPELINE_H
 
+#include "decide/calibration.h"
 #include "learn/stage.h"
 #include "model/extractor.h"
-#include "model/model.h"
-
-/* The order of the choices of the option `distance`. */
-typedef enum { FM_EUCLIDEAN, FM_CHI_SQUARE } fm_distance_kind;
 
 /* output = scale x normalise(the mean over the views of the stages' output) */
 typedef struct {
@@ -15,56 +15,89 @@ typedef struct {
     fm_span output; /* of the template */
     fm_stage *stages;
     size_t stage_count;
-    fm_distance_kind distance;
+    fm_distance_choice distance;
     bool normalize;
-    float scale; /* folds the fusion weight in: its root for FM_EUCLIDEAN, or else itself */
+    float scale; /* folds the fusion weight in: its root for a Euclidean branch, or else itself */
 } fm_branch;
 
-enum { FM_INFO_COUNT = 12 };
+/* How a pipeline came about. Nothing reads this to make a template. */
+typedef struct {
+    uint64_t samples, people;
+    const char *options; /* lines of `key=value` */
+} fm_provenance;
 
-struct fm_model {
+typedef struct {
     atomic_size_t references;
     fm_arena arena;
-    fm_model_t *original; /* of a recalibrated copy, which borrows all but the last two fields */
 
-    fm_options_t *options;
-    const char *option_lines;
     fm_extractor_t *extractor; /* NULL for vectors */
-    size_t views;
+    size_t views;              /* 2 where the mirror image counts too */
     size_t feature_length, template_length;
     fm_branch *branches;
     size_t branch_count;
     float *midpoints; /* of each template value, for binary codes */
-    uint64_t fingerprint, samples, people;
 
-    const fm_calibration *calibration;
-    const char *info[FM_INFO_COUNT];
-};
+    uint64_t fingerprint;
+    fm_provenance provenance;
+} fm_pipeline;
 
-/* An empty model with one reference; NULL when out of memory. */
-fm_model_t *fm_model_new(void);
+/* An empty pipeline with one reference; NULL when out of memory. */
+fm_pipeline *fm_pipeline_new(void);
+fm_pipeline *fm_pipeline_retain(const fm_pipeline *pipeline);
+void fm_pipeline_release(fm_pipeline *pipeline);
 
-/* Gives the caller a model that was made with success, and destroys any other. */
-fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t **model);
+/* Makes the branches, without stages yet, and the views that training options ask for. */
+fm_status_t fm_pipeline_lay_out(fm_pipeline *pipeline, const fm_options_t *options);
 
-/* Takes its options from these lines, and makes room for the branches that they ask for. */
-fm_status_t fm_model_set_options(fm_model_t *model, const char *lines);
+/* The distance, the normalisation and a scale of 1, for one of those branches. */
+fm_branch fm_branch_of_options(const fm_options_t *options, size_t branch);
 
 /* The part of the feature vector that a branch reads. */
-fm_span fm_model_branch_input(const fm_model_t *model, size_t branch);
+fm_span fm_pipeline_branch_input(const fm_pipeline *pipeline, size_t branch);
 
-/* Sets a branch's spans and settings, once its stages and the branches before it stand. */
-void fm_model_place_branch(fm_model_t *model, size_t branch);
+/* Sets a branch's spans, once its stages and the branches before it stand. */
+void fm_pipeline_place_branch(fm_pipeline *pipeline, size_t branch);
 
-/* Writes the text of fm_model_info(), as the last step in making a model. */
-fm_status_t fm_model_describe(fm_model_t *model);
+/* FM_ERROR_UNSUPPORTED for a pipeline that takes vectors. */
+fm_status_t fm_pipeline_check_pictures(const fm_pipeline *pipeline);
 
-/* A hash of everything that makes templates. */
-fm_status_t fm_model_hash(const fm_model_t *model, uint64_t *fingerprint);
+/* FM_ERROR_ARGUMENT unless these are feature vectors for the pipeline. */
+fm_status_t fm_pipeline_check_vectors(const fm_pipeline *pipeline, const float *vectors,
+                                      size_t count, size_t length);
 
-/* Writes a template for each `views` rows of features. */
-fm_status_t fm_model_project(const fm_model_t *model, const fm_table *features, size_t views,
-                             fm_progress progress, float *embeddings);
+/* FM_ERROR_ARGUMENT unless the caller's template has the right length and moderate values. */
+fm_status_t fm_pipeline_check_template(const fm_pipeline *pipeline, const float *face_template,
+                                       size_t length);
+
+/* FM_ERROR_ARGUMENT if a part that the pipeline scales to a fixed norm is shorter than that. */
+fm_status_t fm_pipeline_check_norm(const fm_pipeline *pipeline, const float *face_template);
+
+/* FM_ERROR_ARGUMENT unless every value is finite, and small enough for its square to be summed. */
+fm_status_t fm_check_values(const float *values, size_t count, const char *what);
+
+/* FM_ERROR_LIMIT for a vector or template beyond `limit.dimensions`. */
+fm_status_t fm_check_dimensions(const fm_options_t *limits, size_t length);
+
+/* This many samples share one pass over the weights. */
+enum { FM_SAMPLES_AT_ONCE = 8 };
+
+/* Write a template for each `views` rows of features. */
+fm_status_t fm_pipeline_project(const fm_pipeline *pipeline, const fm_table *features, size_t views,
+                                fm_progress progress, float *templates);
+fm_status_t fm_pipeline_project_matrix(const fm_pipeline *pipeline, fm_matrix features,
+                                       size_t views, float *templates);
+
+/* Writes the template of one face of a list. */
+fm_status_t fm_pipeline_embed_face(const fm_pipeline *pipeline, const fm_image_t *image,
+                                   const fm_faces_t *faces, size_t index, float *face_template);
+
+/*
+ * Writes the template of the first face that the choice gives, under the optional `detect.*` of a
+ * call. Unless `found` is NULL it receives those faces, for free() after a failure too.
+ */
+fm_status_t fm_pipeline_embed(const fm_pipeline *pipeline, const fm_image_t *image,
+                              fm_face_choice_t choice, const fm_options_t *options,
+                              float *face_template, fm_faces_t **found);
 
 /* Passes a few rows through the stages, one after another. */
 fm_status_t fm_stages_run(const fm_stage *stages, size_t stage_count, fm_arena *arena,
@@ -73,19 +106,11 @@ fm_status_t fm_stages_run(const fm_stage *stages, size_t stage_count, fm_arena *
 /* Writes a branch's part of a template from its last stage's output for one or two views. */
 void fm_branch_merge(const fm_branch *branch, fm_matrix views, float *output);
 
-bool fm_branch_normalizes(const fm_options_t *options, size_t branch);
 float fm_branch_distance(const fm_branch *branch, const float *first, const float *second);
-
-fm_measure fm_model_measure(const fm_model_t *model);
-
-/* FM_ERROR_ARGUMENT unless every value is finite, and small enough for its square to be summed. */
-fm_status_t fm_check_values(const float *values, size_t count, const char *what);
-
-/* FM_ERROR_LIMIT for a vector or template beyond `limit.dimensions`. */
-fm_status_t fm_check_dimensions(const fm_options_t *limits, size_t length);
-
-/* FM_ERROR_ARGUMENT unless these are feature vectors for the model. */
-fm_status_t fm_model_check_vectors(const fm_model_t *model, const float *vectors, size_t count,
-                                   size_t length);
+float fm_pipeline_distance(const fm_pipeline *pipeline, const float *first, const float *second);
+fm_measure fm_pipeline_measure(const fm_pipeline *pipeline);
+bool fm_pipeline_is_euclidean(const fm_pipeline *pipeline);
+void fm_pipeline_binary_code(const fm_pipeline *pipeline, const float *face_template,
+                             uint8_t *code);
 
 #endif

@@ -3,7 +3,7 @@
  * each map y = W (x - centre) gain of the reduction to the x nearest to the centre that gives y:
  * x = centre + W' (W W')^-1 y / gain.
  */
-#include "model/pipeline.h"
+#include "model/model.h"
 
 #include <string.h>
 
@@ -98,16 +98,16 @@ fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, s
     FM_REQUIRE(model);
     FM_REQUIRE(vector);
     FM_REQUIRE(reconstruction);
-    FM_TRY(fm_model_check_vectors(model, vector, 1, length));
+    FM_TRY(fm_pipeline_check_vectors(model->pipeline, vector, 1, length));
     FM_TRY(fm_check_capacity(capacity, length));
 
     fm_arena scratch = {0};
     float *result = FM_NEW(&scratch, float, length);
     fm_status_t status = result ? FM_OK : FM_ERROR_MEMORY;
-    for (size_t b = 0; status == FM_OK && b < model->branch_count; b++) {
-        const size_t offset = model->branches[b].input.offset;
-        status =
-            reconstruct_branch(&model->branches[b], vector + offset, &scratch, result + offset);
+    for (size_t b = 0; status == FM_OK && b < model->pipeline->branch_count; b++) {
+        const size_t offset = model->pipeline->branches[b].input.offset;
+        status = reconstruct_branch(&model->pipeline->branches[b], vector + offset, &scratch,
+                                    result + offset);
     }
     if (status == FM_OK)
         memcpy(reconstruction, result, length * sizeof *result);

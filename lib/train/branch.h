@@ -2,8 +2,9 @@
 #ifndef FM_TRAIN_BRANCH_H
 #define FM_TRAIN_BRANCH_H
 
+#include "core/options.h"
 #include "core/random.h"
-#include "features/features.h"
+#include "features/layout.h"
 #include "learn/stage.h"
 
 /* What a branch's learner chose on held-back people, for a fit that has none to repeat. */

@@ -1,9 +1,5 @@
 #include "train/fit.h"
 
-/* The order of the choices of the options `metric` and `weights`. */
-typedef enum { METRIC_NONE, METRIC_RBM, METRIC_ISA, METRIC_LINEAR } metric_kind;
-typedef enum { WEIGHTS_FLOAT32, WEIGHTS_INT8 } weight_kind;
-
 /* The share of a branch's time that the reduction takes, roughly. */
 static const double REDUCTION_SHARE = 0.4;
 
@@ -38,61 +34,61 @@ static fm_status_t lay_out_vectors(const fm_options_t *options, size_t length, f
 
 static fm_status_t run_steps(fm_fit *fit, fm_progress progress)
 {
-    const metric_kind metric =
+    const fm_metric_choice metric =
         fm_option_choice(fit->options, FM_KEY_METRIC, fm_in_branch(fit->branch));
-    const double boundary = metric == METRIC_NONE ? 1 : REDUCTION_SHARE;
+    const double boundary = metric == FM_METRIC_NONE ? 1 : REDUCTION_SHARE;
     FM_TRY(fm_fit_reduce(fit, fm_progress_part(progress, 0, boundary, "reducing the features")));
     progress = fm_progress_part(progress, boundary, 1, "learning the metric");
     switch (metric) {
-    case METRIC_RBM:
+    case FM_METRIC_RBM:
         return fm_fit_rbm(fit, progress);
-    case METRIC_ISA:
+    case FM_METRIC_ISA:
         return fm_fit_isa(fit, progress);
-    case METRIC_LINEAR:
+    case FM_METRIC_LINEAR:
         return fm_fit_linear(fit, progress);
     default:
         return FM_OK;
     }
 }
 
-static fm_status_t fit_branch(fm_model_t *model, fm_fit *fit, fm_progress progress)
+static fm_status_t fit_branch(fm_pipeline *pipeline, fm_fit *fit, fm_progress progress)
 {
-    const fm_span input = fm_model_branch_input(model, fit->branch);
+    const fm_span input = fm_pipeline_branch_input(pipeline, fit->branch);
     fit->train.table = fm_table_columns(fit->train.table, input);
     fit->validation.table = fm_table_columns(fit->validation.table, input);
-    if (model->extractor)
-        fit->layout = fm_features_layout(model->extractor->branches[fit->branch]);
+    if (pipeline->extractor)
+        fit->layout = pipeline->extractor->branches[fit->branch].layout;
     else
-        FM_TRY(lay_out_vectors(fit->options, input.length, &model->arena, &fit->layout));
+        FM_TRY(lay_out_vectors(fit->options, input.length, &pipeline->arena, &fit->layout));
     FM_TRY(run_steps(fit, progress));
     fit->tuning->chosen |= fit->validation.samples > 0;
 
-    if (fm_option_choice(fit->options, FM_KEY_WEIGHTS, FM_WHOLE_MODEL) == WEIGHTS_INT8)
+    if (fm_option_choice(fit->options, FM_KEY_WEIGHTS, FM_WHOLE_MODEL) == FM_WEIGHTS_INT8)
         for (size_t s = 0; s < fit->stage_count; s++)
-            FM_TRY(fm_stage_quantize(&fit->stages[s], &model->arena));
-    fm_stage *stages = fm_arena_copy(&model->arena, fit->stages, fit->stage_count, sizeof *stages);
+            FM_TRY(fm_stage_quantize(&fit->stages[s], &pipeline->arena));
+    fm_stage *stages =
+        fm_arena_copy(&pipeline->arena, fit->stages, fit->stage_count, sizeof *stages);
     if (!stages)
         return FM_ERROR_MEMORY;
-    model->branches[fit->branch] =
-        (fm_branch){.stages = stages, .stage_count = fit->stage_count, .scale = 1};
-    fm_model_place_branch(model, fit->branch);
-    return fm_check_dimensions(fit->options, model->template_length);
+    pipeline->branches[fit->branch].stages = stages;
+    pipeline->branches[fit->branch].stage_count = fit->stage_count;
+    fm_pipeline_place_branch(pipeline, fit->branch);
+    return fm_check_dimensions(fit->options, pipeline->template_length);
 }
 
-fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
-                         const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
-                         fm_model_t **model)
+fm_status_t fm_fit_pipeline(const fm_recipe *recipe, const fm_dataset *train,
+                            const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
+                            fm_pipeline **pipeline)
 {
-    fm_model_t *made = fm_model_new();
+    fm_pipeline *made = fm_pipeline_new();
     if (!made)
         return FM_ERROR_MEMORY;
     made->feature_length = train->table.columns;
-    made->samples = train->samples;
-    made->people = train->person_count;
-    fm_status_t status = fm_model_set_options(made, recipe->option_lines);
-
-    if (status == FM_OK && recipe->takes_pictures)
-        status = fm_extractor_build(made->options, NULL, recipe->options, &made->extractor);
+    made->extractor = recipe->extractor ? fm_extractor_retain(recipe->extractor) : NULL;
+    made->provenance = (fm_provenance){train->samples, train->person_count,
+                                       fm_arena_string(&made->arena, recipe->option_lines)};
+    fm_status_t status =
+        made->arena.failed ? FM_ERROR_MEMORY : fm_pipeline_lay_out(made, recipe->options);
 
     fm_random seeds = {fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)};
     for (size_t b = 0; status == FM_OK && b < made->branch_count; b++) {
@@ -107,5 +103,9 @@ fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
         status = fit_branch(made, &fit, fm_progress_step(progress, b, made->branch_count));
         fm_arena_free(&fit.data_arena);
     }
-    return fm_model_hand_over(status, made, model);
+    if (status == FM_OK)
+        *pipeline = made;
+    else
+        fm_pipeline_release(made);
+    return status;
 }

@@ -7,16 +7,16 @@
 
 typedef struct {
     const fm_options_t *options;
-    const char *option_lines; /* as the model stores them */
-    bool takes_pictures;
+    const char *option_lines;        /* for the provenance */
+    const fm_extractor_t *extractor; /* NULL for vectors */
 } fm_recipe;
 
 /*
  * Fits every branch, each with a scale of 1. `tunings` has one for each branch: those that are not
  * chosen yet are chosen on `validation`, which may be empty.
  */
-fm_status_t fm_fit_model(const fm_recipe *recipe, const fm_dataset *train,
-                         const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
-                         fm_model_t **model);
+fm_status_t fm_fit_pipeline(const fm_recipe *recipe, const fm_dataset *train,
+                            const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
+                            fm_pipeline **pipeline);
 
 #endif

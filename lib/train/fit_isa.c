@@ -18,6 +18,7 @@
 #include "kernels/dense.h"
 #include "learn/isa/train.h"
 #include "learn/linear/whiten.h"
+#include "model/pipeline.h"
 #include "train/join.h"
 
 #include <math.h>
@@ -83,12 +84,13 @@ static fm_status_t whiten_inputs(stack *built, const fm_map *map, map_start star
         for (size_t s = 0; s < map->span_count; next += map->spans[s++].length)
             fm_table_read(&built->data.table, row, map->spans[s], next);
     }
-    const fm_whiten_settings settings = {
-        layer_count(built, FM_KEY_UNITS), layer_count(built, FM_KEY_WHITEN_DIMENSIONS),
-        (float)fm_option_number(fit->options, FM_KEY_WHITEN_SHRINKAGE, layer_place(built))};
+    const size_t units = layer_count(built, FM_KEY_UNITS);
     if (start == WHITENED_MAPS)
-        return fm_whiten_fit_unlabelled(values, 2 * settings.outputs, &fit->random, progress,
-                                        scratch, whitening);
+        return fm_whiten_fit_unlabelled(values, 2 * units, &fit->random, progress, scratch,
+                                        whitening);
+    const fm_whiten_settings settings = {
+        units, layer_count(built, FM_KEY_WHITEN_DIMENSIONS),
+        (float)fm_option_number(fit->options, FM_KEY_WHITEN_SHRINKAGE, layer_place(built))};
     return fm_whiten_fit(values, &built->data, settings, &fit->random, progress, scratch,
                          whitening);
 }
@@ -169,7 +171,8 @@ static fm_status_t start_maps(stack *built, fm_block_groups groups, map_start st
 }
 
 /* Appends a stage, and makes `layout` that of its outputs. The data stays at its inputs. */
-static fm_status_t add_stage(stack *built, fm_join join, map_start start, fm_progress progress)
+static fm_status_t add_stage(stack *built, fm_join_choice join, map_start start,
+                             fm_progress progress)
 {
     const fm_block_groups groups = fm_join_blocks(built->layout, join, &built->plans);
     if (built->plans.failed)
@@ -225,8 +228,8 @@ static fm_status_t add_layer(stack *built, map_start start, fm_isa_settings sett
                              fm_progress progress)
 {
     enum { ADVANCING, STARTING, PRETRAINING, PHASES };
-    const fm_join join =
-        (fm_join)fm_option_choice(built->fit->options, FM_KEY_JOIN, layer_place(built));
+    const fm_join_choice join =
+        fm_option_choice(built->fit->options, FM_KEY_JOIN, layer_place(built));
     if (built->layer > 0)
         FM_TRY(advance(built, fm_progress_step(progress, ADVANCING, PHASES)));
     FM_TRY(add_stage(built, join, start, fm_progress_step(progress, STARTING, PHASES)));
@@ -262,23 +265,26 @@ fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress)
                       fm_progress_part(progress, 0, 1, "whitening"));
 }
 
-static fm_isa_settings read_settings(const fm_options_t *options, fm_place branch)
+static fm_isa_settings read_settings(const fm_options_t *options, size_t index)
 {
-    const bool chi_square =
-        strcmp(fm_option_text(options, FM_KEY_DISTANCE, branch), "chi-square") == 0;
-    return (fm_isa_settings){
-        .optimizer = (fm_isa_optimizer)fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch),
-        .loss = {.chi_square = chi_square,
-                 .normalize = !chi_square && fm_option_flag(options, FM_KEY_NORMALIZE, branch),
+    const fm_place branch = fm_in_branch(index);
+    const fm_branch output = fm_branch_of_options(options, index);
+    fm_isa_settings settings = {
+        .optimizer = fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch),
+        .loss = {.chi_square = output.distance == FM_DISTANCE_CHI_SQUARE,
+                 .normalize = output.normalize,
                  .margin = (float)fm_option_number(options, FM_KEY_ISA_MARGIN, branch),
                  .sparsity = (float)fm_option_number(options, FM_KEY_ISA_SPARSITY, branch)},
         .steepness = (float)fm_option_number(options, FM_KEY_ISA_STEEPNESS, branch),
         .pairs = fm_option_count(options, FM_KEY_ISA_PAIRS, branch),
         .steps = fm_option_count(options, FM_KEY_ISA_STEPS, branch),
-        .patience = fm_option_count(options, FM_KEY_ISA_PATIENCE, branch),
-        .batch = fm_option_count(options, FM_KEY_ISA_BATCH, branch),
-        .rate = (float)fm_option_number(options, FM_KEY_ISA_RATE, branch),
-        .dropout = (float)fm_option_number(options, FM_KEY_ISA_DROPOUT, branch)};
+        .patience = fm_option_count(options, FM_KEY_ISA_PATIENCE, branch)};
+    if (settings.optimizer == FM_OPTIMIZER_MINIBATCH) {
+        settings.batch = fm_option_count(options, FM_KEY_ISA_BATCH, branch);
+        settings.rate = (float)fm_option_number(options, FM_KEY_ISA_RATE, branch);
+        settings.dropout = (float)fm_option_number(options, FM_KEY_ISA_DROPOUT, branch);
+    }
+    return settings;
 }
 
 /* Appends the stage that takes the units' bias off again. */
@@ -307,18 +313,18 @@ static fm_status_t fine_tune(fm_fit *fit, size_t first_stage, const fm_isa_setti
 fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress)
 {
     const fm_place branch = fm_in_branch(fit->branch);
-    fm_isa_settings settings = read_settings(fit->options, branch);
     if (!fm_option_flag(fit->options, FM_KEY_ISA_SUPERVISED, branch)) {
-        const fm_isa_settings sparse = {.optimizer = FM_ISA_ARMIJO,
+        const fm_isa_settings sparse = {.optimizer = FM_OPTIMIZER_ARMIJO,
                                         .loss.sparsity = 1,
-                                        .steps = settings.steps,
+                                        .steps =
+                                            fm_option_count(fit->options, FM_KEY_ISA_STEPS, branch),
                                         .orthonormal = true};
         return add_layers(fit, WHITENED_MAPS, sparse,
                           fm_progress_part(progress, 0, 1, "finding subspaces"));
     }
 
-    const bool linear =
-        strcmp(fm_option_text(fit->options, FM_KEY_ISA_START, branch), "linear") == 0;
+    fm_isa_settings settings = read_settings(fit->options, fit->branch);
+    const bool linear = fm_option_choice(fit->options, FM_KEY_ISA_START, branch) == FM_START_LINEAR;
     const size_t first_stage = fit->stage_count;
     settings.loss.offset = linear ? LINEAR_BIAS : 0;
     FM_TRY(add_layers(fit, linear ? NEARLY_LINEAR_UNITS : RANDOM_UNITS, settings,

@@ -59,9 +59,9 @@ static fm_status_t read_mask(rbm_job *job)
 
 static fm_status_t set_up(rbm_job *job)
 {
-    /* In the order of the choices of `rbm.output`. */
-    static const fm_activation OUTPUTS[] = {FM_ACTIVATE_SIGMOID, FM_ACTIVATE_NONE,
-                                            FM_ACTIVATE_STEP};
+    static const fm_activation OUTPUTS[] = {[FM_OUTPUT_POSTERIOR] = FM_ACTIVATE_SIGMOID,
+                                            [FM_OUTPUT_LINEAR] = FM_ACTIVATE_NONE,
+                                            [FM_OUTPUT_BINARY] = FM_ACTIVATE_STEP};
     fm_fit *fit = job->fit;
     const fm_options_t *options = fit->options;
     const fm_span all = {0, fit->layout.length};
@@ -85,7 +85,8 @@ static fm_status_t set_up(rbm_job *job)
     /* Before it is scaled to unit length, a posterior is centred on 1/2. */
     for (size_t unit = 0; unit < hidden; unit++)
         halves[unit] = 0.5F;
-    if (job->stage.activation != FM_ACTIVATE_NONE && fm_branch_normalizes(options, fit->branch))
+    if (job->stage.activation != FM_ACTIVATE_NONE &&
+        fm_branch_of_options(options, fit->branch).normalize)
         job->midpoint = halves;
 
     job->settings.averaged = fm_option_flag(options, FM_KEY_RBM_AVERAGE, job->place);
@@ -105,11 +106,8 @@ static fm_status_t measure(const rbm_job *job, fm_arena *scratch, double *auc)
     float *distances = FM_NEW(scratch, float, job->pairs.count);
     if (!distances)
         return FM_ERROR_MEMORY;
-    const fm_branch branch = {
-        .output = {0, outputs.columns},
-        .distance = fm_option_choice(job->fit->options, FM_KEY_DISTANCE, job->place),
-        .normalize = fm_branch_normalizes(job->fit->options, job->fit->branch),
-        .scale = 1};
+    fm_branch branch = fm_branch_of_options(job->fit->options, job->fit->branch);
+    branch.output.length = outputs.columns;
     for (size_t i = 0; job->midpoint && i < outputs.rows * outputs.columns; i++)
         outputs.values[i] -= job->midpoint[0];
     for (size_t sample = 0; sample < data->samples; sample++)

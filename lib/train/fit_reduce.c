@@ -7,9 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The order of the choices of the option `reduce`. */
-typedef enum { REDUCE_NONE, REDUCE_PCA, REDUCE_LDA } reduction;
-
 /* The work on one block. */
 typedef struct {
     fm_fit *fit;
@@ -129,10 +126,10 @@ static fm_status_t reduce_by_lda(block_job *job)
 static fm_status_t reduce_block(block_job *job)
 {
     FM_TRY(fm_progress_report(job->progress, 0));
-    switch ((reduction)fm_option_choice(job->fit->options, FM_KEY_REDUCE, job->place)) {
-    case REDUCE_PCA:
+    switch (fm_option_choice(job->fit->options, FM_KEY_REDUCE, job->place)) {
+    case FM_REDUCE_PCA:
         return reduce_by_pca(job);
-    case REDUCE_LDA:
+    case FM_REDUCE_LDA:
         return reduce_by_lda(job);
     default:
         return standardise(job);
@@ -144,7 +141,7 @@ static bool changes_nothing(const fm_fit *fit)
 {
     for (size_t b = 0; b < fit->layout.block_count; b++) {
         const fm_place place = fm_in_part(fit->branch, fit->layout.blocks[b].set);
-        if (fm_option_choice(fit->options, FM_KEY_REDUCE, place) != REDUCE_NONE ||
+        if (fm_option_choice(fit->options, FM_KEY_REDUCE, place) != FM_REDUCE_NONE ||
             fm_option_number(fit->options, FM_KEY_REDUCE_WHITEN, place) > 0)
             return false;
     }

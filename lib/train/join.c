@@ -1,7 +1,7 @@
 #include "train/join.h"
 
 /* Where the group of a block lies. It takes its component from its first block. */
-static fm_block place_of(fm_block block, fm_join join)
+static fm_block place_of(fm_block block, fm_join_choice join)
 {
     switch (join) {
     case FM_JOIN_BLOCK:
@@ -23,7 +23,7 @@ static fm_block place_of(fm_block block, fm_join join)
 }
 
 /* The group at a place, which is added if it is new. */
-static size_t find_group(fm_block_groups *groups, fm_block place, fm_join join)
+static size_t find_group(fm_block_groups *groups, fm_block place, fm_join_choice join)
 {
     for (size_t g = groups->count; join != FM_JOIN_BLOCK && g-- > 0;) {
         const fm_block *known = &groups->places[g];
@@ -34,7 +34,7 @@ static size_t find_group(fm_block_groups *groups, fm_block place, fm_join join)
     return groups->count++;
 }
 
-fm_block_groups fm_join_blocks(fm_layout layout, fm_join join, fm_arena *arena)
+fm_block_groups fm_join_blocks(fm_layout layout, fm_join_choice join, fm_arena *arena)
 {
     fm_block_groups groups = {.places = FM_NEW(arena, fm_block, layout.block_count)};
     groups.starts = FM_NEW(arena, size_t, layout.block_count + 1);

@@ -8,6 +8,7 @@
 
 #include "learn/linear/svm.h"
 #include "learn/pairs.h"
+#include "model/pipeline_file.h"
 #include "train/split.h"
 
 #include <math.h>
@@ -34,8 +35,9 @@ typedef struct {
 
     size_t fold_count;
     fold_data parts[MOST_FOLDS];
-    fm_model_t *models[MOST_FOLDS];
+    fm_pipeline *pipelines[MOST_FOLDS];
     fm_calibration_fold templates[MOST_FOLDS];
+    fm_pipeline *pipeline; /* the final one */
     fm_model_t *result;
 } training;
 
@@ -100,19 +102,20 @@ static fm_status_t plan_folds(training *job, double share, bool refit)
 }
 
 /* The same samples, with their templates in place of their features. */
-static fm_status_t embed(training *job, const fm_model_t *model, const fm_dataset *data,
+static fm_status_t embed(training *job, const fm_pipeline *pipeline, const fm_dataset *data,
                          fm_progress progress, fm_dataset *embedded)
 {
-    const fm_matrix templates = fm_matrix_new(&job->arena, data->samples, model->template_length);
+    const fm_matrix templates =
+        fm_matrix_new(&job->arena, data->samples, pipeline->template_length);
     *embedded = *data;
     embedded->table = fm_table_of(templates, &job->arena);
     embedded->views = 1;
     if (job->arena.failed)
         return FM_ERROR_MEMORY;
-    return fm_model_project(model, &data->table, data->views, progress, templates.values);
+    return fm_pipeline_project(pipeline, &data->table, data->views, progress, templates.values);
 }
 
-static fm_status_t embed_some(training *job, const fm_model_t *model, const fm_dataset *data,
+static fm_status_t embed_some(training *job, const fm_pipeline *pipeline, const fm_dataset *data,
                               fm_progress progress, fm_dataset *embedded)
 {
     bool *keep = FM_NEW(&job->arena, bool, data->samples);
@@ -122,21 +125,22 @@ static fm_status_t embed_some(training *job, const fm_model_t *model, const fm_d
         keep[sample] = fm_random_below(&job->random, data->samples) < SEEN_SAMPLES;
     fm_dataset some;
     FM_TRY(fm_dataset_subset(data, keep, &job->arena, &some));
-    return embed(job, model, &some, progress, embedded);
+    return embed(job, pipeline, &some, progress, embedded);
 }
 
 static fm_status_t run_fold(training *job, size_t fold, fm_progress progress)
 {
     const fold_data *data = &job->parts[fold];
-    FM_TRY(fm_fit_model(job->recipe, &data->train, &data->held_back, job->tunings,
-                        fm_progress_part(progress, 0, 0.9, NULL), &job->models[fold]));
-    const fm_model_t *model = job->models[fold];
+    FM_TRY(fm_fit_pipeline(job->recipe, &data->train, &data->held_back, job->tunings,
+                           fm_progress_part(progress, 0, 0.9, NULL), &job->pipelines[fold]));
+    const fm_pipeline *pipeline = job->pipelines[fold];
     fm_calibration_fold *templates = &job->templates[fold];
-    templates->measure = fm_model_measure(model);
+    templates->measure = fm_pipeline_measure(pipeline);
     progress = fm_progress_part(progress, 0.9, 1, "validating");
-    FM_TRY(
-        embed(job, model, &data->held_back, fm_progress_step(progress, 0, 2), &templates->unseen));
-    return embed_some(job, model, &data->train, fm_progress_step(progress, 1, 2), &templates->seen);
+    FM_TRY(embed(job, pipeline, &data->held_back, fm_progress_step(progress, 0, 2),
+                 &templates->unseen));
+    return embed_some(job, pipeline, &data->train, fm_progress_step(progress, 1, 2),
+                      &templates->seen);
 }
 
 /* Weighs the branches by an SVM on held-back pairs. The weights add up to 1. */
@@ -154,7 +158,7 @@ static fm_status_t fuse(training *job, size_t branch_count)
         for (const fm_pair *pair = list.pairs; pair < list.pairs + list.count; pair++) {
             for (size_t b = 0; b < branch_count; b++)
                 fm_row(distances, distances.rows)[b] = fm_branch_distance(
-                    &job->models[fold]->branches[b], unseen->table.rows[pair->first],
+                    &job->pipelines[fold]->branches[b], unseen->table.rows[pair->first],
                     unseen->table.rows[pair->second]);
             same[distances.rows++] = pair->same;
         }
@@ -168,19 +172,20 @@ static fm_status_t fuse(training *job, size_t branch_count)
     return FM_OK;
 }
 
-static void weigh_branches(fm_model_t *model, const float *weights)
+static void weigh_branches(fm_pipeline *pipeline, const float *weights)
 {
-    for (size_t b = 0; b < model->branch_count; b++)
-        model->branches[b].scale =
-            model->branches[b].distance == FM_EUCLIDEAN ? sqrtf(weights[b]) : weights[b];
+    for (size_t b = 0; b < pipeline->branch_count; b++)
+        pipeline->branches[b].scale = pipeline->branches[b].distance == FM_DISTANCE_EUCLIDEAN
+                                          ? sqrtf(weights[b])
+                                          : weights[b];
 }
 
 /* Brings templates that embed() made before the fusion up to date. */
-static void rescale(const fm_model_t *model, const fm_dataset *embedded)
+static void rescale(const fm_pipeline *pipeline, const fm_dataset *embedded)
 {
     for (size_t sample = 0; sample < embedded->samples; sample++) {
-        for (const fm_branch *branch = model->branches;
-             branch < model->branches + model->branch_count; branch++) {
+        for (const fm_branch *branch = pipeline->branches;
+             branch < pipeline->branches + pipeline->branch_count; branch++) {
             float *values = (float *)embedded->table.rows[sample] + branch->output.offset;
             for (size_t i = 0; i < branch->output.length; i++)
                 values[i] *= branch->scale;
@@ -189,13 +194,13 @@ static void rescale(const fm_model_t *model, const fm_dataset *embedded)
 }
 
 /* A posterior's midpoint is 1/2, and a centred value's is 0. Anything else takes its mean. */
-static fm_status_t find_midpoints(fm_model_t *model, const fm_dataset *seen)
+static fm_status_t find_midpoints(fm_pipeline *pipeline, const fm_dataset *seen)
 {
-    model->midpoints = FM_NEW(&model->arena, float, model->template_length);
-    if (!model->midpoints)
+    pipeline->midpoints = FM_NEW(&pipeline->arena, float, pipeline->template_length);
+    if (!pipeline->midpoints)
         return FM_ERROR_MEMORY;
-    for (const fm_branch *branch = model->branches; branch < model->branches + model->branch_count;
-         branch++) {
+    for (const fm_branch *branch = pipeline->branches;
+         branch < pipeline->branches + pipeline->branch_count; branch++) {
         const fm_stage *last =
             branch->stage_count ? &branch->stages[branch->stage_count - 1] : NULL;
         if (last && last->activation == FM_ACTIVATE_NONE)
@@ -205,9 +210,9 @@ static fm_status_t find_midpoints(fm_model_t *model, const fm_dataset *seen)
             double sum = 0;
             for (size_t sample = 0; sample < seen->samples; sample++)
                 sum += ((const float *)seen->table.rows[sample])[i];
-            model->midpoints[i] = last && last->kind == FM_STAGE_RBM
-                                      ? branch->scale / 2
-                                      : (float)(sum / (double)seen->samples);
+            pipeline->midpoints[i] = last && last->kind == FM_STAGE_RBM
+                                         ? branch->scale / 2
+                                         : (float)(sum / (double)seen->samples);
         }
     }
     return FM_OK;
@@ -219,26 +224,30 @@ static fm_status_t calibrate(training *job, const fm_dataset *seen, fm_progress 
     if (job->fold_count > 0)
         return fm_calibration_fit(job->templates, job->fold_count, progress, &model->arena,
                                   &model->calibration);
-    if (fm_option_number(model->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
+    if (fm_option_number(job->recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
         fm_warn("the model is not calibrated, as no people could be held back: that takes four "
                 "with two pictures each. It gives no probabilities and promises no false-accept "
                 "rate until it is calibrated on other people");
     if (!has_both_kinds(seen))
         return FM_OK;
-    return fm_calibration_guess(seen, fm_model_measure(model), &model->arena, &model->calibration);
+    return fm_calibration_guess(seen, fm_pipeline_measure(job->pipeline), &model->arena,
+                                &model->calibration);
 }
 
 static fm_status_t finish(training *job, bool refit, fm_progress progress)
 {
-    fm_model_t *model = job->result;
-    weigh_branches(model, job->weights);
+    fm_pipeline *pipeline = job->pipeline;
+    weigh_branches(pipeline, job->weights);
     fm_dataset seen = job->templates[0].seen;
     if (refit)
-        FM_TRY(embed_some(job, model, job->data, fm_progress_step(progress, 0, 2), &seen));
-    FM_TRY(find_midpoints(model, &seen));
+        FM_TRY(embed_some(job, pipeline, job->data, fm_progress_step(progress, 0, 2), &seen));
+    FM_TRY(find_midpoints(pipeline, &seen));
+    FM_TRY(fm_pipeline_seal(pipeline));
+    job->result = fm_model_new(pipeline);
+    if (!job->result)
+        return FM_ERROR_MEMORY;
     FM_TRY(calibrate(job, &seen, fm_progress_step(progress, 1, 2)));
-    FM_TRY(fm_model_hash(model, &model->fingerprint));
-    FM_TRY(fm_model_describe(model));
+    FM_TRY(fm_model_describe(job->result));
     return fm_progress_report(progress, 1);
 }
 
@@ -247,7 +256,7 @@ static fm_status_t run(training *job, fm_progress progress)
     const fm_options_t *options = job->recipe->options;
     const double share = fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL);
     const size_t branch_count = fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL);
-    bool refit = fm_option_flag(options, FM_KEY_VALIDATION_REFIT, FM_WHOLE_MODEL);
+    bool refit = share > 0 && fm_option_flag(options, FM_KEY_VALIDATION_REFIT, FM_WHOLE_MODEL);
     FM_TRY(check_enough(job->data, share > 0));
     job->tunings = FM_NEW(&job->arena, fm_tuning, branch_count);
     job->weights = FM_NEW(&job->arena, float, branch_count);
@@ -266,17 +275,17 @@ static fm_status_t run(training *job, fm_progress progress)
     if (branch_count > 1 && job->fold_count > 0)
         FM_TRY(fuse(job, branch_count));
     for (size_t fold = 0; fold < job->fold_count; fold++) {
-        weigh_branches(job->models[fold], job->weights);
-        rescale(job->models[fold], &job->templates[fold].unseen);
-        rescale(job->models[fold], &job->templates[fold].seen);
+        weigh_branches(job->pipelines[fold], job->weights);
+        rescale(job->pipelines[fold], &job->templates[fold].unseen);
+        rescale(job->pipelines[fold], &job->templates[fold].seen);
     }
 
     const fm_dataset nobody = {.views = job->data->views};
     if (refit)
-        FM_TRY(fm_fit_model(job->recipe, job->data, &nobody, job->tunings,
-                            fm_progress_step(fitting, fits - 1, fits), &job->result));
+        FM_TRY(fm_fit_pipeline(job->recipe, job->data, &nobody, job->tunings,
+                               fm_progress_step(fitting, fits - 1, fits), &job->pipeline));
     else
-        job->result = fm_model_retain(job->models[0]);
+        job->pipeline = fm_pipeline_retain(job->pipelines[0]);
     return finish(job, refit, fm_progress_part(progress, 0.95, 1, "calibrating"));
 }
 
@@ -286,7 +295,8 @@ fm_status_t fm_train(const fm_recipe *recipe, const fm_dataset *data, fm_progres
     training job = {recipe, data, {~fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)}};
     const fm_status_t status = run(&job, progress);
     for (size_t fold = 0; fold < job.fold_count; fold++)
-        fm_model_destroy(job.models[fold]);
+        fm_pipeline_release(job.pipelines[fold]);
+    fm_pipeline_release(job.pipeline);
     fm_arena_free(&job.arena);
     return fm_model_hand_over(status, job.result, model);
 }

@@ -2,6 +2,7 @@
 #ifndef FM_TRAIN_TRAIN_H
 #define FM_TRAIN_TRAIN_H
 
+#include "model/model.h"
 #include "train/fit.h"
 
 /* The whole of training: fitting, validation, fusion and calibration. */

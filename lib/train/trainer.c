@@ -1,9 +1,9 @@
 /* The trainer's handle: it collects samples, and keeps their features. */
 #include <facemetric/trainer.h>
 
+#include "batch/results.h"
 #include "core/parallel.h"
 #include "learn/labels.h"
-#include "model/batch.h"
 #include "train/split.h"
 #include "train/train.h"
 
@@ -32,6 +32,12 @@ struct fm_trainer {
     size_t pair_count, pair_capacity;
 };
 
+/* The keys that a trainer answers for, once it has its copy of the options. */
+static bool concerns_trainer(fm_key key)
+{
+    return fm_key_shapes_training(key) || key == FM_KEY_THREADS || key == FM_KEY_IMAGE_MAX_SIDE;
+}
+
 fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
 {
     FM_ENTER_MAKING(trainer);
@@ -40,8 +46,10 @@ fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **traine
         return FM_ERROR_MEMORY;
     fm_status_t status = fm_options_copy(options, &made->options);
     if (status == FM_OK &&
-        fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
-        status = fm_extractor_build(made->options, NULL, options, &made->extractor);
+        fm_option_choice(made->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
+        status = fm_extractor_build((fm_extractor_source){.options = made->options}, options,
+                                    &made->extractor);
+    fm_options_set_used(options, concerns_trainer, true);
     if (status == FM_OK)
         *trainer = made;
     else
@@ -111,49 +119,85 @@ static fm_status_t new_sample(const fm_trainer_t *trainer, const char *label, ke
 
 typedef struct {
     const fm_trainer_t *trainer;
-    const fm_image_t *const *images;
-    const char *const *labels;
-    fm_batch_outcome outcome;
-} image_batch;
+    const fm_pictures_t *pictures;
+    fm_face_query query;
+} extraction;
 
-/* Fills a slot beyond the trainer's samples, or leaves it without bytes. */
-static fm_status_t extract_sample(void *context, size_t index)
+/* Fills a slot beyond the trainer's samples. */
+static fm_status_t extract_sample(void *context, size_t index, size_t worker,
+                                  const fm_image_t *image, fm_result *result)
 {
-    image_batch *batch = context;
-    const fm_trainer_t *trainer = batch->trainer;
+    (void)worker, (void)result;
+    const extraction *job = context;
+    const fm_trainer_t *trainer = job->trainer;
     kept_sample *sample = &trainer->samples[trainer->sample_count + index];
-    float *values = NULL;
-    fm_status_t status = new_sample(trainer, batch->labels ? batch->labels[index] : NULL, sample);
-    if (status == FM_OK) {
-        values = fm_alloc(trainer->views * trainer->length, sizeof *values);
-        status = values ? fm_extractor_run(trainer->extractor, batch->images[index], trainer->views,
-                                           values, NULL)
-                        : FM_ERROR_MEMORY;
-    }
+    FM_TRY(new_sample(trainer, job->pictures->items[index].label, sample));
+    float *values = fm_alloc(trainer->views * trainer->length, sizeof *values);
+    const fm_status_t status =
+        values ? fm_extractor_run(trainer->extractor, image, job->query, trainer->views, values)
+               : FM_ERROR_MEMORY;
     for (size_t view = 0; status == FM_OK && view < trainer->views; view++)
         fm_table_pack(values + view * trainer->length, trainer->length,
                       sample->bytes + view * trainer->row_size);
-    if (status != FM_OK) {
-        free(sample->bytes);
-        sample->bytes = NULL;
-    }
     free(values);
-    fm_batch_record(&batch->outcome, index, status);
-    return FM_OK;
+    return status;
+}
+
+/* The trainer expects these pictures. */
+static fm_status_t add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pictures,
+                                fm_progress progress, fm_results_t **results)
+{
+    const fm_options_t *options = trainer->options;
+    extraction state = {trainer, pictures,
+                        fm_extractor_query(trainer->extractor, FM_FACE_LARGEST, NULL)};
+    state.query.central =
+        trainer->extractor->locator.input == FM_INPUT_PHOTO &&
+        fm_option_choice(options, FM_KEY_DETECT_CHOOSE, FM_WHOLE_MODEL) == FM_CHOOSE_CENTRAL;
+    const fm_picture_job job = {
+        extract_sample, NULL, &state,
+        fm_thread_count(fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL)), options};
+    kept_sample *slots = trainer->samples + trainer->sample_count;
+    memset(slots, 0, pictures->count * sizeof *slots);
+    const fm_status_t status = fm_results_gather(pictures, &job, progress, results);
+    for (size_t i = 0; i < pictures->count; i++) {
+        fm_result *result = status == FM_OK ? &(*results)->items[i] : NULL;
+        if (result && result->status == FM_OK) {
+            result->has_sample = true;
+            result->sample = trainer->sample_count;
+            trainer->samples[trainer->sample_count++] = slots[i];
+        } else {
+            free(slots[i].bytes);
+        }
+    }
+    return status;
+}
+
+fm_status_t fm_trainer_add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pictures,
+                                    fm_progress_fn progress, void *user, fm_results_t **results)
+{
+    FM_ENTER_MAKING(results);
+    FM_REQUIRE(trainer);
+    FM_REQUIRE(pictures);
+    FM_TRY(expect(trainer, pictures->count, 0));
+    fm_listener listener = {progress, user};
+    return add_pictures(trainer, pictures, (fm_progress){&listener, "reading pictures", 0, 1},
+                        results);
 }
 
 static fm_status_t add_images(fm_trainer_t *trainer, const fm_image_t *const *images,
                               const char *const *labels, size_t count, fm_status_t *statuses)
 {
     FM_TRY(expect(trainer, count, 0));
-    image_batch batch = {trainer, images, labels, FM_BATCH_OUTCOME(statuses)};
-    fm_parallel_for(count, fm_option_count(trainer->options, FM_KEY_THREADS, FM_WHOLE_MODEL),
-                    extract_sample, &batch, FM_NO_PROGRESS);
-    const kept_sample *slots = trainer->samples + trainer->sample_count;
-    for (size_t i = 0; i < count; i++)
-        if (slots[i].bytes)
-            trainer->samples[trainer->sample_count++] = slots[i];
-    return fm_batch_finish(&batch.outcome);
+    fm_arena scratch = {0};
+    fm_pictures_t pictures;
+    fm_results_t *results = NULL;
+    fm_status_t status = fm_pictures_borrow(images, labels, count, &scratch, &pictures);
+    if (status == FM_OK)
+        status = add_pictures(trainer, &pictures, FM_NO_PROGRESS, &results);
+    status = fm_results_summarize(status, results, count, statuses);
+    fm_results_destroy(results);
+    fm_arena_free(&scratch);
+    return status;
 }
 
 fm_status_t fm_trainer_add_image(fm_trainer_t *trainer, const fm_image_t *image, const char *label,
@@ -272,7 +316,7 @@ static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena
     return arena->failed ? FM_ERROR_MEMORY : fm_dataset_subset(&all, included, arena, data);
 }
 
-/* The options as a model of this trainer stores them. */
+/* The options, as the provenance of this trainer's models gives them. */
 static fm_status_t resolve_options(const fm_trainer_t *trainer, fm_arena *arena, const char **lines)
 {
     fm_options_t *options = NULL;
@@ -287,6 +331,20 @@ static fm_status_t resolve_options(const fm_trainer_t *trainer, fm_arena *arena,
     return status;
 }
 
+static bool is_for_detection(fm_key key)
+{
+    return key == FM_KEY_DETECT_MIN_SIZE || key == FM_KEY_DETECT_THRESHOLD;
+}
+
+/* An extractor has read its options before the first sample shows whether it is needed. */
+static void forget_idle_reads(const fm_trainer_t *trainer)
+{
+    if (trainer->extractor && trainer->takes_vectors)
+        fm_options_set_used(trainer->options, fm_key_shapes_training, false);
+    else if (trainer->extractor && trainer->extractor->locator.input == FM_INPUT_CROP)
+        fm_options_set_used(trainer->options, is_for_detection, false);
+}
+
 fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, void *user,
                              fm_model_t **model)
 {
@@ -295,46 +353,54 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     trainer->cancelled = false;
     fm_listener listener = {progress, user, &trainer->cancelled};
     fm_arena scratch = {0};
-    fm_recipe recipe = {trainer->options, NULL, !trainer->takes_vectors};
+    fm_recipe recipe = {trainer->options, NULL, trainer->takes_vectors ? NULL : trainer->extractor};
+    forget_idle_reads(trainer);
     fm_dataset data;
     fm_status_t status = included_samples(trainer, &scratch, &data);
     if (status == FM_OK)
         status = resolve_options(trainer, &scratch, &recipe.option_lines);
     if (status == FM_OK)
         status = fm_train(&recipe, &data, (fm_progress){&listener, "training", 0, 1}, model);
+    if (status == FM_OK)
+        fm_options_warn_unused(trainer->options, fm_key_shapes_training,
+                               "nothing in this training reads it");
     fm_arena_free(&scratch);
     return status;
 }
 
 static fm_status_t embed_samples(const fm_trainer_t *trainer, const fm_model_t *model,
                                  const size_t *samples, size_t count, fm_arena *scratch,
-                                 float *embeddings)
+                                 float *templates)
 {
     const char *lines = NULL;
     FM_TRY(resolve_options(trainer, scratch, &lines));
-    if (model->feature_length != trainer->length || strcmp(model->option_lines, lines) != 0)
+    const fm_pipeline *pipeline = model->pipeline;
+    const bool same_features =
+        trainer->takes_vectors
+            ? pipeline->feature_length == trainer->length
+            : pipeline->extractor && fm_extractors_agree(pipeline->extractor, trainer->extractor);
+    if (!same_features || strcmp(pipeline->provenance.options, lines) != 0)
         return FM_FAIL(FM_ERROR_CONFLICT, "the model is not one that this trainer made");
     const fm_table features = table_of_samples(trainer, samples, count, scratch);
     if (!features.rows)
         return FM_ERROR_MEMORY;
-    return fm_model_project(model, &features, trainer->views, FM_NO_PROGRESS, embeddings);
+    return fm_pipeline_project(pipeline, &features, trainer->views, FM_NO_PROGRESS, templates);
 }
 
 fm_status_t fm_trainer_embed(const fm_trainer_t *trainer, const fm_model_t *model,
-                             const size_t *samples, size_t count, float *embeddings,
-                             size_t capacity)
+                             const size_t *samples, size_t count, float *templates, size_t capacity)
 {
     fm_enter();
     FM_REQUIRE(trainer);
     FM_REQUIRE(model);
     if (count == 0)
         return FM_OK;
-    FM_REQUIRE(embeddings);
+    FM_REQUIRE(templates);
     FM_TRY(check_samples(trainer, samples, count));
-    FM_TRY(fm_check_capacity(capacity, fm_product(count, model->template_length)));
+    FM_TRY(fm_check_capacity(capacity, fm_product(count, model->pipeline->template_length)));
 
     fm_arena scratch = {0};
-    const fm_status_t status = embed_samples(trainer, model, samples, count, &scratch, embeddings);
+    const fm_status_t status = embed_samples(trainer, model, samples, count, &scratch, templates);
     fm_arena_free(&scratch);
     return status;
 }

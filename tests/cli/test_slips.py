@@ -56,14 +56,14 @@ def test_outputs_replace_their_own_kind_and_empty_files(cli, model, faces, tmp_p
 def test_settings_without_effect_are_named(cli, model, faces, photos):
     def is_idle(setting, *words):
         return (
-            f"--set {setting.split('=')[0]} had no effect" in cli(*words, "--set", setting).errors
+            f"setting {setting.split('=')[0]} had no effect" in cli(*words, "--set", setting).errors
         )
 
     crops = ("verify", "-m", model, *[faces / "person01" / "01.pgm"] * 2)
     whole = ("verify", *[photos / "person01" / "01.pgm"] * 2)
     for setting in ("metric=isa", "input=photo", "branch.0.units=3", "detect.threshold=-1"):
         assert is_idle(setting, *crops)
-    assert "'facemetric train'" in cli(*crops, "--set=metric=isa").errors
+    assert "for training" in cli(*crops, "--set=metric=isa").errors
     assert not is_idle("limit.pixels=1e6", *crops)
     assert not is_idle("detect.threshold=-1", *whole)
     assert is_idle("detect.choose=central", *whole)

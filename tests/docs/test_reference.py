@@ -9,7 +9,7 @@ def test_doxygen_documents_every_function_without_a_warning(root, run, tmp_path)
     settings = (root / "Doxyfile").read_text() + f'OUTPUT_DIRECTORY = "{tmp_path}"\n'
     run("doxygen", "-", input=settings, cwd=root)
     pages = "".join(page.read_text() for page in (tmp_path / "api").glob("*_8h.html"))
-    for function in re.findall(r"(\w+);", (root / "lib" / "facemetric.map").read_text()):
+    for function in re.findall(r"(fm_\w+);", (root / "lib" / "facemetric.map").read_text()):
         assert f"{function}()" in pages
 
 

@@ -6,17 +6,18 @@
 
 #include "core/file.h"
 #include "face/cascade/finder.h"
+#include "face/locator.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static inline const fm_finder *shipped_finder(fm_arena *arena)
+static inline const fm_cascade_finder *shipped_finder(fm_arena *arena)
 {
     void *bytes = NULL;
     size_t size = 0;
-    const fm_finder *finder = NULL;
+    const fm_cascade_finder *finder = NULL;
     ASSERT_OK(fm_file_read(tests_path("../data/finder.fmf"), 1 << 20, "none", &bytes, &size));
-    ASSERT_OK(fm_finder_load(bytes, size, arena, &finder));
+    ASSERT_OK(fm_cascade_finder_load(bytes, size, arena, &finder));
     free(bytes);
     return finder;
 }

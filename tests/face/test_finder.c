@@ -7,16 +7,26 @@
 
 #include <stdio.h>
 
-static fm_faces_t *detect(const fm_finder *finder, fm_plane picture, const char *settings)
+static fm_status_t try_detecting(const fm_cascade_finder *finder, fm_plane picture,
+                                 const char *settings, fm_faces_t **faces)
 {
     fm_options_t *options = make_options(NULL, settings);
-    fm_faces_t *faces = NULL;
-    ASSERT_OK(fm_finder_detect(finder, picture, options, &faces));
+    const fm_locator locator = {.finder = {&fm_cascade_finder_type, finder}};
+    const fm_status_t status =
+        fm_locator_detect(&locator, &(fm_image_t){.plane = picture},
+                          fm_detect_settings_under(options, locator.detect), faces);
     fm_options_destroy(options);
+    return status;
+}
+
+static fm_faces_t *detect(const fm_cascade_finder *finder, fm_plane picture, const char *settings)
+{
+    fm_faces_t *faces = NULL;
+    ASSERT_OK(try_detecting(finder, picture, settings, &faces));
     return faces;
 }
 
-static size_t count_faces(const fm_finder *finder, fm_plane picture, const char *settings)
+static size_t count_faces(const fm_cascade_finder *finder, fm_plane picture, const char *settings)
 {
     fm_faces_t *faces = detect(finder, picture, settings);
     const size_t count = fm_faces_count(faces);
@@ -29,7 +39,7 @@ START_TEST(faces_come_largest_first_with_their_points)
     const fm_similarity poses[] = {pose_at(420, 250, 200, 0), pose_at(120, 330, 90, 0.33F),
                                    pose_at(150, 90, 42, -0.2F)};
     fm_arena arena = {0};
-    const fm_finder *finder = shipped_finder(&arena);
+    const fm_cascade_finder *finder = shipped_finder(&arena);
     const fm_plane picture = flat_picture(&arena, 640, 480, 70);
     for (size_t i = 0; i < FM_COUNT_OF(poses); i++)
         sketch_face(picture, poses[i]);
@@ -58,7 +68,7 @@ START_TEST(black_frames_walls_and_slivers_show_no_face)
     const fm_size sizes[] = {{640, 480}, {1, 1}, {1, 900}, {900, 2}, {17, 17}};
     fm_arena arena = {0};
     fm_random random = {1};
-    const fm_finder *finder = shipped_finder(&arena);
+    const fm_cascade_finder *finder = shipped_finder(&arena);
     const fm_plane picture = flat_picture(&arena, sizes[_i].width, sizes[_i].height, 0);
     ck_assert_uint_eq(count_faces(finder, picture, ""), 0);
     for (int i = 0; i < picture.width * picture.height; i++)
@@ -112,12 +122,13 @@ START_TEST(the_list_refuses_bad_arguments)
 }
 END_TEST
 
-static fm_status_t save_and_load(const fm_finder *finder, fm_arena *arena, const fm_finder **loaded)
+static fm_status_t save_and_load(const fm_cascade_finder *finder, fm_arena *arena,
+                                 const fm_cascade_finder **loaded)
 {
     void *bytes = NULL;
     size_t size = 0;
-    ASSERT_OK(fm_finder_save(finder, &bytes, &size));
-    const fm_status_t status = fm_finder_load(bytes, size, arena, loaded);
+    ASSERT_OK(fm_cascade_finder_save(finder, &bytes, &size));
+    const fm_status_t status = fm_cascade_finder_load(bytes, size, arena, loaded);
     free(bytes);
     return status;
 }
@@ -125,12 +136,12 @@ static fm_status_t save_and_load(const fm_finder *finder, fm_arena *arena, const
 START_TEST(the_file_keeps_a_finder_and_refuses_an_unsafe_one)
 {
     fm_arena arena = {0};
-    const fm_finder *shipped = shipped_finder(&arena);
-    const fm_finder *loaded = NULL;
+    const fm_cascade_finder *shipped = shipped_finder(&arena);
+    const fm_cascade_finder *loaded = NULL;
     ASSERT_OK(save_and_load(shipped, &arena, &loaded));
     ck_assert_mem_eq(loaded, shipped, sizeof *shipped);
 
-    fm_finder *spoilt[4];
+    fm_cascade_finder *spoilt[4];
     for (size_t i = 0; i < FM_COUNT_OF(spoilt); i++)
         spoilt[i] = fm_arena_copy(&arena, shipped, 1, sizeof *shipped);
     spoilt[0]->cascade.probes[9] = FM_WINDOW_VALUES;
@@ -146,7 +157,7 @@ END_TEST
 START_TEST(wild_weights_find_nothing_and_move_nothing)
 {
     fm_arena arena = {0};
-    fm_finder *wild = fm_arena_copy(&arena, shipped_finder(&arena), 1, sizeof *wild);
+    fm_cascade_finder *wild = fm_arena_copy(&arena, shipped_finder(&arena), 1, sizeof *wild);
     for (int i = 0; i < FM_SHAPE_VALUES; i++)
         wild->regressor.steps[0][i].gain = _i ? 3e38F : 1e3F;
     const fm_plane picture = flat_picture(&arena, 200, 200, 70);
@@ -155,7 +166,7 @@ START_TEST(wild_weights_find_nothing_and_move_nothing)
 
     const fm_shape start = fm_shape_in_pose(pose_at(100, 100, 90, 0));
     fm_shape shape = start;
-    ASSERT_OK(fm_finder_refine(wild, picture, &shape));
+    ASSERT_OK(fm_cascade_finder_type.refine(wild, &(fm_image_t){.plane = picture}, &shape));
     ck_assert_float_eq(disagreement(shape.points, start), 0);
     fm_arena_free(&arena);
 }
@@ -164,9 +175,9 @@ END_TEST
 START_TEST(a_cascade_that_passes_everything_meets_a_limit)
 {
     fm_arena arena = {0};
-    fm_finder *lenient = FM_NEW(&arena, fm_finder, 1);
+    fm_cascade_finder *lenient = FM_NEW(&arena, fm_cascade_finder, 1);
     fm_faces_t *faces = NULL;
-    ASSERT_FAILS(fm_finder_detect(lenient, flat_picture(&arena, 900, 900, 0), NULL, &faces),
+    ASSERT_FAILS(try_detecting(lenient, flat_picture(&arena, 900, 900, 0), "", &faces),
                  FM_ERROR_LIMIT, "detect.min_size");
     ck_assert_ptr_null(faces);
     fm_arena_free(&arena);
@@ -177,7 +188,7 @@ START_TEST(a_real_face_has_the_same_points_at_60_300_and_2000_pixels)
 {
     const float scales[] = {3, 0.6F, 20};
     fm_arena arena = {0};
-    const fm_finder *finder = shipped_finder(&arena);
+    const fm_cascade_finder *finder = shipped_finder(&arena);
     fm_image_t *photo = NULL;
     ASSERT_OK(fm_image_load(
         data_path("faces/lfw-photos/Abbas_Kiarostami/Abbas_Kiarostami_0001.jpg"), NULL, &photo));
@@ -202,7 +213,7 @@ END_TEST
 START_TEST(the_tight_crops_of_orl_are_found)
 {
     fm_arena arena = {0};
-    const fm_finder *finder = shipped_finder(&arena);
+    const fm_cascade_finder *finder = shipped_finder(&arena);
     for (int person = 1; person <= 40; person++) {
         char name[64];
         snprintf(name, sizeof name, "faces/orl/s%d/1.pgm", person);

@@ -179,12 +179,12 @@ bool still_is(snapshot earlier, snapshot now)
     return same;
 }
 
-void embed_strangers(const fm_model_t *model, float embeddings[2 * TINY_ROOM], const char **labels)
+void embed_strangers(const fm_model_t *model, float templates[2 * TINY_ROOM], const char **labels)
 {
     const size_t length = fm_model_template_length(model);
     ck_assert_uint_le(TINY_SAMPLES * length, TINY_ROOM);
     for (size_t sample = 0; sample < TINY_SAMPLES; sample++) {
-        ASSERT_OK(tiny_embed(model, TINY_SAMPLES + sample, embeddings + sample * length));
+        ASSERT_OK(tiny_embed(model, TINY_SAMPLES + sample, templates + sample * length));
         labels[sample] = tiny_label(sample);
     }
 }

@@ -57,7 +57,7 @@ snapshot snapshot_of_file(const char *path);
 bool still_is(snapshot earlier, snapshot now);
 
 /* The templates and labels of TINY_SAMPLES samples that no model was trained on. */
-void embed_strangers(const fm_model_t *model, float embeddings[2 * TINY_ROOM], const char **labels);
+void embed_strangers(const fm_model_t *model, float templates[2 * TINY_ROOM], const char **labels);
 
 /* For add_tests(): one past the last tiny_kind that this build can train. */
 int supported_kinds(void);

@@ -5,6 +5,7 @@
 #include "support/picture_files.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define STARVE(call) FAIL_IN_TURN (FAULT_ALLOCATION, call)
 
@@ -94,8 +95,8 @@ START_TEST(training)
         STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
         ck_assert(still_is(undisturbed, snapshot_of_model(model)));
     }
-    float embedding[TINY_ROOM];
-    STARVE (fm_trainer_embed(trainer, model, (const size_t[]){1}, 1, embedding, TINY_ROOM))
+    float face_template[TINY_ROOM];
+    STARVE (fm_trainer_embed(trainer, model, (const size_t[]){1}, 1, face_template, TINY_ROOM))
         continue;
     fm_free(undisturbed.bytes);
     fm_model_destroy(model);
@@ -147,14 +148,14 @@ START_TEST(models)
     ASSERT_OK(fm_model_save(model, "model"));
     fm_model_destroy(model);
     STARVE_MAKING(model, fm_model_load("model", NULL, &model));
-    float embedding[TINY_ROOM];
-    STARVE (tiny_embed(model, 0, embedding))
+    float face_template[TINY_ROOM];
+    STARVE (tiny_embed(model, 0, face_template))
         continue;
     if (!tiny_takes_vectors(_i))
         use_pictures_while_starved(model);
     if (_i == TINY_RBM) {
         static const float ZEROS[TINY_ROOM] = {0};
-        STARVE (fm_model_reconstruct(model, ZEROS, fm_model_feature_length(model), embedding,
+        STARVE (fm_model_reconstruct(model, ZEROS, fm_model_feature_length(model), face_template,
                                      TINY_ROOM))
             continue;
     }
@@ -170,10 +171,10 @@ START_TEST(calibration)
     fm_model_t *calibrated = NULL;
     ASSERT_OK(tiny_model(TINY_FUSED, &model));
     const size_t length = fm_model_template_length(model);
-    static float embeddings[2 * TINY_ROOM];
+    static float templates[2 * TINY_ROOM];
     const char *labels[TINY_SAMPLES];
-    embed_strangers(model, embeddings, labels);
-    STARVE_MAKING(calibrated, fm_model_calibrate(model, embeddings, TINY_SAMPLES, length, labels,
+    embed_strangers(model, templates, labels);
+    STARVE_MAKING(calibrated, fm_model_calibrate(model, templates, TINY_SAMPLES, length, labels,
                                                  NULL, NULL, &calibrated));
     fm_model_destroy(calibrated);
     fm_model_destroy(model);
@@ -189,13 +190,61 @@ START_TEST(detection)
     ASSERT_OK(tiny_picture(0, &image));
     fm_options_t *eager = make_options(NULL, "detect.min_size=20 detect.threshold=-100");
     STARVE_MAKING(faces, fm_model_detect(model, image, eager, &faces));
-    float embedding[TINY_ROOM];
+    float face_template[TINY_ROOM];
     ASSERT_OK(fm_image_set_box(image, 2, 2, 20, 20));
-    STARVE (fm_model_embed(model, image, embedding, TINY_ROOM))
+    STARVE (fm_model_embed(model, image, face_template, TINY_ROOM))
         continue;
     fm_faces_destroy(faces);
     fm_options_destroy(eager);
     fm_image_destroy(image);
+    fm_model_destroy(model);
+}
+END_TEST
+
+/* A picture's own want of memory is its status, and here becomes that of the call. */
+static fm_status_t embed_list(const fm_model_t *model, const fm_pictures_t *list)
+{
+    fm_results_t *results = NULL;
+    fm_status_t status =
+        fm_model_embed_pictures(model, list, FM_FACE_LARGEST, NULL, NULL, NULL, &results);
+    if (status == FM_OK)
+        status = fm_results_status(results, 0);
+    fm_results_destroy(results);
+    return status;
+}
+
+START_TEST(lists_of_pictures)
+{
+    static const float EYES[] = {20, 30, 60, 30};
+    const picture_file file = encode_waves(90, 70, AS_PNG);
+    ck_assert(mkdir("Zo\xC3\xAB", 0700) == 0 && mkdir("Zoe\xCC\x88", 0700) == 0);
+    ASSERT_OK(fm_file_write("Zo\xC3\xAB/a.png", file.bytes, file.size, FM_FILE_PUBLIC));
+    fm_model_t *model = NULL;
+    fm_image_t *image = NULL;
+    fm_pictures_t *list = NULL;
+    ASSERT_OK(tiny_model(TINY_RBM, &model));
+    ASSERT_OK(tiny_picture(0, &image));
+    STARVE_MAKING(list, fm_pictures_create(&list));
+    STARVE (fm_pictures_add_folder(list, ".", FM_FOLDER_BY_PERSON, NULL, NULL))
+        ck_assert_uint_eq(fm_pictures_count(list), 0);
+    STARVE (fm_pictures_set_landmarks(list, 0, EYES, 2))
+        continue;
+    STARVE (embed_list(model, list))
+        continue;
+    STARVE (fm_pictures_add_image(list, image, "Ann"))
+        ck_assert_uint_eq(fm_pictures_count(list), 1);
+    fm_pictures_destroy(list);
+    fm_image_destroy(image);
+    fm_model_destroy(model);
+    free(file.bytes);
+}
+END_TEST
+
+START_TEST(migrating_a_model_of_format_1)
+{
+    fm_model_t *model = NULL;
+    const char *path = tests_path(_i ? "abi/1.0/photo.fmm" : "abi/1.0/fused.fmm");
+    STARVE_MAKING(model, fm_model_load(path, NULL, &model));
     fm_model_destroy(model);
 }
 END_TEST
@@ -296,6 +345,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, calibration);
     if (kinds > TINY_PHOTO)
         tcase_add_test(tests, detection);
+    tcase_add_test(tests, lists_of_pictures);
+    tcase_add_loop_test(tests, migrating_a_model_of_format_1, 0, 2);
     tcase_add_test(tests, enrolling);
     tcase_add_loop_test(tests, searching, 0, 2);
     tcase_add_test(tests, loading_a_gallery);

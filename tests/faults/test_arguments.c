@@ -6,7 +6,7 @@
  */
 #include "faults.h"
 
-#include "face/cascade/finder.h"
+#include "face/faces.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -100,6 +100,7 @@ static void try_options(void)
     TRY(fm_options_create(NULL, MADE(options)));
     TRY(fm_options_set(SOME(options), SOME("seed"), SOME("1")));
     TRY(fm_options_get(SOME(options), SOME("seed"), SOME(&value)));
+    GET(fm_options_unused(SOME(options), INDEX(1)));
     GET(fm_options_describe(spoils(FM_OK) ? SIZE_MAX : 0, spoils(FM_OK) ? -1 : FM_OPTION_HELP));
     GET(fm_landmark_name(INDEX(FM_LANDMARK_COUNT)));
     GET(fm_model_info_key(spoils(FM_OK) ? SIZE_MAX : 0));
@@ -219,13 +220,13 @@ static void try_embedding(const fm_model_t *model, const fm_image_t *image)
 /* Returns a model that is calibrated. */
 static fm_model_t *try_decisions(const fm_model_t *model, const fm_image_t *image)
 {
-    static float embeddings[2 * TINY_ROOM];
+    static float templates[2 * TINY_ROOM];
     const char *labels[TINY_SAMPLES];
     const size_t length = fm_model_template_length(model);
-    embed_strangers(model, embeddings, labels);
+    embed_strangers(model, templates, labels);
     fm_model_t *calibrated = NULL;
     int same = 0;
-    TRY(fm_model_calibrate(SOME(model), SOME(embeddings), SIZE(TINY_SAMPLES, FM_ERROR_DATA),
+    TRY(fm_model_calibrate(SOME(model), SOME(templates), SIZE(TINY_SAMPLES, FM_ERROR_DATA),
                            LENGTH(length), SOME(labels), NULL, NULL, MADE(calibrated)));
     GET_NUMBER(fm_model_probability(SOME(calibrated), 0));
     TRY(fm_model_threshold(SOME(calibrated), LENGTH(0.5), SOME(output.doubles)));
@@ -244,13 +245,62 @@ static void try_faces(const fm_model_t *model, const fm_image_t *image)
         note("fm_model_detect");
     RUN(fm_faces_destroy, faces);
 
-    fm_faces_t *one = fm_alloc(1, sizeof *one + sizeof *one->faces);
-    one->count = 1;
+    fm_faces_t *one = NULL;
+    const fm_detection face = {.shape = fm_shape_in_pose(fm_pose_of_box((fm_box){2, 2, 20, 20}))};
+    ASSERT_OK(fm_faces_new(image, &face, 1, &one));
+    TRY(fm_model_embed_face(SOME(model), SOME(image), SOME(one), INDEX(1), SOME(output.floats),
+                            ROOM(fm_model_template_length(model))));
     GET(fm_faces_count(SOME(one)));
     GET_NUMBER(fm_faces_score(SOME(one), INDEX(1)));
     TRY(fm_faces_box(SOME(one), INDEX(1), SOME(output.floats), ROOM(4)));
     TRY(fm_faces_landmarks(SOME(one), INDEX(1), SOME(output.floats), ROOM(2 * FM_LANDMARK_COUNT)));
     fm_faces_destroy(one);
+}
+
+static void try_results(const fm_model_t *model, const fm_pictures_t *pictures)
+{
+    fm_results_t *results = NULL;
+    TRY(fm_model_detect_pictures(SOME(model), SOME(pictures), NULL, NULL, NULL, MADE(results)));
+    fm_results_destroy(results);
+    TRY(fm_model_embed_pictures(SOME(model), SOME(pictures),
+                                spoils(FM_ERROR_ARGUMENT) ? 3 : FM_FACE_LARGEST, NULL, NULL, NULL,
+                                MADE(results)));
+    GET(fm_results_count(SOME(results)));
+    TRY(fm_results_status(SOME(results), INDEX(1)));
+    GET(fm_results_faces(SOME(results), INDEX(1)));
+    GET_NUMBER(fm_results_scale(SOME(results), INDEX(1)));
+    TRY(fm_results_template(SOME(results), INDEX(1), INDEX(1), SOME(output.floats),
+                            ROOM(fm_model_template_length(model))));
+    size_t sample = 0;
+    ASSERT_FAILS(fm_results_sample(results, 0, &sample), FM_ERROR_ARGUMENT, "no samples");
+    fm_results_destroy(results);
+
+    fm_trainer_t *trainer = NULL;
+    ASSERT_OK(tiny_trainer(TINY_RBM, &trainer));
+    TRY(fm_trainer_add_pictures(SOME(trainer), SOME(pictures), NULL, NULL, MADE(results)));
+    TRY(fm_results_sample(SOME(results), INDEX(1), SOME(&sample)));
+    ASSERT_FAILS(fm_results_template(results, 0, 0, output.floats, TINY_ROOM), FM_ERROR_ARGUMENT,
+                 "no templates");
+    RUN(fm_results_destroy, results);
+    fm_trainer_destroy(trainer);
+}
+
+static void try_pictures(const fm_model_t *model, const fm_image_t *image)
+{
+    static const float EYES[] = {6, 8, 18, 8};
+    fm_pictures_t *pictures = NULL;
+    TRY(fm_pictures_create(MADE(pictures)));
+    TRY(fm_pictures_add_image(SOME(pictures), SOME(image), NULL));
+    TRY(fm_pictures_set_landmarks(SOME(pictures), INDEX(1), SOME(EYES), 2));
+    try_results(model, pictures);
+    TRY(fm_pictures_add_file(SOME(pictures), SOME("a.jpg"), "Ann"));
+    GET(fm_pictures_count(SOME(pictures)));
+    GET(fm_pictures_path(SOME(pictures), INDEX(2)));
+    GET(fm_pictures_label(SOME(pictures), INDEX(2)));
+    GET(fm_path_is_picture(SOME("a.jpg")));
+    TRY(fm_pictures_add_folder(SOME(pictures), SOME("."),
+                               spoils(FM_ERROR_ARGUMENT) ? 2 : FM_FOLDER_BY_PERSON, NULL, NULL));
+    RUN(fm_pictures_destroy, pictures);
 }
 
 static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)
@@ -381,6 +431,7 @@ START_TEST(every_function_refuses_each_bad_argument)
     try_embedding(model, image);
     fm_model_t *calibrated = try_decisions(model, image);
     try_faces(model, image);
+    try_pictures(model, image);
     try_gallery(calibrated, image);
     try_scores();
     assert_all_were_tried();

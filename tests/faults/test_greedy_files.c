@@ -45,7 +45,7 @@ START_TEST(no_changed_byte_takes_much_memory)
 }
 END_TEST
 
-/* Short options that describe many features, in a model with no weights for them. */
+/* Short options that describe many features, in a model of format 1 with no weights for them. */
 static const char *const GRAND_OPTIONS[] = {
     "branches=64\nface.size=1024\nfeatures=pixels@face\nscales=4\n",
     "branches=64\nface.size=1024\nfeatures=gabor@face,gabor@face,gabor@face,gabor@face\n"
@@ -59,7 +59,7 @@ static const char *const GRAND_OPTIONS[] = {
 
 START_TEST(no_options_take_much_memory)
 {
-    fm_writer writer = fm_writer_open(&fm_model_file);
+    fm_writer writer = fm_writer_open(&(fm_file_kind){fm_model_file.magic, .version = 1});
     size_t mark = fm_write_section(&writer, "HEAD");
     fm_write_bytes(&writer, (const uint64_t[3]){0}, 3 * sizeof(uint64_t));
     fm_write_section_end(&writer, mark);

@@ -84,14 +84,14 @@ START_TEST(short_and_interrupted_writes_are_no_failure)
 END_TEST
 
 /* Enrols and saves one person after another. It reports a byte before each save. */
-static _Noreturn void enrol_until_killed(const float *embedding, size_t length, int reports)
+static _Noreturn void enrol_until_killed(const float *face_template, size_t length, int reports)
 {
     fm_gallery_t *gallery = NULL;
     fm_status_t status = fm_gallery_open("gallery", NULL, NULL, &gallery);
     while (status == FM_OK) {
         char label[32];
         snprintf(label, sizeof label, "%zu", fm_gallery_person_count(gallery));
-        status = fm_gallery_enroll_template(gallery, embedding, length, label, NULL);
+        status = fm_gallery_enroll_template(gallery, face_template, length, label, NULL);
         if (status == FM_OK)
             status = write(reports, "", 1) == 1 ? fm_gallery_save(gallery, "gallery") : FM_ERROR_IO;
     }
@@ -99,13 +99,13 @@ static _Noreturn void enrol_until_killed(const float *embedding, size_t length, 
 }
 
 /* Returns the saves that the child had begun. All but the last of them had returned. */
-static size_t kill_while_saving(const float *embedding, size_t length, long nanoseconds)
+static size_t kill_while_saving(const float *face_template, size_t length, long nanoseconds)
 {
     int reports[2];
     ck_assert_int_eq(pipe(reports), 0);
     const pid_t child = fork();
     if (child == 0)
-        enrol_until_killed(embedding, length, reports[1]);
+        enrol_until_killed(face_template, length, reports[1]);
     close(reports[1]);
     char byte = 0;
     ck_assert(child > 0 && read(reports[0], &byte, 1) == 1);
@@ -124,15 +124,15 @@ START_TEST(killed_saves_lose_nothing)
 {
     fm_gallery_t *gallery = NULL;
     fm_model_t *model = NULL;
-    float embedding[TINY_ROOM];
+    float face_template[TINY_ROOM];
     ASSERT_OK(tiny_gallery(TINY_LINEAR, 1, &gallery));
     ASSERT_OK(fm_gallery_model(gallery, &model));
-    ASSERT_OK(tiny_embed(model, 0, embedding));
+    ASSERT_OK(tiny_embed(model, 0, face_template));
     ASSERT_OK(fm_gallery_save(gallery, "gallery"));
     fm_random random = {1};
     for (int round = 0; round < KILLS; round++) {
         const size_t begun =
-            kill_while_saving(embedding, fm_model_template_length(model),
+            kill_while_saving(face_template, fm_model_template_length(model),
                               (long)fm_random_below(&random, LONGEST_LIFE_NANOSECONDS));
         const size_t most = fm_gallery_person_count(gallery) + begun;
         fm_gallery_destroy(gallery);

@@ -2,8 +2,10 @@
 #include "core/random.h"
 #include "core/text.h"
 #include "features/descriptor.h"
-#include "features/features.h"
+#include "features/front_end.h"
 #include "support/support.h"
+
+#include <stdlib.h>
 
 enum { MOST_VALUES = 4000000 };
 
@@ -18,34 +20,42 @@ static void free_arena(void)
     fm_arena_free(&arena);
 }
 
-static fm_status_t create(const char *settings, const fm_features **features)
+static fm_status_t create_from(const fm_options_t *options, fm_front_ends *features)
+{
+    fm_parameters source = {.options = options, .place = fm_in_branch(0)};
+    const fm_status_t status =
+        fm_front_ends_configure(&source, &(fm_feature_budget){MOST_VALUES}, &arena, features);
+    free(source.record.bytes);
+    return status;
+}
+
+static fm_status_t create(const char *settings, fm_front_ends *features)
 {
     fm_options_t *options = NULL;
     char *lines = fm_arena_string(&arena, settings);
     for (char *space = lines; (space = strchr(space, ' '));)
         *space = '\n';
     ASSERT_OK(fm_options_parse(lines, &options));
-    const fm_status_t status =
-        fm_features_create(options, 0, &(fm_feature_budget){MOST_VALUES}, &arena, features);
+    const fm_status_t status = create_from(options, features);
     fm_options_destroy(options);
     return status;
 }
 
 static fm_layout layout_of(const char *settings)
 {
-    const fm_features *features = NULL;
+    fm_front_ends features;
     ASSERT_OK(create(settings, &features));
-    return fm_features_layout(features);
+    return features.layout;
 }
 
 /* The values start as NaN, and end finite and from 0 up. */
 static const float *extract(const char *settings, const fm_face *face)
 {
-    const fm_features *features = NULL;
+    fm_front_ends features;
     ASSERT_OK(create(settings, &features));
-    const size_t length = fm_features_layout(features).length;
+    const size_t length = features.layout.length;
     float *values = memset(FM_NEW(&arena, float, length), UINT8_MAX, length * sizeof(float));
-    ASSERT_OK(fm_features_extract(features, face, values));
+    ASSERT_OK(features.items->type->describe(features.items->state, face, values));
     size_t good = 0;
     while (good < length && isfinite(values[good]) && values[good] >= 0)
         good++;
@@ -127,11 +137,10 @@ END_TEST
 START_TEST(lists_may_hold_spaces)
 {
     fm_options_t *options = NULL;
-    const fm_features *features = NULL;
+    fm_front_ends features;
     ASSERT_OK(fm_options_parse("features=lbp@face , sift@points\npoints=chin, nose_tip", &options));
-    ASSERT_OK(fm_features_create(options, 0, &(fm_feature_budget){MOST_VALUES}, &arena, &features));
-    ck_assert_uint_eq(fm_features_layout(features).block_count, 3);
-    ck_assert_uint_eq(fm_features_revision(features, 1), fm_sift.revision);
+    ASSERT_OK(create_from(options, &features));
+    ck_assert_uint_eq(features.layout.block_count, 3);
     fm_options_destroy(options);
 }
 END_TEST
@@ -284,7 +293,7 @@ START_TEST(any_settings_and_landmarks_give_finite_values)
                   between(&random, 0, 50), between(&random, 1, 9), between(&random, 10, 90),
                   round % 2, between(&random, 10, 90), 2 * between(&random, 0, 15) + 1,
                   round * round, between(&random, 1, 20), round % 5 ? "none" : "tan-triggs");
-        const fm_features *features = NULL;
+        fm_front_ends features;
         if (create(settings, &features) == FM_OK)
             accepted += extract(settings, &face) != NULL;
         else
@@ -303,7 +312,7 @@ static const struct {
     {"features=lbp@face,", FM_ERROR_ARGUMENT, "feature set 1, ''"},
     {"features=hog@face", FM_ERROR_ARGUMENT, "'hog@face': unknown descriptor"},
     {"features=lbp@ear", FM_ERROR_ARGUMENT, "unknown region"},
-    {"features=lbp@rect rect=0,0,1", FM_ERROR_ARGUMENT, "'0,0,1'"},
+    {"features=lbp@rect rect=0,0,1", FM_ERROR_ARGUMENT, "has 3 numbers"},
     {"features=lbp@rect rect=0,0,0,1", FM_ERROR_ARGUMENT, "above 0"},
     {"features=lbp@blocks rect=0.5,0,0.6,1", FM_ERROR_ARGUMENT, "leaves the picture"},
     {"face.window=0,0,-5,10", FM_ERROR_ARGUMENT, "face.window"},
@@ -319,16 +328,15 @@ static const struct {
     {"features=gabor@face gabor.step=1 face.size=1024", FM_ERROR_LIMIT, "too much work"},
     {"features=sift@face face.size=1024 scales=4", FM_ERROR_LIMIT, "too much work"},
     {"features=sift@points cells=64 points.cell=128", FM_ERROR_LIMIT, "too much work"},
-    {"features=lbp@nose face.window=0,0,1e-6,1e-6", FM_ERROR_LIMIT, "too much work"},
+    {"features=lbp@nose face.window=0,0,1e-6,1e-6", FM_ERROR_ARGUMENT, "face.window"},
     {"features=lbp@blocks face.size=512 blocks=32 blocks.cells=16", FM_ERROR_LIMIT,
      "limit.dimensions"},
 };
 
 START_TEST(bad_settings_are_explained)
 {
-    const fm_features *features = NULL;
+    fm_front_ends features;
     ASSERT_FAILS(create(REFUSALS[_i].settings, &features), REFUSALS[_i].status, REFUSALS[_i].words);
-    ck_assert_ptr_null(features);
 }
 END_TEST
 
@@ -337,8 +345,8 @@ START_TEST(too_many_sets_are_refused)
     char settings[1024] = "features=lbp@face";
     for (size_t set = 1, length = strlen(settings); set <= 64; set++)
         length += fm_format(settings + length, sizeof settings - length, ",lbp@face");
-    const fm_features *features = NULL;
-    ASSERT_FAILS(create(settings, &features), FM_ERROR_LIMIT, "65 sets");
+    fm_front_ends features;
+    ASSERT_FAILS(create(settings, &features), FM_ERROR_LIMIT, "more than 64 sets");
 }
 END_TEST
 

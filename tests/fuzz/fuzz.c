@@ -81,19 +81,19 @@ float *use_extractor(const fm_extractor_t *extractor)
                    features, length);
 }
 
-static void decide_with(const fm_model_t *model, const float *embedding)
+static void decide_with(const fm_model_t *model, const float *face_template)
 {
     const size_t length = fm_model_template_length(model);
     double distance = NAN;
     double threshold = NAN;
-    PROMISE(succeeds(fm_model_compare(model, embedding, embedding, length, &distance)));
+    PROMISE(succeeds(fm_model_compare(model, face_template, face_template, length, &distance)));
     PROMISE(distance == 0);
     const double probability = fm_model_probability(model, 1);
     PROMISE(isnan(probability) || (probability >= 0 && probability <= 1));
     if (succeeds(fm_model_threshold(model, FM_DEFAULT_RATE, &threshold)))
         PROMISE(!isnan(threshold));
     uint8_t *code = allocate((length + 7) / 8, 1);
-    PROMISE(succeeds(fm_model_binarize(model, embedding, length, code, (length + 7) / 8)));
+    PROMISE(succeeds(fm_model_binarize(model, face_template, length, code, (length + 7) / 8)));
     free(code);
 }
 
@@ -101,17 +101,17 @@ static float *embed_something(const fm_model_t *model)
 {
     const size_t length = fm_model_template_length(model);
     const size_t feature_length = fm_model_feature_length(model);
-    float *embedding = allocate(length, sizeof *embedding);
+    float *face_template = allocate(length, sizeof *face_template);
     float *vector = allocate(feature_length, sizeof *vector);
     float *rebuilt = allocate(feature_length, sizeof *rebuilt);
     tiny_values(0, vector, feature_length);
     succeeds(fm_model_reconstruct(model, vector, feature_length, rebuilt, feature_length));
     const bool embedded =
-        succeeds(fm_model_embed(model, marked_picture(), embedding, length)) ||
-        succeeds(fm_model_embed_vectors(model, vector, 1, feature_length, embedding, length));
+        succeeds(fm_model_embed(model, marked_picture(), face_template, length)) ||
+        succeeds(fm_model_embed_vectors(model, vector, 1, feature_length, face_template, length));
     free(vector);
     free(rebuilt);
-    return keep_if(embedded, embedding, length);
+    return keep_if(embedded, face_template, length);
 }
 
 float *use_model(const fm_model_t *model)
@@ -123,8 +123,8 @@ float *use_model(const fm_model_t *model)
         succeeds(fm_model_detect(model, marked_picture(), NULL, &faces));
         fm_faces_destroy(faces);
     }
-    float *embedding = embed_something(model);
-    if (embedding)
-        decide_with(model, embedding);
-    return embedding;
+    float *face_template = embed_something(model);
+    if (face_template)
+        decide_with(model, face_template);
+    return face_template;
 }

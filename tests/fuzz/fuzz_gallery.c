@@ -3,17 +3,17 @@
 
 #include <stdlib.h>
 
-static void search(const fm_gallery_t *gallery, const float *embedding, size_t length,
+static void search(const fm_gallery_t *gallery, const float *face_template, size_t length,
                    const char *method)
 {
     fm_options_t *options = NULL;
     fm_matches_t *matches = NULL;
     PROMISE(succeeds(fm_options_create(NULL, &options)));
     PROMISE(succeeds(fm_options_set(options, "search.method", method)));
-    succeeds(fm_gallery_match_template(gallery, embedding, length, 1, FM_DEFAULT_RATE, options,
+    succeeds(fm_gallery_match_template(gallery, face_template, length, 1, FM_DEFAULT_RATE, options,
                                        &matches));
     fm_matches_destroy(matches);
-    PROMISE(succeeds(fm_gallery_match_template(gallery, embedding, length, 3, FM_CLOSED_SET,
+    PROMISE(succeeds(fm_gallery_match_template(gallery, face_template, length, 3, FM_CLOSED_SET,
                                                options, &matches)));
     for (size_t rank = 1; rank < fm_matches_count(matches); rank++)
         PROMISE(fm_matches_distance(matches, rank - 1) <= fm_matches_distance(matches, rank));
@@ -29,16 +29,16 @@ static void use_gallery(fm_gallery_t *gallery)
     PROMISE(succeeds(fm_gallery_list(gallery, NULL, &roster)));
     PROMISE(fm_roster_count(roster) == fm_gallery_template_count(gallery));
     const size_t length = fm_model_template_length(model);
-    float *embedding = use_model(model);
-    if (embedding) {
-        search(gallery, embedding, length, "exact");
-        search(gallery, embedding, length, "binary");
-        PROMISE(succeeds(fm_gallery_enroll_template(gallery, embedding, length, "new", NULL)));
+    float *face_template = use_model(model);
+    if (face_template) {
+        search(gallery, face_template, length, "exact");
+        search(gallery, face_template, length, "binary");
+        PROMISE(succeeds(fm_gallery_enroll_template(gallery, face_template, length, "new", NULL)));
     }
     if (fm_roster_count(roster) > 0)
         PROMISE(succeeds(fm_gallery_remove_source(gallery, fm_roster_label(roster, 0),
                                                   fm_roster_source(roster, 0))));
-    free(embedding);
+    free(face_template);
     fm_roster_destroy(roster);
     fm_model_destroy(model);
 }

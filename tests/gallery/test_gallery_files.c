@@ -68,7 +68,7 @@ END_TEST
 START_TEST(a_changed_model_of_the_same_size_is_a_conflict)
 {
     fm_model_t *models[] = {recalibrated(), recalibrated()};
-    ((fm_calibration *)fm_model_calibration(models[1]))->midpoint *= 2;
+    ((fm_calibration *)models[1]->calibration)->midpoint *= 2;
     ASSERT_OK(fm_gallery_set_model(gallery, models[0]));
     ASSERT_OK(fm_gallery_save(gallery, "people"));
     fm_gallery_t *other = NULL;
@@ -204,7 +204,7 @@ static const struct {
     float value;
 } FORGED[] = {
     {1, FM_OK, "MODL", 2, "Bo", 1},
-    {2, FM_ERROR_VERSION, "MODL", 2, "Bo", 1},
+    {3, FM_ERROR_VERSION, "MODL", 2, "Bo", 1},
     {1, FM_ERROR_FORMAT, "NONE", 2, "Bo", 1},
     {1, FM_ERROR_FORMAT, "MODL", 1, "Bo", 1},
     {1, FM_ERROR_FORMAT, "MODL", UINT64_MAX / 2, "Bo", 1},

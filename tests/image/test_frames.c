@@ -91,13 +91,14 @@ START_TEST(marks_replace_each_other)
 {
     fm_image_t *image = blank();
     ASSERT_OK(fm_image_set_box(image, -5, 2, 20, 50));
-    ck_assert(image->has_box && image->box.x == -5 && image->box.height == 50);
+    ck_assert(image->marks.has_box && image->marks.box.x == -5 && image->marks.box.height == 50);
     ASSERT_OK(fm_image_set_landmarks(image, (const float[]){10, 11, 45, 13}, 2));
-    ck_assert(!image->has_box && image->point_count == 2 && image->points[1].y == 13);
+    ck_assert(!image->marks.has_box && image->marks.point_count == 2 &&
+              image->marks.points[1].y == 13);
     ASSERT_OK(fm_image_set_box(image, 1, 2, 3, 4));
-    ck_assert(image->has_box && image->point_count == 0);
+    ck_assert(image->marks.has_box && image->marks.point_count == 0);
     ASSERT_OK(fm_image_set_landmarks(image, NULL, 0));
-    ck_assert(!image->has_box && image->point_count == 0);
+    ck_assert(!image->marks.has_box && image->marks.point_count == 0);
     fm_image_destroy(image);
 }
 END_TEST
@@ -122,7 +123,7 @@ START_TEST(bad_marks_change_nothing)
     ASSERT_FAILS(fm_image_set_box(image, 1, 2, 3, NAN), FM_ERROR_ARGUMENT, "empty");
     ASSERT_FAILS(fm_image_set_box(image, 1, 2, INFINITY, 4), FM_ERROR_ARGUMENT, "no coordinate");
     ASSERT_FAILS(fm_image_set_box(image, 1, -20, 9, 9), FM_ERROR_ARGUMENT, "outside");
-    ck_assert(image->has_box && image->box.y == 2 && image->point_count == 0);
+    ck_assert(image->marks.has_box && image->marks.box.y == 2 && image->marks.point_count == 0);
     fm_image_destroy(image);
 }
 END_TEST

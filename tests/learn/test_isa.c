@@ -184,7 +184,7 @@ START_TEST(unsupervised_isa_recovers_planted_subspaces)
     ck_assert_float_lt(least_overlap(weights, mixing), 0.6F);
 
     const fm_dataset data = unlabelled(mixed);
-    const fm_isa_settings settings = {FM_ISA_ARMIJO, .loss.sparsity = 1, .steps = 200,
+    const fm_isa_settings settings = {FM_OPTIMIZER_ARMIJO, .loss.sparsity = 1, .steps = 200,
                                       .orthonormal = true};
     size_t stop = settings.steps;
     ASSERT_OK(fm_isa_train(&layer, 1, &settings, &data, NULL, &generator, FM_NO_PROGRESS, &stop));
@@ -216,7 +216,7 @@ START_TEST(early_stopping_keeps_the_best_weights)
     validation.pairs = held_back;
     data.pair_count = validation.pair_count = PAIR_COUNT;
 
-    const fm_isa_settings settings = {_i / 2 ? FM_ISA_ARMIJO : FM_ISA_MINIBATCH,
+    const fm_isa_settings settings = {_i / 2 ? FM_OPTIMIZER_ARMIJO : FM_OPTIMIZER_MINIBATCH,
                                       .steepness = 4,
                                       .pairs = PAIR_COUNT,
                                       .steps = STEPS,

@@ -47,6 +47,7 @@ def test_clutter_in_a_folder_is_passed_over(tmp_path):
     for name in [*kept, *(f"Zoë, Jr/{name}" for name in clutter), ".git/HEAD", "README"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
+    (tmp_path / kept[1]).write_bytes(b"P5 1 1 255 x")
     (tmp_path / "empty").mkdir()
     photos, labels = fm.labelled_photos(tmp_path)
     assert photos == [tmp_path / name for name in kept]

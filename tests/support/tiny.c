@@ -108,16 +108,16 @@ fm_status_t tiny_model(tiny_kind kind, fm_model_t **model)
     return status;
 }
 
-fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float embedding[TINY_ROOM])
+fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float face_template[TINY_ROOM])
 {
     if (strcmp(fm_model_info(model, "input"), "vector") == 0) {
         float vector[TINY_LENGTH];
         tiny_values(sample, vector, TINY_LENGTH);
-        return fm_model_embed_vectors(model, vector, 1, TINY_LENGTH, embedding, TINY_ROOM);
+        return fm_model_embed_vectors(model, vector, 1, TINY_LENGTH, face_template, TINY_ROOM);
     }
     fm_image_t *image = NULL;
     FM_TRY(tiny_picture(sample, &image));
-    const fm_status_t status = fm_model_embed(model, image, embedding, TINY_ROOM);
+    const fm_status_t status = fm_model_embed(model, image, face_template, TINY_ROOM);
     fm_image_destroy(image);
     return status;
 }
@@ -128,11 +128,11 @@ fm_status_t tiny_gallery(tiny_kind kind, size_t count, fm_gallery_t **gallery)
     FM_TRY(tiny_model(kind, &model));
     fm_status_t status = fm_gallery_create(model, NULL, gallery);
     for (size_t sample = 0; sample < count && status == FM_OK; sample++) {
-        float embedding[TINY_ROOM];
-        status = tiny_embed(model, sample, embedding);
+        float face_template[TINY_ROOM];
+        status = tiny_embed(model, sample, face_template);
         if (status == FM_OK)
             status =
-                fm_gallery_enroll_template(*gallery, embedding, fm_model_template_length(model),
+                fm_gallery_enroll_template(*gallery, face_template, fm_model_template_length(model),
                                            tiny_label(sample), sample % 2 ? "odd" : "even");
     }
     fm_model_destroy(model);

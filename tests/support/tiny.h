@@ -45,7 +45,7 @@ fm_status_t tiny_model(tiny_kind kind, fm_model_t **model);
 /* Of the first `count` samples. */
 fm_status_t tiny_gallery(tiny_kind kind, size_t count, fm_gallery_t **gallery);
 
-fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float embedding[TINY_ROOM]);
+fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float face_template[TINY_ROOM]);
 
 /* Whether this build can train that kind. */
 bool tiny_is_supported(tiny_kind kind);

@@ -23,7 +23,7 @@ START_TEST(each_block_is_in_the_right_group)
                                .column = b % SIDE};
     fm_arena arena = {0};
     const fm_block_groups groups =
-        fm_join_blocks((fm_layout){blocks, BLOCKS, BLOCKS * LENGTH}, (fm_join)_i, &arena);
+        fm_join_blocks((fm_layout){blocks, BLOCKS, BLOCKS * LENGTH}, _i, &arena);
 
     char found[BLOCKS + 1] = "";
     for (size_t g = 0; g < groups.count; g++) {

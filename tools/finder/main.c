@@ -17,24 +17,24 @@ static const char usage[] =
     "  LANDMARKS    a CSV with a title line: the path of an aligned face, and its 28 points\n"
     "  BACKGROUNDS  lists of pictures without faces, a path a line\n";
 
-static void read_finder(const char *path, fm_finder *finder)
+static void read_finder(const char *path, fm_cascade_finder *finder)
 {
     void *bytes = NULL;
     size_t size = 0;
     fm_arena arena = {0};
-    const fm_finder *loaded = NULL;
+    const fm_cascade_finder *loaded = NULL;
     require(fm_file_read(path, SIZE_MAX / 2, "none", &bytes, &size));
-    require(fm_finder_load(bytes, size, &arena, &loaded));
+    require(fm_cascade_finder_load(bytes, size, &arena, &loaded));
     *finder = *loaded;
     fm_arena_free(&arena);
     free(bytes);
 }
 
-static void write_finder(const char *path, const fm_finder *finder)
+static void write_finder(const char *path, const fm_cascade_finder *finder)
 {
     void *bytes = NULL;
     size_t size = 0;
-    require(fm_finder_save(finder, &bytes, &size));
+    require(fm_cascade_finder_save(finder, &bytes, &size));
     require(fm_file_write(path, bytes, size, FM_FILE_PUBLIC));
     free(bytes);
 }
@@ -50,7 +50,7 @@ int main(int argc, char **argv)
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
 
-    static fm_finder finder;
+    static fm_cascade_finder finder;
     if (part != CASCADE)
         read_finder(argv[FINDER], &finder);
     static training_corpus corpus;

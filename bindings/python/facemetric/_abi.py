@@ -1,4 +1,4 @@
-"""The shared library and the signature of each of its functions."""
+"""The shared library and the signatures of the functions that the package calls."""
 
 import ctypes
 import functools
@@ -19,6 +19,8 @@ PROGRESS = ctypes.CFUNCTYPE(INT, POINTER, TEXT, DOUBLE)
 DEFAULT_RATE = -1.0
 CLOSED_SET = 1.0
 LANDMARK_COUNT = 28
+FOLDER_BY_PERSON = 1
+FACE_LARGEST, FACE_UNAMBIGUOUS = 0, 1
 
 SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     # status.h
@@ -31,6 +33,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_options_destroy": (None, [POINTER]),
     "fm_options_set": (STATUS, [POINTER, TEXT, TEXT]),
     "fm_options_get": (STATUS, [POINTER, TEXT, POINTER]),
+    "fm_options_unused": (TEXT, [POINTER, SIZE]),
     "fm_options_describe": (TEXT, [SIZE, INT]),
     # image.h
     "fm_image_load": (STATUS, [TEXT, POINTER, POINTER]),
@@ -49,6 +52,19 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_faces_score": (DOUBLE, [POINTER, SIZE]),
     "fm_faces_box": (STATUS, [POINTER, SIZE, POINTER, SIZE]),
     "fm_faces_landmarks": (STATUS, [POINTER, SIZE, POINTER, SIZE]),
+    # pictures.h
+    "fm_pictures_create": (STATUS, [POINTER]),
+    "fm_pictures_destroy": (None, [POINTER]),
+    "fm_pictures_add_file": (STATUS, [POINTER, TEXT, TEXT]),
+    "fm_pictures_add_image": (STATUS, [POINTER, POINTER, TEXT]),
+    "fm_pictures_add_folder": (STATUS, [POINTER, TEXT, INT, POINTER, POINTER]),
+    "fm_pictures_count": (SIZE, [POINTER]),
+    "fm_pictures_path": (TEXT, [POINTER, SIZE]),
+    "fm_pictures_label": (TEXT, [POINTER, SIZE]),
+    # results.h
+    "fm_results_destroy": (None, [POINTER]),
+    "fm_results_template": (STATUS, [POINTER, SIZE, SIZE, POINTER, SIZE]),
+    "fm_results_sample": (STATUS, [POINTER, SIZE, POINTER]),
     # extractor.h
     "fm_extractor_create": (STATUS, [POINTER, POINTER]),
     "fm_extractor_destroy": (None, [POINTER]),
@@ -70,7 +86,11 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_model_info_key": (TEXT, [SIZE]),
     "fm_model_detect": (STATUS, [POINTER, POINTER, POINTER, POINTER]),
     "fm_model_embed": (STATUS, [POINTER, POINTER, POINTER, SIZE]),
-    "fm_model_embed_batch": (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, SIZE, POINTER]),
+    "fm_model_embed_face": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_model_embed_pictures": (
+        STATUS,
+        [POINTER, POINTER, INT, POINTER, POINTER, POINTER, POINTER],
+    ),
     "fm_model_embed_vectors": (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, SIZE]),
     "fm_model_binarize": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
     "fm_model_reconstruct": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
@@ -86,7 +106,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_trainer_create": (STATUS, [POINTER, POINTER]),
     "fm_trainer_destroy": (None, [POINTER]),
     "fm_trainer_add_image": (STATUS, [POINTER, POINTER, TEXT, POINTER]),
-    "fm_trainer_add_images": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER]),
+    "fm_trainer_add_pictures": (STATUS, [POINTER, POINTER, POINTER, POINTER, POINTER]),
     "fm_trainer_add_vector": (STATUS, [POINTER, POINTER, SIZE, TEXT, POINTER]),
     "fm_trainer_add_pair": (STATUS, [POINTER, SIZE, SIZE, INT]),
     "fm_trainer_exclude": (STATUS, [POINTER, POINTER, SIZE]),

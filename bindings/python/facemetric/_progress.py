@@ -1,8 +1,8 @@
 """Long calls: progress reports, and Ctrl-C.
 
 Python handles signals on the main thread and between its own instructions, and an exception
-cannot pass through C. So the call runs on a helper thread, while the caller's thread waits for its
-reports, where KeyboardInterrupt is raised as anywhere else.
+cannot pass through C. So a call from the main thread runs on a helper, while the main thread waits
+for its reports, where KeyboardInterrupt is raised as anywhere else.
 """
 
 import queue
@@ -57,7 +57,27 @@ def reporter(progress: Progress) -> Report:
 
 def run_with_progress(work: Callable[[object], Outcome], progress: Progress) -> None:
     """Runs `work(callback)`. Ctrl-C, or an exception from `progress`, cancels it and is raised."""
-    report = reporter(progress)
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    (_run_on_helper if on_main_thread else _run_here)(work, reporter(progress))
+
+
+def _run_here(work: Callable[[object], Outcome], report: Report) -> None:
+    raised: list[BaseException] = []
+
+    def callback(_user: int | None, stage: bytes, fraction: float) -> bool:
+        try:
+            report(decode(stage), fraction)
+        except BaseException as error:
+            raised.append(error)
+        return bool(raised)
+
+    outcome = work(_abi.PROGRESS(callback))
+    if raised:
+        raise raised[0]
+    outcome.check()
+
+
+def _run_on_helper(work: Callable[[object], Outcome], report: Report) -> None:
     reports: queue.SimpleQueue[tuple[str, float] | None] = queue.SimpleQueue()
     stop = threading.Event()
 

@@ -4,7 +4,7 @@ from . import _arrays
 from ._arrays import Array, Buffer
 from ._calls import Handle, call, invoke
 from .image import Picture, as_image
-from .options import Options, OptionValue
+from .options import OptionValue, applied
 
 
 class Extractor(Handle):
@@ -14,7 +14,8 @@ class Extractor(Handle):
 
     def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
         """Builds the extractor that a model trained with these options has."""
-        self._create("fm_extractor_create", Options(preset, **options))
+        with applied(options, preset) as settings:
+            self._create("fm_extractor_create", settings)
 
     @property
     def length(self) -> int:

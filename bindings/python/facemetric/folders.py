@@ -1,35 +1,40 @@
 """Folders of PERSON/PHOTO."""
 
-import re
+import os
+import unicodedata
+from collections import Counter
 from pathlib import Path
 
-from ._calls import FilePath
+from . import _abi, _calls
+from ._calls import FilePath, attempt, decode, encode_path, invoke
 from .errors import DataError, MissingFileError
 
-# Files without a suffix are told by their content. The suffixes of formats that the library does
-# not read are here too, so that such a photo is reported and not silently passed over.
-_PICTURE_SUFFIX = re.compile(r"|\.(jpe?g|jpe|jfif|png|p[gpn]m|avif|bmp|gif|hei[cf]|tiff?|webp)")
-_NOTE_NAMES = {"readme", "license", "licence", "copying"}
 
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-
-
-def _is_photo(path: Path) -> bool:
-    has_suffix = _PICTURE_SUFFIX.fullmatch(path.suffix.lower()) is not None
-    return has_suffix and path.name.lower() not in _NOTE_NAMES and path.is_file()
+def _unite_spellings(labels: list[str]) -> list[str]:
+    """As the library does where it finds utf8proc, which a Python installation need not have."""
+    normal = {label: unicodedata.normalize("NFC", label) for label in labels}
+    spellings = Counter(normal.values())
+    return [normal[label] if spellings[normal[label]] > 1 else label for label in labels]
 
 
 def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:
-    """The photos in a folder of PERSON/PHOTO, sorted, and the person of each.
+    """The photos below a folder of PERSON/PHOTO, and the person of each.
 
-    Links are followed. Hidden files, notes and thumbnail databases are passed over.
+    Links are followed. Hidden files, notes and what file servers leave behind are passed over.
     """
     if not Path(folder).is_dir():
         raise MissingFileError(f"'{folder}' is not a folder; give one of PERSON/PHOTO")
-    people = filter(Path.is_dir, _visible(Path(folder)))
-    photos = [path for person in people for path in _visible(person) if _is_photo(path)]
+    found = _calls.create("fm_pictures_destroy", "fm_pictures_create")
+    layout = encode_path(folder), _abi.FOLDER_BY_PERSON
+    outcome = attempt("fm_pictures_add_folder", found, *layout, None, None)
+    outcome._replace(warnings=[each for each in outcome.warnings if "utf8proc" not in each]).check()
+    rows = [
+        (os.fsdecode(invoke("fm_pictures_path", found, i)), invoke("fm_pictures_label", found, i))
+        for i in range(invoke("fm_pictures_count", found))
+    ]
+    photos = [Path(path) for path, label in rows if label]
     if not photos:
         raise DataError(f"'{folder}' has no photos; give each person a folder of photos inside it")
-    return photos, [photo.parent.name for photo in photos]
+    if loose := [path for path, label in rows if not label]:
+        _calls.warn(f"left out {len(loose)} without a person's name, such as '{loose[0]}'")
+    return photos, _unite_spellings([decode(label) for _, label in rows if label])

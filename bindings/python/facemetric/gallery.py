@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import _arrays, _calls, errors
+from . import _abi, _arrays, _calls, errors
 from ._arrays import Array, Buffer, Vector
-from ._batches import OnError, batches
+from ._batches import OnError
 from ._calls import FilePath, Handle, Label, Owned, call, encode, encode_path, invoke
 from .folders import labelled_photos
 from .image import Bytes, Picture, as_image, path_of
 from .matches import Matches, read_matches
 from .model import Model, as_model
-from .options import OptionValue, optional
+from .options import Options, OptionValue, applied
 
 
 class Entry(NamedTuple):
@@ -40,7 +40,8 @@ class Gallery(Handle):
     ) -> "Gallery":
         self._path = None if path is None else Path(path).absolute()
         self._limits = dict(options)
-        return self._create(name, *source, optional(options))
+        with applied(options) as settings:
+            return self._create(name, *source, settings)
 
     @classmethod
     def load(cls, path: FilePath, **options: OptionValue) -> "Gallery":
@@ -94,19 +95,19 @@ class Gallery(Handle):
         source = path_of(picture) if source is None else source
         call("fm_gallery_enroll", self, as_image(picture), encode(label), encode(source))
 
-    def enroll_folder(self, folder: FilePath, *, on_error: OnError = "raise") -> None:
-        """Enrols a folder of PERSON/PHOTO.
+    def enroll_folder(
+        self, folder: FilePath, *, on_error: OnError = "raise", **options: OptionValue
+    ) -> None:
+        """Enrols a folder of PERSON/PHOTO. Options: `threads`, `limit_*`, `image_*`, `detect_*`.
 
         With `on_error="warn"`, a photo that fails gets a warning. After an exception some of the
         photos have been enrolled; to enrol them again changes nothing.
         """
         photos, labels = labelled_photos(folder)
-        for batch in batches(photos, 0, on_error):
-            for place, image in zip(batch.places, batch.images, strict=True):
-                try:
-                    self.enroll(image, labels[batch.start + place], batch.paths[place])
-                except (errors.NoFaceError, errors.AmbiguousFaceError) as error:
-                    batch.fail(place, error)
+        embedded = self.model._embed_each(photos, _abi.FACE_UNAMBIGUOUS, on_error, options)
+        for (item, template), label in zip(embedded, labels, strict=True):
+            if template is not None:
+                self.enroll_template(template.values, label, item.name)
 
     def enroll_template(self, template: Vector, label: Label, source: str | None = None) -> None:
         """Enrols a template that the gallery's model made."""
@@ -130,9 +131,10 @@ class Gallery(Handle):
         """Asks who is in a picture, and lists the `top` nearest people.
 
         `rate` is the share of searches for a stranger to accept; None asks for the default, and
-        CLOSED_SET always names the nearest person. Options: `search_*`.
+        CLOSED_SET always names the nearest person. Options: `search_*` and `detect_*`.
         """
-        return self._search("fm_gallery_match", [as_image(picture)], top, rate, options)
+        with applied(options) as settings:
+            return self._search("fm_gallery_match", [as_image(picture)], top, rate, settings)
 
     @_calls.takes_rate
     def match_template(
@@ -140,17 +142,14 @@ class Gallery(Handle):
     ) -> Matches:
         """As match(), for a template that the gallery's model made."""
         values = _arrays.vector(template)
-        return self._search("fm_gallery_match_template", [values, len(values)], top, rate, options)
+        with applied(options) as settings:
+            probe = [values, len(values)]
+            return self._search("fm_gallery_match_template", probe, top, rate, settings)
 
     def _search(
-        self,
-        name: str,
-        probe: list[object],
-        top: int,
-        rate: float | None,
-        options: Mapping[str, OptionValue],
+        self, name: str, probe: list[object], top: int, rate: float | None, options: Options | None
     ) -> Matches:
-        settings = _calls.size(top, "top"), _calls.rate_argument(rate), optional(options)
+        settings = _calls.size(top, "top"), _calls.rate_argument(rate), options
         return read_matches(_calls.create("fm_matches_destroy", name, self, *probe, *settings))
 
     @_calls.takes_rate

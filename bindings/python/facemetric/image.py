@@ -10,7 +10,7 @@ from ._arrays import Array, Buffer, Matrix, Vector
 from ._calls import FilePath, Handle, call, encode_path, invoke, size, texts
 from ._pixels import PixelFormat
 from .errors import ArgumentError
-from .options import Options, OptionValue, optional
+from .options import Options, OptionValue, applied
 
 
 class PixelSource(Protocol):
@@ -47,24 +47,25 @@ class Image(Handle):
         An array is grey, RGB or RGBA by its shape, unless `format` names another layout.
         Options: `limit_*` and `image_*`.
         """
+        with applied(options) as settings:
+            self._read(source, format, settings)
+
+    def _read(self, source: Any, format: str | None, options: Options | None) -> "Image":
         is_file = isinstance(source, str | os.PathLike | bytes | bytearray) or (
             isinstance(source, memoryview) and source.ndim == 1
         )
         if not is_file and not _pixels.is_pillow(source):
-            self._read(_pixels.from_array(source, format), optional(options))
+            source = _pixels.from_array(source, format)
         elif format is not None:
             raise ArgumentError("only arrays take a format; for raw bytes use Image.from_buffer()")
-        else:
-            self._read(source if is_file else _pixels.from_pillow(source), optional(options))
-
-    def _read(self, source: Any, options: Options | None) -> None:
+        elif not is_file:
+            source = _pixels.from_pillow(source)
         if isinstance(source, _pixels.Pixels):
-            self._copy(source, 0, options)
-        elif isinstance(source, str | os.PathLike):
-            self._create("fm_image_load", encode_path(source), options)
-        else:
-            data = bytes(source)
-            self._create("fm_image_load_memory", data, len(data), options)
+            return self._copy(source, 0, options)
+        if isinstance(source, str | os.PathLike):
+            return self._create("fm_image_load", encode_path(source), options)
+        data = bytes(source)
+        return self._create("fm_image_load_memory", data, len(data), options)
 
     def _copy(self, pixels: _pixels.Pixels, stride: int, options: Options | None) -> "Image":
         width, height = size(pixels.width, "the width"), size(pixels.height, "the height")
@@ -85,7 +86,8 @@ class Image(Handle):
     ) -> "Image":
         """Copies a raw frame. `stride` is the bytes a row: 0 if packed, negative if bottom-up."""
         pixels = _pixels.Pixels(memoryview(buffer).tobytes(), width, height, format)
-        return cls.__new__(cls)._copy(pixels, stride, optional(options))
+        with applied(options) as settings:
+            return cls.__new__(cls)._copy(pixels, stride, settings)
 
     @property
     def width(self) -> int:
@@ -126,9 +128,11 @@ class Image(Handle):
 Picture: TypeAlias = Image | Source
 
 
-def as_image(picture: Picture) -> Image:
+def as_image(picture: Picture, options: Options | None = None) -> Image:
     """The picture itself if it is an Image already."""
-    return picture if isinstance(picture, Image) else Image(picture)
+    if isinstance(picture, Image):
+        return picture
+    return Image.__new__(Image)._read(picture, None, options)
 
 
 def path_of(picture: Picture) -> str | None:

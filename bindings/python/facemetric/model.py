@@ -2,19 +2,21 @@
 
 import ctypes
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import _arrays, _calls
+from . import _abi, _arrays, _batches, _calls
 from ._arrays import Array, Buffer, Matrix, Vector
-from ._batches import Batch, OnError, batches
+from ._batches import Item, OnError
 from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, call, invoke
 from ._progress import Progress, run_with_progress
 from .extractor import Extractor
 from .faces import Face, read_faces
-from .image import Bytes, Picture, as_image
+from .image import Bytes, Image, Picture, as_image
 from .matches import Verification, known
-from .options import OptionValue, optional
+from .options import OptionValue, applied
+
+_MOST_THREADS = 256
 
 
 class Model(Handle):
@@ -43,15 +45,15 @@ class Model(Handle):
     @classmethod
     def load(cls, path: FilePath, **options: OptionValue) -> "Model":
         """Reads a model file. Options: `limit_*`."""
-        name = _calls.encode_path(path)
-        return cls._blank(options)._create("fm_model_load", name, optional(options))
+        with applied(options) as settings:
+            return cls._blank(options)._create("fm_model_load", _calls.encode_path(path), settings)
 
     @classmethod
     def from_bytes(cls, data: Bytes, **options: OptionValue) -> "Model":
         """As load(), from the bytes of such a file."""
         data = memoryview(data).tobytes()
-        model = cls._blank(options)
-        return model._create("fm_model_load_memory", data, len(data), optional(options))
+        with applied(options) as settings:
+            return cls._blank(options)._create("fm_model_load_memory", data, len(data), settings)
 
     def save(self, path: FilePath) -> None:
         """Writes a model file, whole or not at all."""
@@ -84,42 +86,72 @@ class Model(Handle):
         """The model's own extractor. A model for vectors has none."""
         return Extractor.__new__(Extractor)._create("fm_model_extractor", self)
 
+    def _detect(self, picture: Picture, options: Mapping[str, OptionValue]) -> tuple[Image, Owned]:
+        image = as_image(picture)
+        with applied(options) as settings:
+            return image, _calls.create(
+                "fm_faces_destroy", "fm_model_detect", self, image, settings
+            )
+
     def detect(self, picture: Picture, **options: OptionValue) -> list[Face]:
         """The faces in a picture, largest first; perhaps none. Options: `detect_*`."""
-        arguments = (self, as_image(picture), optional(options))
-        return read_faces(_calls.create("fm_faces_destroy", "fm_model_detect", *arguments))
+        return read_faces(self._detect(picture, options)[1])
+
+    def embed_faces(self, picture: Picture, **options: OptionValue) -> list[tuple[Face, Array]]:
+        """As detect(), with each face's template."""
+        image, found = self._detect(picture, options)
+        faces = [(face, self._new_template()) for face in read_faces(found)]
+        for index, (_, template) in enumerate(faces):
+            call("fm_model_embed_face", self, image, found, index, template, len(template))
+        return [(face, template.vector()) for face, template in faces]
+
+    def _new_template(self) -> Buffer:
+        return Buffer.zeros(_arrays.FLOAT, self.template_length)
 
     def embed(self, picture: Picture) -> Array:
         """The template of the face that is marked on the picture, or else of the largest."""
-        template = Buffer.zeros(_arrays.FLOAT, self.template_length)
+        template = self._new_template()
         call("fm_model_embed", self, as_image(picture), template, len(template))
         return template.vector()
 
     def embed_batch(
-        self, pictures: Iterable[Picture], *, threads: int = 0, on_error: OnError = "raise"
+        self,
+        pictures: Iterable[Picture],
+        *,
+        threads: int = 0,
+        on_error: OnError = "raise",
+        **options: OptionValue,
     ) -> Array:
         """A template in each row, made on `threads` threads; 0 is one for each CPU.
 
         With `on_error="warn"`, a picture that fails gets a warning and a row of NaN.
+        Options: `limit_*`, `image_*` and `detect_*`.
         """
-        threads = _calls.size(threads, "threads")
+        missing = Buffer(_arrays.FLOAT, [math.nan] * self.template_length)
         templates = Buffer(_arrays.FLOAT)
-        for batch in batches(pictures, threads, on_error):
-            templates.values += self._embed_rows(batch, threads).values
+        if _calls.size(threads, "threads"):
+            options["threads"] = min(threads, _MOST_THREADS)
+        for _, template in self._embed_each(pictures, _abi.FACE_LARGEST, on_error, options):
+            templates.values += (missing if template is None else template).values
         return templates.matrix(self.template_length)
 
-    def _embed_rows(self, batch: Batch, threads: int) -> Buffer:
-        length, count = self.template_length, len(batch.images)
-        rows = Buffer.zeros(_arrays.FLOAT, count * length)
-        batch.run(
-            lambda images, statuses: attempt(
-                "fm_model_embed_batch", self, images, count, threads, rows, len(rows), statuses
-            )
-        )
-        for place in sorted(set(range(len(batch))).difference(batch.places)):
-            start = place * length
-            rows.values[start:start] = Buffer(_arrays.FLOAT, [math.nan] * length).values
-        return rows
+    def _embed_each(
+        self,
+        pictures: Iterable[Picture],
+        choice: int,
+        on_error: OnError,
+        options: Mapping[str, OptionValue],
+    ) -> Iterator[tuple[Item, Buffer | None]]:
+        """Each picture with its template, in one buffer that the next picture overwrites."""
+        template = self._new_template()
+        with applied(options) as settings:
+
+            def work(listed: Owned, *rest: object) -> Outcome:
+                return attempt("fm_model_embed_pictures", self, listed, choice, settings, *rest)
+
+            for item in _batches.each(pictures, None, on_error, settings, work):
+                embedded = item.read("fm_results_template", 0, template, len(template))
+                yield item, template if embedded else None
 
     def embed_vectors(self, vectors: Matrix) -> Array:
         """A template for each row of feature vectors."""

@@ -5,14 +5,15 @@ A keyword is the key with underscores for its dots: `face_size` is `face.size`, 
 `**{"face.size": ...}`. Of two keywords that cover one place, the later wins.
 """
 
+import contextlib
 import ctypes
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
-from ._calls import Handle, call, decode, encode, texts
+from ._calls import Handle, call, decode, encode, texts, warn
 
 OptionValue: TypeAlias = str | bool | float | Iterable[str | float]
 
@@ -73,6 +74,12 @@ class Options(Handle):
         return decode(value.value or b"")
 
 
-def optional(options: Mapping[str, OptionValue]) -> Options | None:
-    """The argument for a call whose options are optional."""
-    return Options(None, **options) if options else None
+@contextlib.contextmanager
+def applied(
+    options: Mapping[str, OptionValue], preset: str | None = None
+) -> Iterator[Options | None]:
+    """The optional options of the calls in a block. Those that none of them reads get a warning."""
+    settings = Options(preset, **options) if options or preset else None
+    yield settings
+    if settings and (unused := ", ".join(texts("fm_options_unused", settings))):
+        warn(f"setting {unused} had no effect: nothing in this call reads it")

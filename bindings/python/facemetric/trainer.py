@@ -1,20 +1,21 @@
 """Learning a model from pictures, or from the caller's own vectors."""
 
 import ctypes
+import functools
 import os
 import threading
 from collections.abc import Iterable, Sized
 
-from . import _arrays, _calls
+from . import _arrays, _batches, _calls
 from ._arrays import Array, Buffer, Matrix, Vector
-from ._batches import Batch, OnError, batches
+from ._batches import OnError
 from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, invoke
 from ._progress import Progress, reporter, run_with_progress
 from .errors import ArgumentError
 from .folders import labelled_photos
 from .image import Picture, as_image
 from .model import Model, as_model
-from .options import Options, OptionValue
+from .options import OptionValue, applied
 
 
 class Trainer(Handle):
@@ -27,11 +28,9 @@ class Trainer(Handle):
 
     def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
         """Starts from a preset: "rbm" (the default), "rbm-paper", "isa" or "isa-paper"."""
-        settings = Options(preset, **options)
-        self._create("fm_trainer_create", settings)
-        self._threads = int(float(settings["threads"]))
+        with applied(options, preset) as self._options:
+            self._create("fm_trainer_create", self._options)
         self._turn = threading.RLock()
-        self._sample_count = 0
 
     def _attempt(self, name: str, *arguments: object) -> Outcome:
         with self._turn:
@@ -39,15 +38,13 @@ class Trainer(Handle):
 
     def _add(self, name: str, *arguments: object) -> int:
         sample = ctypes.c_size_t()
-        with self._turn:
-            outcome = self._attempt(name, *arguments, ctypes.byref(sample))
-            self._sample_count += not outcome.status
-        outcome.check()
+        self._attempt(name, *arguments, ctypes.byref(sample)).check()
         return sample.value
 
     def add_image(self, picture: Picture, label: Label | None = None) -> int:
-        """Adds a picture, and gives its sample's number. Only the face is kept."""
-        return self._add("fm_trainer_add_image", as_image(picture), _calls.encode(label))
+        """Adds a picture, and gives its sample's number. Only its features are kept."""
+        image = as_image(picture, self._options)
+        return self._add("fm_trainer_add_image", image, _calls.encode(label))
 
     def add_images(
         self,
@@ -62,31 +59,17 @@ class Trainer(Handle):
         some of the pictures have been added.
         """
         names = None if labels is None else list(labels)
-        groups = batches(pictures, self._threads, on_error)
         if names is not None and isinstance(pictures, Sized):
             _arrays.same_count(pictures=len(pictures), labels=len(names))
-        samples = [sample for batch in groups for sample in self._add_batch(batch, names)]
+        work = functools.partial(self._attempt, "fm_trainer_add_pictures")
+        sample = ctypes.c_size_t()
+        samples = [
+            sample.value if item.read("fm_results_sample", ctypes.byref(sample)) else None
+            for item in _batches.each(pictures, names, on_error, self._options, work)
+        ]
         if names is not None:
             _arrays.same_count(pictures=len(samples), labels=len(names))
         return samples
-
-    def _add_batch(self, batch: Batch, labels: list[Label | None] | None) -> list[int | None]:
-        names = None
-        if labels is not None:
-            if batch.start + len(batch) > len(labels):
-                raise ArgumentError(f"there are more pictures than the {len(labels)} labels")
-            names = _calls.encode_all(labels[batch.start + place] for place in batch.places)
-
-        def work(images: object, statuses: Buffer) -> Outcome:
-            outcome = self._attempt("fm_trainer_add_images", images, names, len(statuses), statuses)
-            if not outcome.status or any(statuses.values):
-                self._sample_count += statuses.values.count(0)
-            return outcome
-
-        with self._turn:
-            first = self._sample_count
-            added = {place: first + rank for rank, place in enumerate(batch.run(work))}
-        return [added.get(place) for place in range(len(batch))]
 
     def add_vector(self, vector: Vector, label: Label | None = None) -> int:
         """Adds a vector, and gives its sample's number. The model will take no pictures."""

@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 
+#include "support/escape.h"
 #include "support/json.h"
 #include "work/data.h"
 #include "work/embedding.h"
@@ -64,7 +65,7 @@ static bool recalibrate(session *run, const sample_list *samples)
     labelled_templates kept = {.length = fm_model_template_length(run->model)};
     kept.templates = arena_array(run->memory, samples->count, kept.length * sizeof(float));
     kept.labels = arena_array(run->memory, samples->count, sizeof *kept.labels);
-    TRY(embed_each(run, samples, LARGEST_FACE, keep_template, &kept));
+    TRY(embed_each(run, samples, FM_FACE_LARGEST, keep_template, &kept));
     fm_model_t *calibrated = NULL;
     progress_start();
     TRY(check(fm_model_calibrate(run->model, kept.templates, kept.count, kept.length, kept.labels,
@@ -106,7 +107,8 @@ bool command_calibrate(session *run)
         json_model(run->model);
         json_close('}');
     } else {
-        printf("%s: calibrated for false-accept rates down to %.2g a pair\n", path,
+        put_plain(stdout, path, 0);
+        printf(": calibrated for false-accept rates down to %.2g a pair\n",
                finest_rate(run->model));
     }
     return true;

@@ -2,10 +2,9 @@
 
 #include "support/escape.h"
 #include "support/json.h"
-#include "support/pipeline.h"
 #include "work/canvas.h"
 #include "work/data.h"
-#include "work/embedding.h"
+#include "work/pictures.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,10 +27,8 @@ typedef struct {
 } face;
 
 typedef struct {
-    outcome result;
     face *faces;
     size_t count;
-    contents png;
 } detection;
 
 static void draw_face(canvas *picture, const face *found)
@@ -51,37 +48,18 @@ static void draw_face(canvas *picture, const face *found)
                     POINT_COLOUR);
 }
 
-static void draw_faces(const fm_image_t *image, arena *memory, detection *found)
+static detection copy_faces(outcome result, arena *memory)
 {
-    arena scratch = {0};
-    canvas picture = canvas_from_image(&scratch, image, SIZE_MAX);
-    for (size_t i = 0; i < found->count; i++)
-        draw_face(&picture, &found->faces[i]);
-    if (!canvas_encode(memory, &picture, &found->png))
-        found->result = (outcome){FM_ERROR_IO, "the drawing could not be made"};
-    arena_free(&scratch);
-}
-
-static void *detect(void *context, size_t index, arena *memory)
-{
-    const detection_job *job = context;
-    detection *found = arena_array(memory, 1, sizeof *found);
-    fm_image_t *image = open_picture(job->run, &job->samples.items[index], memory, &found->result);
-    fm_faces_t *faces = NULL;
-    if (image && note(&found->result, memory,
-                      fm_model_detect(job->run->model, image, detect_options(job->run), &faces))) {
-        found->count = fm_faces_count(faces);
-        found->faces = arena_array(memory, found->count, sizeof(face));
-        for (size_t i = 0; i < found->count; i++) {
-            found->faces[i].score = fm_faces_score(faces, i);
-            fm_faces_box(faces, i, found->faces[i].box, BOX_VALUES);
-            fm_faces_landmarks(faces, i, found->faces[i].points, POINT_VALUES);
-        }
-        if (job->drawings)
-            draw_faces(image, memory, found);
+    const fm_faces_t *faces = fm_results_faces(result.results, result.index);
+    const detection found = {arena_array(memory, fm_faces_count(faces), sizeof(face)),
+                             fm_faces_count(faces)};
+    for (size_t i = 0; i < found.count; i++) {
+        found.faces[i].score = fm_faces_score(faces, i);
+        box_of(result, i, found.faces[i].box);
+        fm_faces_landmarks(faces, i, found.faces[i].points, POINT_VALUES);
+        for (size_t k = 0; k < POINT_VALUES; k++)
+            found.faces[i].points[k] *= (float)fm_results_scale(result.results, result.index);
     }
-    fm_faces_destroy(faces);
-    fm_image_destroy(image);
     return found;
 }
 
@@ -117,28 +95,45 @@ static void print_rows(const detection_job *job, const sample *item, const detec
     }
 }
 
-static bool save_drawing(session *run, const char *path, contents png)
+static bool save_drawing(const detection_job *job, const sample *item, const detection *found,
+                         arena *memory)
 {
+    fm_image_t *image = NULL;
+    TRY(check(fm_image_load(item->file, job->run->options, &image)));
+    canvas picture = canvas_from_image(memory, image, SIZE_MAX);
+    fm_image_destroy(image);
+    for (size_t i = 0; i < found->count; i++)
+        draw_face(&picture, &found->faces[i]);
+    contents png;
     output out;
-    TRY(output_open(run->memory, path, &out));
+    TRY(canvas_encode(memory, &picture, &png) ||
+        FAIL("the drawing of '%s' could not be made", item->name));
+    TRY(output_open(memory, job->drawings[item - job->samples.items], &out));
     fwrite(png.bytes, 1, png.size, out.file);
     return output_close(&out, true);
 }
 
-static bool report(void *context, size_t index, void *result)
+static fm_status_t detect(void *context, const fm_pictures_t *pictures, fm_progress_fn progress,
+                          void *user, fm_results_t **results)
+{
+    const session *run = ((const detection_job *)context)->run;
+    return fm_model_detect_pictures(run->model, pictures, run->options, progress, user, results);
+}
+
+static bool report(void *context, const sample *item, outcome result)
 {
     const detection_job *job = context;
-    const sample *item = &job->samples.items[index];
-    const detection *found = result;
-    if (found->result.status != FM_OK)
-        report_failure(job->run, item, found->result.error);
-    else if (job->run->json)
-        print_json(item, found);
+    if (!succeeded(job->run, item, result))
+        return true;
+    arena scratch = {0};
+    const detection found = copy_faces(result, &scratch);
+    if (job->run->json)
+        print_json(item, &found);
     else
-        print_rows(job, item, found);
-    if (found->png.size > 0 && !save_drawing(job->run, job->drawings[index], found->png))
+        print_rows(job, item, &found);
+    if (job->drawings && !save_drawing(job, item, &found, &scratch))
         job->run->exit_status = EXIT_ERROR;
-    progress_show(NULL, "detecting", (double)(index + 1) / (double)job->samples.count);
+    arena_free(&scratch);
     return true;
 }
 
@@ -175,12 +170,5 @@ bool command_detect(session *run)
     if (!run->json)
         printf("%-*s  %6s %6s %6s %6s %7s\n", (int)job.name_width, "file", "x", "y", "width",
                "height", "score");
-    progress_start();
-    pipeline_run(&(pipeline){.end = job.samples.count,
-                             .threads = run->threads,
-                             .lead = job.drawings ? run->threads : 0,
-                             .context = &job,
-                             .work = detect,
-                             .take = report});
-    return true;
+    return work_on_pictures(run, &job.samples, (picture_work){detect, report}, &job);
 }

@@ -42,9 +42,10 @@ static bool write_rows(void *context, const sample *item, const embedded *faces)
 {
     static const float MISSING = NAN;
     matrix_writer *writer = context;
-    fwrite(faces->templates, sizeof(float), faces->count * writer->length, writer->file);
-    for (size_t i = 0; i < faces->count; i++, writer->rows++)
+    for (size_t i = 0; i < faces->count; i++, writer->rows++) {
+        fwrite(faces->templates + i * writer->length, sizeof(float), writer->length, writer->file);
         print_row(writer, item, faces->boxes ? faces->boxes + i * BOX_VALUES : NULL);
+    }
     if (faces->count == 0 && !writer->all_faces) {
         for (size_t i = 0; i < writer->length; i++)
             fwrite(&MISSING, sizeof MISSING, 1, writer->file);
@@ -56,7 +57,7 @@ static bool write_rows(void *context, const sample *item, const embedded *faces)
 static bool write_matrix(session *run, const sample_list *samples, matrix_writer *writer)
 {
     npy_write_header(writer->file, samples->count, writer->length);
-    TRY(embed_each(run, samples, writer->all_faces ? EVERY_FACE : LARGEST_FACE, write_rows,
+    TRY(embed_each(run, samples, writer->all_faces ? FM_FACE_ALL : FM_FACE_LARGEST, write_rows,
                    writer));
     if (writer->rows == samples->count)
         return true;
@@ -80,7 +81,9 @@ bool command_embed(session *run)
                             fm_model_template_length(run->model),
                             .name_width = name_width(&samples)};
     TRY(output_close(&out, write_matrix(run, &samples, &writer)));
-    if (!run->json && !writer.all_faces)
-        printf("%s: %zu x %zu values\n", path, writer.rows, writer.length);
+    if (!run->json && !writer.all_faces) {
+        put_plain(stdout, path, 0);
+        printf(": %zu x %zu values\n", writer.rows, writer.length);
+    }
     return true;
 }

@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 
 #include "input/encoding.h"
-#include "input/folder.h"
+#include "support/escape.h"
 #include "support/json.h"
 #include "work/data.h"
 #include "work/embedding.h"
@@ -30,7 +30,8 @@ static void print_change(const session *run, const char *change, size_t count)
         json_text("gallery", given(run, FLAG_GALLERY));
         json_count(change, count);
     } else {
-        printf("%s: %zu %s; it holds ", given(run, FLAG_GALLERY), count, change);
+        put_plain(stdout, given(run, FLAG_GALLERY), 0);
+        printf(": %zu %s; it holds ", count, change);
     }
     finish_gallery_result(run);
 }
@@ -40,7 +41,7 @@ static bool load_samples(session *run, sample_list *samples)
     const char *name = given(run, FLAG_NAME);
     TRY(at_most_one_of(&run->given, WITH(NAME) | WITH(LABELS)));
     if (!name && (given(run, FLAG_FILES_FROM) ||
-                  (run->given.operand_count > 0 && is_picture(run->given.operands[0]))))
+                  (run->given.operand_count > 0 && fm_path_is_picture(run->given.operands[0]))))
         return FAIL("say who these files show, with --name NAME");
     if (!name)
         return load_data(run, samples) && keep_labelled(samples);
@@ -74,9 +75,9 @@ bool command_enroll(session *run)
     TRY(require_flag(&run->given, FLAG_GALLERY) && check_writable(run->memory, path));
     sample_list samples = {0};
     TRY(load_samples(run, &samples) && choose_model(run));
-    const float **templates = embed_all(run, &samples, CLEARLY_LARGEST_FACE, run->memory);
+    const float **templates = embed_all(run, &samples, FM_FACE_UNAMBIGUOUS, run->memory);
 
-    TRY(lock_gallery(run));
+    TRY(templates && lock_gallery(run));
     const size_t before = fm_gallery_template_count(run->gallery);
     const size_t length = fm_model_template_length(run->model);
     for (size_t i = 0; i < samples.count; i++) {

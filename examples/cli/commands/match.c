@@ -108,6 +108,6 @@ bool command_match(session *run)
     sample_list samples = {0};
     TRY(load_gallery(run) && load_files(run, &samples));
     query.name_width = name_width(&samples);
-    return embed_each(run, &samples, given(run, FLAG_ALL_FACES) ? EVERY_FACE : LARGEST_FACE,
+    return embed_each(run, &samples, given(run, FLAG_ALL_FACES) ? FM_FACE_ALL : FM_FACE_LARGEST,
                       match_faces, &query);
 }

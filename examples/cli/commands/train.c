@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 
+#include "support/escape.h"
 #include "support/json.h"
 #include "work/data.h"
 #include "work/training.h"
@@ -15,7 +16,8 @@ static void print_result(const session *run, const char *path)
         return;
     }
     const char *named = fm_model_info(model, "people");
-    printf("%s: trained on %s samples", path, fm_model_info(model, "samples"));
+    put_plain(stdout, path, 0);
+    printf(": trained on %s samples", fm_model_info(model, "samples"));
     if (named[0] != '0')
         printf(" of %s people", named);
     printf("; a template has %zu values\n", fm_model_template_length(model));

@@ -86,7 +86,7 @@ bool command_verify(session *run)
     TRY(check(fm_model_threshold(run->model, rate, &answer.threshold)));
     two_faces pair = {.length = fm_model_template_length(run->model)};
     pair.templates = arena_array(run->memory, 2 * pair.length, sizeof(float));
-    TRY(embed_each(run, &samples, LARGEST_FACE, keep_face, &pair) && pair.count == 2);
+    TRY(embed_each(run, &samples, FM_FACE_LARGEST, keep_face, &pair) && pair.count == 2);
     TRY(check(fm_model_compare(run->model, pair.templates, pair.templates + pair.length,
                                pair.length, &answer.distance)));
     answer.same = answer.distance <= answer.threshold;

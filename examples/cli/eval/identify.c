@@ -5,11 +5,11 @@
  */
 #include "commands/commands.h"
 
+#include "eval/parallel.h"
 #include "eval/report.h"
 #include "support/escape.h"
 #include "support/hash.h"
 #include "support/json.h"
-#include "support/pipeline.h"
 #include "work/data.h"
 #include "work/embedding.h"
 #include "work/training.h"
@@ -119,7 +119,7 @@ static void write_score(const split *part, size_t probe, size_t photo, double di
     fprintf(study->scores, ",%.9g\n", distance);
 }
 
-static bool record(void *context, size_t probe, void *result)
+static void record(void *context, size_t probe, void *result)
 {
     const split *part = context;
     identification *study = part->study;
@@ -141,7 +141,6 @@ static bool record(void *context, size_t probe, void *result)
         study->closest.items[study->closest.count - 1].distance = distances[both[i]];
     }
     progress_show(NULL, "matching", (double)probe / (double)part->probe_count);
-    return true;
 }
 
 static bool train_on_split(const split *part, arena *memory)
@@ -186,15 +185,12 @@ static bool run_split(identification *study, size_t number, const float **templa
         return FAIL("this split leaves no photo to test with; people need more photos than train");
     if (!templates) {
         TRY(train_on_split(&part, memory));
-        part.templates = embed_all(run, &study->samples, LARGEST_FACE, memory);
+        part.templates = embed_all(run, &study->samples, FM_FACE_LARGEST, memory);
+        TRY(part.templates);
     }
     part.distances = arena_array(memory, part.probe_count, study->groups.count * sizeof(double));
     progress_start();
-    pipeline_run(&(pipeline){.end = part.probe_count,
-                             .threads = run->threads,
-                             .context = &part,
-                             .work = search,
-                             .take = record});
+    run_in_parallel(part.probe_count, run->threads, search, record, &part);
     return measure_split(&part, memory);
 }
 
@@ -202,7 +198,8 @@ static bool run_splits(identification *study)
 {
     session *run = study->run;
     const float **templates =
-        run->model ? embed_all(run, &study->samples, LARGEST_FACE, run->memory) : NULL;
+        run->model ? embed_all(run, &study->samples, FM_FACE_LARGEST, run->memory) : NULL;
+    TRY(templates || !run->model);
     for (size_t number = 1; number <= study->repeats; number++) {
         arena scratch = {0};
         const bool done = run_split(study, number, templates, &scratch);

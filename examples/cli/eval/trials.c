@@ -1,7 +1,7 @@
 #include "eval/trials.h"
 
+#include "eval/parallel.h"
 #include "support/escape.h"
-#include "support/pipeline.h"
 
 #include <math.h>
 
@@ -53,23 +53,19 @@ static void *score_some(void *context, size_t part, arena *memory)
     return NULL;
 }
 
-static bool show_scoring(void *context, size_t part, void *result)
+static void show_scoring(void *context, size_t part, void *result)
 {
     (void)result;
     const scoring_job *job = context;
     progress_show(NULL, "comparing", (double)(part * TRIALS_AT_ONCE) / (double)job->trials.count);
-    return true;
 }
 
 void score_trials(const session *run, const float *const *templates, trial_list trials)
 {
     scoring_job job = {run, templates, trials};
     progress_start();
-    pipeline_run(&(pipeline){.end = (trials.count + TRIALS_AT_ONCE - 1) / TRIALS_AT_ONCE,
-                             .threads = run->threads,
-                             .context = &job,
-                             .work = score_some,
-                             .take = show_scoring});
+    run_in_parallel((trials.count + TRIALS_AT_ONCE - 1) / TRIALS_AT_ONCE, run->threads, score_some,
+                    show_scoring, &job);
 }
 
 bool roc_of_trials(trial_list trials, fm_roc_t **roc)

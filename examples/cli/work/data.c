@@ -1,6 +1,5 @@
 #include "work/data.h"
 
-#include "input/folder.h"
 #include "input/names.h"
 #include "input/npy.h"
 #include "support/escape.h"
@@ -67,10 +66,20 @@ static bool add_listed(session *run, const char *path, sample_list *samples)
     return true;
 }
 
-static void add_folder(session *run, const char *path, sample_list *samples)
+static bool add_folder(session *run, const char *path, fm_folder_layout_t layout,
+                       sample_list *samples)
 {
-    if (!scan_folder(run->memory, path, samples))
-        run->exit_status = EXIT_ERROR;
+    fm_pictures_t *found = NULL;
+    const bool listed = check(fm_pictures_create(&found)) &&
+                        check(fm_pictures_add_folder(found, path, layout, NULL, NULL));
+    for (size_t i = 0; i < fm_pictures_count(found); i++) {
+        const char *label = fm_pictures_label(found, i);
+        sample *added = add_sample(run->memory, samples,
+                                   arena_format(run->memory, "%s", fm_pictures_path(found, i)));
+        added->label = label ? arena_format(run->memory, "%s", label) : NULL;
+    }
+    fm_pictures_destroy(found);
+    return listed;
 }
 
 bool add_data(session *run, const char *path, const char *labels, sample_list *samples)
@@ -81,8 +90,8 @@ bool add_data(session *run, const char *path, const char *labels, sample_list *s
     else if (labels)
         return FAIL("labels of their own go with a .npy file, which '%s' is not", path);
     else if (is_folder(path))
-        add_folder(run, path, samples);
-    else if (is_picture(path))
+        TRY(add_folder(run, path, FM_FOLDER_BY_PERSON, samples));
+    else if (fm_path_is_picture(path))
         return FAIL("'%s' is one picture; DATA is a folder of PERSON/PHOTO, a CSV of file,label, "
                     "or a .npy file",
                     path);
@@ -100,9 +109,7 @@ bool add_file(session *run, const char *path, sample_list *samples)
         return true;
     }
     const size_t first = samples->count;
-    add_folder(run, path, samples);
-    for (size_t i = first; i < samples->count; i++)
-        samples->items[i].label = NULL;
+    TRY(add_folder(run, path, FM_FOLDER_UNLABELLED, samples));
     return samples->count > first || FAIL("'%s' holds no pictures", path);
 }
 

@@ -1,149 +1,70 @@
 #include "work/embedding.h"
 
-#include "support/pipeline.h"
-
 #include <string.h>
 
 typedef struct {
     session *run;
-    const sample_list *samples;
-    face_choice choice;
-    bool detects;
+    fm_face_choice_t choice;
     embedded_fn receive;
     void *context;
-    bool ended;
 } embedding_job;
 
-static bool keep_error(outcome *result, arena *memory, fm_status_t status)
-{
-    if (status != FM_OK)
-        *result = (outcome){status, arena_format(memory, "%s", fm_last_error())};
-    return status == FM_OK;
-}
-
-bool note(outcome *result, arena *memory, fm_status_t status)
-{
-    warn_for_library();
-    return keep_error(result, memory, status);
-}
-
-fm_image_t *open_picture(const session *run, const sample *item, arena *memory, outcome *result)
-{
-    if (item->unreadable) {
-        *result = (outcome){FM_ERROR_IO, "no picture or vector could be read from it"};
-        return NULL;
-    }
-    fm_image_t *image = NULL;
-    const fm_status_t status = fm_image_load(item->file, run->options, &image);
-    warn_for_file();
-    if (keep_error(result, memory, status) && item->points &&
-        !note(result, memory, fm_image_set_landmarks(image, item->points, item->point_count))) {
-        fm_image_destroy(image);
-        return NULL;
-    }
-    return image;
-}
-
-/* The library decides what a close call is, and does so when it enrols. */
-static bool check_clearly_largest(const embedding_job *job, const fm_image_t *image, arena *memory,
-                                  outcome *result)
-{
-    fm_gallery_t *trial = NULL;
-    const bool clear = note(result, memory, fm_gallery_create(job->run->model, NULL, &trial)) &&
-                       note(result, memory, fm_gallery_enroll(trial, image, "anyone", NULL));
-    fm_gallery_destroy(trial);
-    return clear;
-}
-
-static void embed_faces(const embedding_job *job, fm_image_t *image, const fm_faces_t *found,
-                        arena *memory, embedded *faces)
-{
-    const size_t length = fm_model_template_length(job->run->model);
-    outcome *result = &faces->result;
-    faces->count = job->choice == EVERY_FACE ? fm_faces_count(found) : 1;
-    faces->templates = arena_array(memory, faces->count, length * sizeof(float));
-    faces->boxes = arena_array(memory, faces->count, BOX_VALUES * sizeof(float));
-    bool fine = job->choice != CLEARLY_LARGEST_FACE || fm_faces_count(found) == 1 ||
-                check_clearly_largest(job, image, memory, result);
-    for (size_t i = 0; fine && i < faces->count; i++) {
-        float points[POINT_VALUES];
-        fine = note(result, memory,
-                    fm_faces_box(found, i, faces->boxes + i * BOX_VALUES, BOX_VALUES)) &&
-               note(result, memory, fm_faces_landmarks(found, i, points, POINT_VALUES)) &&
-               note(result, memory, fm_image_set_landmarks(image, points, FM_LANDMARK_COUNT)) &&
-               note(result, memory,
-                    fm_model_embed(job->run->model, image, faces->templates + i * length, length));
-    }
-}
-
-static void detect_and_embed(const embedding_job *job, fm_image_t *image, arena *memory,
-                             embedded *faces)
-{
-    fm_faces_t *found = NULL;
-    if (!note(&faces->result, memory,
-              fm_model_detect(job->run->model, image, detect_options(job->run), &found)))
-        return;
-    if (fm_faces_count(found) > 0 || job->choice == EVERY_FACE)
-        embed_faces(job, image, found, memory, faces);
-    else
-        faces->result = (outcome){
-            FM_ERROR_NO_FACE,
-            "no face was found; it must be roughly frontal, and as large as detect.min_size"};
-    fm_faces_destroy(found);
-}
-
-static void *embed_sample(void *context, size_t index, arena *memory)
+static fm_status_t embed_pictures(void *context, const fm_pictures_t *pictures,
+                                  fm_progress_fn progress, void *user, fm_results_t **results)
 {
     const embedding_job *job = context;
-    const sample *item = &job->samples->items[index];
-    const fm_model_t *model = job->run->model;
-    const size_t length = fm_model_template_length(model);
-    embedded *faces = arena_array(memory, 1, sizeof *faces);
-    *faces = (embedded){.count = 1, .templates = arena_array(memory, length, sizeof(float))};
-    fm_image_t *image = item->vector ? NULL : open_picture(job->run, item, memory, &faces->result);
-    if (item->vector)
-        note(
-            &faces->result, memory,
-            fm_model_embed_vectors(model, item->vector, 1, item->length, faces->templates, length));
-    else if (image && job->detects && !item->points)
-        detect_and_embed(job, image, memory, faces);
-    else if (image)
-        note(&faces->result, memory, fm_model_embed(model, image, faces->templates, length));
-    fm_image_destroy(image);
-    if (faces->result.status != FM_OK)
-        faces->count = 0;
+    return fm_model_embed_pictures(job->run->model, pictures, job->choice, job->run->options,
+                                   progress, user, results);
+}
+
+static embedded embed_vector(session *run, const sample *item, arena *memory)
+{
+    const size_t length = fm_model_template_length(run->model);
+    embedded row = {1, arena_array(memory, length, sizeof(float))};
+    if (fm_model_embed_vectors(run->model, item->vector, 1, item->length, row.templates, length) !=
+        FM_OK) {
+        report_failure(run, item, fm_last_error());
+        row.count = 0;
+    }
+    return row;
+}
+
+static embedded copy_faces(const session *run, outcome result, arena *memory)
+{
+    const size_t length = fm_model_template_length(run->model);
+    const size_t count = fm_faces_count(fm_results_faces(result.results, result.index));
+    embedded faces = {count, arena_array(memory, count, length * sizeof(float)),
+                      arena_array(memory, count, BOX_VALUES * sizeof(float))};
+    bool detected = true;
+    for (size_t i = 0; i < count; i++) {
+        fm_results_template(result.results, result.index, i, faces.templates + i * length, length);
+        detected &= box_of(result, i, faces.boxes + i * BOX_VALUES);
+    }
+    faces.boxes = detected ? faces.boxes : NULL;
     return faces;
 }
 
-static bool hand_over(void *context, size_t index, void *result)
+static bool hand_over(void *context, const sample *item, outcome result)
 {
-    embedding_job *job = context;
-    const embedded *faces = result;
-    const sample *item = &job->samples->items[index];
-    if (job->ended)
-        return false;
-    if (faces->result.status != FM_OK)
-        report_failure(job->run, item, faces->result.error);
-    job->ended = !job->receive(job->context, item, faces);
-    progress_show(NULL, "embedding", (double)(index + 1) / (double)job->samples->count);
-    return !job->ended;
+    const embedding_job *job = context;
+    arena scratch = {0};
+    embedded faces = {0};
+    if (item->vector)
+        faces = embed_vector(job->run, item, &scratch);
+    else if (succeeded(job->run, item, result))
+        faces = copy_faces(job->run, result, &scratch);
+    const bool going = job->receive(job->context, item, &faces);
+    arena_free(&scratch);
+    return going;
 }
 
-bool embed_each(session *run, const sample_list *samples, face_choice choice, embedded_fn receive,
-                void *context)
+bool embed_each(session *run, const sample_list *samples, fm_face_choice_t choice,
+                embedded_fn receive, void *context)
 {
-    const bool takes_photos = strcmp(fm_model_info(run->model, "input"), "photo") == 0;
-    if (choice == EVERY_FACE && !takes_photos)
+    if (choice == FM_FACE_ALL && strcmp(fm_model_info(run->model, "input"), "photo") != 0)
         return FAIL("--all-faces needs a model for whole photos; train one with --set input=photo");
-    embedding_job job = {run, samples, choice, takes_photos, receive, context};
-    progress_start();
-    pipeline_run(&(pipeline){.end = samples->count,
-                             .threads = run->threads,
-                             .context = &job,
-                             .work = embed_sample,
-                             .take = hand_over});
-    progress_clear();
-    return !job.ended;
+    embedding_job job = {run, choice, receive, context};
+    return work_on_pictures(run, samples, (picture_work){embed_pictures, hand_over}, &job);
 }
 
 typedef struct {
@@ -162,15 +83,10 @@ static bool collect(void *context, const sample *item, const embedded *faces)
     return true;
 }
 
-const float **embed_all(session *run, const sample_list *samples, face_choice choice, arena *memory)
+const float **embed_all(session *run, const sample_list *samples, fm_face_choice_t choice,
+                        arena *memory)
 {
     const float **templates = arena_array(memory, samples->count, sizeof *templates);
     collection all = {memory, fm_model_template_length(run->model) * sizeof(float), templates};
-    embed_each(run, samples, choice, collect, &all);
-    return templates;
-}
-
-void print_box(const float *box)
-{
-    printf("%.0f,%.0f,%.0f,%.0f", box[0], box[1], box[2], box[3]);
+    return embed_each(run, samples, choice, collect, &all) ? templates : NULL;
 }

@@ -1,9 +1,9 @@
 #include "work/outputs.h"
 
-#include "input/folder.h"
 #include "input/npy.h"
 #include "support/console.h"
 
+#include <facemetric/pictures.h>
 #include <string.h>
 
 enum { SIGNATURE_BYTES = 8 };
@@ -26,7 +26,7 @@ file_kind kind_of_file(const char *path)
             return kind;
     if (is_npy(path))
         return KIND_ARRAY;
-    return is_picture(path) ? KIND_PICTURE : KIND_OTHER;
+    return fm_path_is_picture(path) ? KIND_PICTURE : KIND_OTHER;
 }
 
 static bool may_replace(const char *path, const char *flag_name, file_kind written)

@@ -1,122 +1,29 @@
-/*
- * Pictures are decoded and added in batches, both on all threads. A batch ends at a few
- * megapixels, or at one picture a thread if that is more.
- */
 #include "work/training.h"
 
-#include "support/pipeline.h"
-#include "work/embedding.h"
-
-enum { BATCH_PIXELS = 4000000, BATCH_PICTURES = 256 };
+#include "work/pictures.h"
 
 typedef struct {
     session *run;
     const sample_list *samples;
     faceless_rule rule;
     intake *taken;
+} adding_job;
 
-    fm_image_t **images;
-    const char **labels;
-    size_t *places;
-    fm_status_t *statuses;
-    size_t count, pixels;
-} batch;
-
-typedef struct {
-    outcome result;
-    fm_image_t *image;
-} decoded;
-
-static void *decode(void *context, size_t index, arena *memory)
+static fm_status_t add_pictures(void *context, const fm_pictures_t *pictures,
+                                fm_progress_fn progress, void *user, fm_results_t **results)
 {
-    const batch *pictures = context;
-    decoded *picture = arena_array(memory, 1, sizeof *picture);
-    picture->image =
-        open_picture(pictures->run, &pictures->samples->items[index], memory, &picture->result);
-    return picture;
+    const adding_job *job = context;
+    return fm_trainer_add_pictures(job->run->trainer, pictures, progress, user, results);
 }
 
-static bool gather(void *context, size_t index, void *result)
+static bool note_sample(void *context, const sample *item, outcome result)
 {
-    batch *pictures = context;
-    const decoded *picture = result;
-    const sample *item = &pictures->samples->items[index];
-    progress_show(NULL, "reading pictures", (double)index / (double)pictures->samples->count);
-    if (!picture->image) {
-        report_failure(pictures->run, item, picture->result.error);
-        return true;
-    }
-    pictures->images[pictures->count] = picture->image;
-    pictures->labels[pictures->count] = item->label;
-    pictures->places[pictures->count++] = index;
-    pictures->pixels += fm_image_width(picture->image) * fm_image_height(picture->image);
-    return pictures->pixels < BATCH_PIXELS;
-}
-
-/* A batch gives only its first failure's message, so a picture that failed is tried alone again. */
-static void add_alone(batch *pictures, size_t at)
-{
-    const fm_status_t status = fm_trainer_add_image(pictures->run->trainer, pictures->images[at],
-                                                    pictures->labels[at], NULL);
-    if (status == FM_OK)
-        pictures->taken->numbers[pictures->places[at]] = pictures->taken->added++;
-    else
-        report_failure(pictures->run, &pictures->samples->items[pictures->places[at]],
-                       fm_last_error());
-}
-
-static bool add_batch(batch *pictures)
-{
-    intake *taken = pictures->taken;
-    /* No picture gets this status, so one that keeps it shows that the whole call was refused. */
-    pictures->statuses[0] = FM_ERROR_CANCELLED;
-    const fm_status_t status =
-        fm_trainer_add_images(pictures->run->trainer, (const fm_image_t *const *)pictures->images,
-                              pictures->labels, pictures->count, pictures->statuses);
-    if (status != FM_OK && pictures->statuses[0] == FM_ERROR_CANCELLED)
-        return check(status);
-    warn_for_library();
-    for (size_t i = 0; i < pictures->count; i++)
-        if (pictures->statuses[i] == FM_OK)
-            taken->numbers[pictures->places[i]] = taken->added++;
-    for (size_t i = 0; i < pictures->count; i++) {
-        if (pictures->statuses[i] == FM_ERROR_NO_FACE && pictures->rule == FACELESS_IS_COUNTED)
-            taken->faceless++;
-        else if (pictures->statuses[i] != FM_OK)
-            add_alone(pictures, i);
-    }
+    const adding_job *job = context;
+    const fm_status_t status = fm_results_sample(result.results, result.index,
+                                                 &job->taken->numbers[item - job->samples->items]);
+    if (status != FM_ERROR_NO_FACE || job->rule == FACELESS_FAILS)
+        succeeded(job->run, item, result);
     return true;
-}
-
-static bool add_pictures(session *run, const sample_list *samples, faceless_rule rule,
-                         intake *taken)
-{
-    batch pictures = {
-        run,
-        samples,
-        rule,
-        taken,
-        .images = arena_array(run->memory, BATCH_PICTURES, sizeof(fm_image_t *)),
-        .labels = arena_array(run->memory, BATCH_PICTURES, sizeof(char *)),
-        .places = arena_array(run->memory, BATCH_PICTURES, sizeof(size_t)),
-        .statuses = arena_array(run->memory, BATCH_PICTURES, sizeof(fm_status_t)),
-    };
-    pipeline plan = {.threads = run->threads,
-                     .lead = run->threads,
-                     .context = &pictures,
-                     .work = decode,
-                     .take = gather};
-    bool accepted = true;
-    progress_start();
-    while (accepted && plan.first < samples->count) {
-        plan.end = SMALLER(plan.first + BATCH_PICTURES, samples->count);
-        plan.first = pipeline_run(&plan);
-        accepted = add_batch(&pictures);
-        while (pictures.count > 0)
-            fm_image_destroy(pictures.images[--pictures.count]);
-        pictures.pixels = 0;
-    }
-    return accepted;
 }
 
 static bool add_vectors(session *run, const sample_list *samples, intake *taken)
@@ -126,7 +33,6 @@ static bool add_vectors(session *run, const sample_list *samples, intake *taken)
         if (fm_trainer_add_vector(run->trainer, item->vector, item->length, item->label,
                                   &taken->numbers[i]) != FM_OK)
             return FAIL("'%s': %s", item->name, fm_last_error());
-        taken->added++;
     }
     return true;
 }
@@ -140,7 +46,8 @@ bool fill_trainer(session *run, const sample_list *samples, faceless_rule rule, 
         taken->numbers[i] = LEFT_OUT;
     if (samples->count > 0 && samples->items->vector)
         return add_vectors(run, samples, taken);
-    return add_pictures(run, samples, rule, taken);
+    adding_job job = {run, samples, rule, taken};
+    return work_on_pictures(run, samples, (picture_work){add_pictures, note_sample}, &job);
 }
 
 bool add_pairs(session *run, const intake *taken, const sample_pair *pairs, size_t count)

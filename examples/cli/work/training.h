@@ -11,7 +11,6 @@ typedef enum { FACELESS_FAILS, FACELESS_IS_COUNTED } faceless_rule;
 
 typedef struct {
     size_t *numbers; /* each sample's number in the trainer, or LEFT_OUT */
-    size_t added, faceless;
 } intake;
 
 /* Replaces the session's trainer by one with the session's options, and these samples. */

@@ -4,19 +4,7 @@
 
 #include "face/cascade/cascade.h"
 #include "face/cascade/regressor.h"
-
-typedef struct {
-    fm_box box;
-    float score;
-    fm_shape shape;
-} fm_detection;
-
-/* Starts as {0}; release `items` with free(), after a failure too. */
-typedef struct {
-    fm_detection *items;
-    size_t count;
-    size_t capacity;
-} fm_detections;
+#include "face/faces.h"
 
 /* Appends one candidate for each cluster of the cascade's windows, with the mean shape in its box.
  */

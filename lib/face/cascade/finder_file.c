@@ -29,13 +29,6 @@ static void write_cascade(fm_writer *writer, const fm_cascade *cascade)
     }
 }
 
-/* A number below `bound`, or else 0 and a failed reader. */
-static int read_below(fm_reader *reader, uint32_t bound)
-{
-    const uint32_t value = fm_read_u32(reader);
-    return fm_read_check(reader, value < bound) ? (int)value : 0;
-}
-
 static void read_codes(fm_reader *reader, int8_t *codes, size_t count)
 {
     const void *bytes = fm_read_bytes(reader, count);
@@ -45,13 +38,14 @@ static void read_codes(fm_reader *reader, int8_t *codes, size_t count)
 
 static void read_cascade(fm_reader *reader, fm_cascade *cascade)
 {
-    cascade->stage_count = read_below(reader, FM_CASCADE_STAGES + 1);
+    cascade->stage_count = (int)fm_read_below(reader, FM_CASCADE_STAGES + 1);
     fm_read_check(reader, cascade->stage_count > 0);
     for (ptrdiff_t stage = 0; stage < cascade->stage_count; stage++) {
-        cascade->thresholds[stage] = (int16_t)(read_below(reader, UINT16_MAX + 1) + INT16_MIN);
+        cascade->thresholds[stage] =
+            (int16_t)((int)fm_read_below(reader, UINT16_MAX + 1) + INT16_MIN);
         for (int i = 0; i < STAGE_PROBES; i++)
             cascade->probes[stage * STAGE_PROBES + i] =
-                (uint16_t)read_below(reader, FM_WINDOW_VALUES);
+                (uint16_t)fm_read_below(reader, FM_WINDOW_VALUES);
         read_codes(reader, cascade->votes + stage * STAGE_VOTES, STAGE_VOTES);
     }
     for (size_t i = 0; i < FM_COUNT_OF(cascade->votes); i++)
@@ -94,7 +88,7 @@ static void read_regressor(fm_reader *reader, fm_regressor *regressor)
     fm_read_floats(reader, &regressor->judge_bias, 1);
 }
 
-fm_status_t fm_finder_save(const fm_finder *finder, void **bytes, size_t *size)
+fm_status_t fm_cascade_finder_save(const fm_cascade_finder *finder, void **bytes, size_t *size)
 {
     fm_writer writer = fm_writer_open(&fm_finder_file);
     size_t mark = fm_write_section(&writer, "CASC");
@@ -106,12 +100,12 @@ fm_status_t fm_finder_save(const fm_finder *finder, void **bytes, size_t *size)
     return fm_writer_close(&writer, bytes, size);
 }
 
-fm_status_t fm_finder_load(const void *bytes, size_t size, fm_arena *arena,
-                           const fm_finder **finder)
+fm_status_t fm_cascade_finder_load(const void *bytes, size_t size, fm_arena *arena,
+                                   const fm_cascade_finder **finder)
 {
     fm_reader sections;
     FM_TRY(fm_reader_open(&fm_finder_file, bytes, size, &sections));
-    fm_finder *loaded = FM_NEW(arena, fm_finder, 1);
+    fm_cascade_finder *loaded = FM_NEW(arena, fm_cascade_finder, 1);
     if (!loaded)
         return FM_ERROR_MEMORY;
 

@@ -96,7 +96,7 @@ static fm_status_t descend(fm_isa_job *job, referee *judge, size_t steps, fm_pro
 {
     fm_isa_armijo *armijo = NULL;
     fm_isa_minibatch *minibatch = NULL;
-    if (job->settings.optimizer == FM_ISA_ARMIJO)
+    if (job->settings.optimizer == FM_OPTIMIZER_ARMIJO)
         FM_TRY(fm_isa_armijo_new(job, progress, scratch, &armijo));
     else
         minibatch = fm_isa_minibatch_new(job, scratch);
@@ -134,7 +134,7 @@ fm_status_t fm_isa_train(const fm_stage *layers, size_t depth, const fm_isa_sett
     fm_arena scratch = {0};
     fm_isa_job job = {.settings = *settings, .data = data, .random = random};
     job.settings.batch = FM_MIN(settings->batch, data->table.row_count);
-    const size_t capacity = settings->optimizer == FM_ISA_ARMIJO
+    const size_t capacity = settings->optimizer == FM_OPTIMIZER_ARMIJO
                                 ? FM_MIN(data->table.row_count, FULL_BATCH_ROWS)
                                 : 2 * job.settings.batch;
     job.network = fm_isa_network_new(layers, depth, capacity, &scratch);

@@ -2,15 +2,13 @@
 #ifndef FM_LEARN_ISA_TRAIN_H
 #define FM_LEARN_ISA_TRAIN_H
 
+#include "core/choices.h"
 #include "learn/isa/loss.h"
 #include "learn/isa/network.h"
 
-/* In the order of the option's choices. */
-typedef enum { FM_ISA_MINIBATCH, FM_ISA_ARMIJO } fm_isa_optimizer;
-
 /* docs/options.md describes most of these, as isa.NAME. */
 typedef struct {
-    fm_isa_optimizer optimizer;
+    fm_optimizer_choice optimizer;
     fm_isa_loss loss; /* but for its slope and threshold, which follow from `steepness` */
     float steepness;
     size_t pairs; /* may be 0 for Armijo's search */

@@ -1,7 +1,7 @@
 /* From photos, crops and the caller's marks to the working picture. */
 #include "sketch.h"
 
-#include "face/prepare.h"
+#include "face/crop.h"
 
 #define FRAME "face.size=100x120 face.window=75,80,100,120 "
 
@@ -9,13 +9,12 @@ static const fm_box window = {75, 80, 100, 120};
 
 /* Each test has a process, and so a fixture, of its own. */
 static fm_arena arena;
-static const fm_finder *finder;
+static const fm_cascade_finder *finder;
 static fm_face face;
 
 static void set_up(void)
 {
     finder = shipped_finder(&arena);
-    face.plane = fm_plane_new(&arena, 100, 120);
 }
 
 static void tear_down(void)
@@ -30,10 +29,33 @@ static fm_image_t sketched(int width, int height, fm_similarity pose)
     return image;
 }
 
+/* Draws the first face into `face`, with the test's own `finder`. `found` asks for every face. */
 static fm_status_t prepare(const char *settings, const fm_image_t *image, fm_faces_t **found)
 {
     fm_options_t *options = make_options(NULL, settings);
-    const fm_status_t status = fm_prepare(options, finder, image, &face, found);
+    fm_parameters source = {.options = options, .place = FM_WHOLE_MODEL};
+    fm_locator locator;
+    fm_crop crop;
+    fm_faces_t *faces = NULL;
+    fm_status_t status =
+        fm_locator_configure(&source, (fm_finder_weights){0}, (fm_blob){0}, &arena, &locator);
+    if (status == FM_OK) {
+        ASSERT_OK(fm_crop_read(&source, &crop));
+        locator.finder = (fm_finder){finder ? &fm_cascade_finder_type : NULL, finder};
+        const fm_face_query query = {found ? FM_FACE_ALL : FM_FACE_LARGEST,
+                                     strstr(settings, "central")};
+        status = fm_locator_find(&locator, image, query, &faces);
+    }
+    if (status == FM_OK)
+        status = fm_require_face(faces);
+    if (status == FM_OK)
+        status =
+            fm_crop_draw(&crop, image, &faces->faces->shape, faces->fills_frame, &arena, &face);
+    if (found)
+        *found = faces;
+    else
+        fm_faces_destroy(faces);
+    free(source.record.bytes);
     fm_options_destroy(options);
     return status;
 }
@@ -54,12 +76,12 @@ static void assert_aligned(float grey_levels, float part_of_box)
 static void mark(fm_image_t *image, fm_similarity pose, size_t point_count)
 {
     const fm_shape shape = fm_shape_in_pose(pose);
-    memcpy(image->points, shape.points, sizeof shape.points);
+    memcpy(image->marks.points, shape.points, sizeof shape.points);
     if (point_count < FM_LANDMARK_COUNT)
-        fm_shape_key_points(&shape, image->points);
-    image->point_count = point_count;
-    image->has_box = point_count == 0;
-    image->box = fm_pose_box(pose);
+        fm_shape_key_points(&shape, image->marks.points);
+    image->marks.point_count = point_count;
+    image->marks.has_box = point_count == 0;
+    image->marks.box = fm_pose_box(pose);
 }
 
 static const size_t point_counts[] = {0, 2, 5, FM_LANDMARK_COUNT};
@@ -100,7 +122,8 @@ START_TEST(rough_marks_are_filled_in_by_the_regressor)
     mark(&photo, pose_at(210, 192, 165, 0.1F), point_counts[_i]);
     fm_faces_t *found = NULL;
     ASSERT_OK(prepare(FRAME "input=photo", &photo, &found));
-    ck_assert_ptr_null(found);
+    ck_assert(fm_faces_count(found) == 1 && isnan(fm_faces_score(found, 0)));
+    fm_faces_destroy(found);
     assert_aligned(10, 0.04F);
 }
 END_TEST
@@ -145,7 +168,7 @@ START_TEST(landmarks_are_located_in_a_crop)
     ck_assert_float_lt(disagreement(face.points, fm_shape_in_pose(pose)), 0.04F);
 
     /* Where the detector sees nothing, the regressor starts from the mean positions. */
-    fm_finder *blind = fm_arena_copy(&arena, finder, 1, sizeof *finder);
+    fm_cascade_finder *blind = fm_arena_copy(&arena, finder, 1, sizeof *finder);
     blind->cascade.thresholds[0] = INT16_MAX;
     finder = blind;
     ASSERT_OK(prepare(FRAME "input=crop face.align=none face.landmarks=locate", &crop, NULL));
@@ -172,7 +195,8 @@ START_TEST(blank_and_faceless_pictures_are_no_face)
     fm_faces_t *found = NULL;
     ASSERT_FAILS(prepare(FRAME "input=crop", &blank, NULL), FM_ERROR_NO_FACE, "blank");
     ASSERT_FAILS(prepare(FRAME "input=photo", &blank, &found), FM_ERROR_NO_FACE, "no face");
-    ck_assert_ptr_null(found);
+    ck_assert_uint_eq(fm_faces_count(found), 0);
+    fm_faces_destroy(found);
     finder = NULL;
     ASSERT_FAILS(prepare(FRAME "input=photo", &blank, NULL), FM_ERROR_UNSUPPORTED, "finder");
 }
@@ -182,10 +206,7 @@ START_TEST(the_window_needs_four_numbers_and_an_area)
 {
     const char *settings[] = {"face.window=1,2,3", "face.window=0,0,100,0",
                               "face.window=0,0,50,50,50"};
-    fm_options_t *options = make_options(NULL, settings[_i]);
-    ASSERT_FAILS(fm_prepare_check(options), FM_ERROR_ARGUMENT, "face.window");
-    fm_options_destroy(options);
-    ASSERT_OK(fm_prepare_check(NULL));
+    ASSERT_FAILS(prepare(settings[_i], NULL, NULL), FM_ERROR_ARGUMENT, "face.window");
 }
 END_TEST
 

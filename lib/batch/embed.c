@@ -1,0 +1,184 @@
+/*
+ * Detecting and embedding many pictures. A thread keeps the features of its latest few faces
+ * waiting, so that they share one pass over the model's weights.
+ */
+#include "batch/results.h"
+#include "core/parallel.h"
+#include "model/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    float *features; /* of each face, and then room for their templates */
+    float *destinations[FM_SAMPLES_AT_ONCE];
+    size_t count;
+} waiting_faces;
+
+typedef struct {
+    const fm_pipeline *pipeline;
+    fm_face_query query;
+    waiting_faces *waiting; /* for each worker */
+    size_t room;            /* faces that may wait */
+} embedding;
+
+static fm_status_t embed_picture(void *context, size_t index, size_t worker,
+                                 const fm_image_t *image, fm_result *result)
+{
+    (void)index;
+    const embedding *job = context;
+    const fm_pipeline *pipeline = job->pipeline;
+    FM_TRY(fm_locator_find(&pipeline->extractor->locator, image, job->query, &result->faces));
+    const size_t count = result->faces->count, length = pipeline->template_length;
+    result->templates = fm_alloc(count * length, sizeof(float));
+    if (!result->templates)
+        return FM_ERROR_MEMORY;
+    if (count != 1) {
+        for (size_t i = 0; i < count; i++)
+            FM_TRY(fm_pipeline_embed_face(pipeline, image, result->faces, i,
+                                          result->templates + i * length));
+        return FM_OK;
+    }
+    waiting_faces *waiting = &job->waiting[worker];
+    float *features =
+        waiting->features + waiting->count * pipeline->views * pipeline->feature_length;
+    FM_TRY(fm_extractor_describe(pipeline->extractor, image, result->faces, 0, pipeline->views,
+                                 features));
+    waiting->destinations[waiting->count++] = result->templates;
+    return FM_OK;
+}
+
+static fm_status_t project_waiting(void *context, size_t worker, bool last)
+{
+    const embedding *job = context;
+    const fm_pipeline *pipeline = job->pipeline;
+    waiting_faces *waiting = &job->waiting[worker];
+    if (waiting->count < (last ? 1 : job->room))
+        return FM_OK;
+    const size_t views = pipeline->views, length = pipeline->template_length;
+    const fm_matrix features =
+        fm_matrix_view(waiting->features, waiting->count * views, pipeline->feature_length);
+    float *templates = fm_row(features, job->room * views);
+    FM_TRY(fm_pipeline_project_matrix(pipeline, features, views, templates));
+    for (size_t i = 0; i < waiting->count; i++)
+        memcpy(waiting->destinations[i], templates + i * length, length * sizeof *templates);
+    waiting->count = 0;
+    return FM_OK;
+}
+
+/* `job` has its threads and options. */
+static fm_status_t embed_all(const fm_pipeline *pipeline, const fm_pictures_t *pictures,
+                             fm_face_choice_t choice, fm_picture_job job, fm_progress progress,
+                             fm_results_t **results)
+{
+    job.threads = FM_CLAMP(pictures->count, 1, job.threads);
+    fm_arena scratch = {0};
+    embedding state = {pipeline, fm_extractor_query(pipeline->extractor, choice, job.options),
+                       FM_NEW(&scratch, waiting_faces, job.threads),
+                       FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE)};
+    const size_t per_face = pipeline->views * pipeline->feature_length + pipeline->template_length;
+    for (size_t worker = 0; !scratch.failed && worker < job.threads; worker++)
+        state.waiting[worker].features = FM_NEW_MATRIX(&scratch, float, state.room, per_face);
+    job.work = embed_picture;
+    job.catch_up = project_waiting;
+    job.context = &state;
+    const fm_status_t status =
+        scratch.failed ? FM_ERROR_MEMORY : fm_results_gather(pictures, &job, progress, results);
+    if (status == FM_OK)
+        (*results)->template_length = pipeline->template_length;
+    fm_arena_free(&scratch);
+    return status;
+}
+
+static fm_picture_job job_under(const fm_options_t *options)
+{
+    return (fm_picture_job){
+        .threads = fm_thread_count(fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL)),
+        .options = options};
+}
+
+fm_status_t fm_model_embed_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
+                                    fm_face_choice_t choice, const fm_options_t *options,
+                                    fm_progress_fn progress, void *user, fm_results_t **results)
+{
+    FM_ENTER_MAKING(results);
+    FM_REQUIRE(model);
+    FM_REQUIRE(pictures);
+    if ((unsigned)choice > FM_FACE_ALL)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "%d is no fm_face_choice_t", (int)choice);
+    FM_TRY(fm_pipeline_check_pictures(model->pipeline));
+    if (choice == FM_FACE_ALL && model->pipeline->extractor->locator.input != FM_INPUT_PHOTO)
+        return FM_FAIL(FM_ERROR_UNSUPPORTED,
+                       "all faces need a model for whole photos; train one with input=photo");
+    fm_listener listener = {progress, user};
+    FM_TRY(embed_all(model->pipeline, pictures, choice, job_under(options),
+                     (fm_progress){&listener, "embedding", 0, 1}, results));
+    fm_options_warn_untrained(options);
+    return FM_OK;
+}
+
+fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *const *images,
+                                 size_t count, size_t threads, float *templates, size_t capacity,
+                                 fm_status_t *statuses)
+{
+    fm_enter();
+    FM_REQUIRE(model);
+    if (count == 0)
+        return FM_OK;
+    FM_REQUIRE(images);
+    FM_REQUIRE(templates);
+    const size_t length = model->pipeline->template_length;
+    FM_TRY(fm_check_capacity(capacity, fm_product(count, length)));
+    for (size_t i = 0; i < count; i++)
+        FM_REQUIRE(images[i]);
+    FM_TRY(fm_pipeline_check_pictures(model->pipeline));
+
+    fm_arena scratch = {0};
+    fm_pictures_t pictures;
+    fm_results_t *results = NULL;
+    fm_status_t status = fm_pictures_borrow(images, NULL, count, &scratch, &pictures);
+    if (status == FM_OK)
+        status = embed_all(model->pipeline, &pictures, FM_FACE_LARGEST,
+                           (fm_picture_job){.threads = fm_thread_count(threads)}, FM_NO_PROGRESS,
+                           &results);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < length; k++)
+            templates[i * length + k] =
+                results && results->items[i].status == FM_OK ? results->items[i].templates[k] : NAN;
+    status = fm_results_summarize(status, results, count, statuses);
+    fm_results_destroy(results);
+    fm_arena_free(&scratch);
+    return status;
+}
+
+typedef struct {
+    const fm_locator *locator;
+    fm_detect_settings settings;
+} detection;
+
+static fm_status_t detect_in_picture(void *context, size_t index, size_t worker,
+                                     const fm_image_t *image, fm_result *result)
+{
+    (void)index, (void)worker;
+    const detection *job = context;
+    return fm_locator_detect(job->locator, image, job->settings, &result->faces);
+}
+
+fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
+                                     const fm_options_t *options, fm_progress_fn progress,
+                                     void *user, fm_results_t **results)
+{
+    FM_ENTER_MAKING(results);
+    FM_REQUIRE(model);
+    FM_REQUIRE(pictures);
+    FM_TRY(fm_pipeline_check_pictures(model->pipeline));
+    const fm_locator *locator = &model->pipeline->extractor->locator;
+    fm_picture_job job = job_under(options);
+    job.work = detect_in_picture;
+    job.context = &(detection){locator, fm_detect_settings_under(options, locator->detect)};
+    fm_listener listener = {progress, user};
+    FM_TRY(fm_results_gather(pictures, &job, (fm_progress){&listener, "detecting", 0, 1}, results));
+    fm_options_warn_untrained(options);
+    return FM_OK;
+}

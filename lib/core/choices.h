@@ -1,0 +1,95 @@
+/*
+ * The choices of the options. Each list gives both the enum that code reads and the names that
+ * keys.def accepts, so the two cannot drift apart. Files store the names.
+ */
+#ifndef FM_CORE_CHOICES_H
+#define FM_CORE_CHOICES_H
+
+#define FM_CHOICE_CONSTANT(constant, name) constant,
+#define FM_CHOICE_NAME(constant, name) "|" name
+
+/* "a|b|c" */
+#define FM_CHOICE_NAMES(list) (&(list(FM_CHOICE_NAME))[1])
+
+/* clang-format off */
+#define FM_INPUT_CHOICES(X) \
+    X(FM_INPUT_CROP, "crop") \
+    X(FM_INPUT_PHOTO, "photo") \
+    X(FM_INPUT_VECTOR, "vector")
+typedef enum { FM_INPUT_CHOICES(FM_CHOICE_CONSTANT) } fm_input_choice;
+
+#define FM_WEIGHTS_CHOICES(X) \
+    X(FM_WEIGHTS_FLOAT32, "float32") \
+    X(FM_WEIGHTS_INT8, "int8")
+typedef enum { FM_WEIGHTS_CHOICES(FM_CHOICE_CONSTANT) } fm_weights_choice;
+
+#define FM_ALIGN_CHOICES(X) \
+    X(FM_ALIGN_NONE, "none") \
+    X(FM_ALIGN_SIMILARITY, "similarity")
+typedef enum { FM_ALIGN_CHOICES(FM_CHOICE_CONSTANT) } fm_align_choice;
+
+#define FM_LANDMARKS_CHOICES(X) \
+    X(FM_LANDMARKS_MEAN, "mean") \
+    X(FM_LANDMARKS_LOCATE, "locate")
+typedef enum { FM_LANDMARKS_CHOICES(FM_CHOICE_CONSTANT) } fm_landmarks_choice;
+
+#define FM_CHOOSE_CHOICES(X) \
+    X(FM_CHOOSE_LARGEST, "largest") \
+    X(FM_CHOOSE_CENTRAL, "central")
+typedef enum { FM_CHOOSE_CHOICES(FM_CHOICE_CONSTANT) } fm_choose_choice;
+
+#define FM_ILLUMINATION_CHOICES(X) \
+    X(FM_ILLUMINATION_NONE, "none") \
+    X(FM_ILLUMINATION_TAN_TRIGGS, "tan-triggs")
+typedef enum { FM_ILLUMINATION_CHOICES(FM_CHOICE_CONSTANT) } fm_illumination_choice;
+
+#define FM_REDUCE_CHOICES(X) \
+    X(FM_REDUCE_NONE, "none") \
+    X(FM_REDUCE_PCA, "pca") \
+    X(FM_REDUCE_LDA, "lda")
+typedef enum { FM_REDUCE_CHOICES(FM_CHOICE_CONSTANT) } fm_reduce_choice;
+
+#define FM_METRIC_CHOICES(X) \
+    X(FM_METRIC_NONE, "none") \
+    X(FM_METRIC_RBM, "rbm") \
+    X(FM_METRIC_ISA, "isa") \
+    X(FM_METRIC_LINEAR, "linear")
+typedef enum { FM_METRIC_CHOICES(FM_CHOICE_CONSTANT) } fm_metric_choice;
+
+#define FM_DISTANCE_CHOICES(X) \
+    X(FM_DISTANCE_EUCLIDEAN, "euclidean") \
+    X(FM_DISTANCE_CHI_SQUARE, "chi-square")
+typedef enum { FM_DISTANCE_CHOICES(FM_CHOICE_CONSTANT) } fm_distance_choice;
+
+#define FM_OUTPUT_CHOICES(X) \
+    X(FM_OUTPUT_POSTERIOR, "posterior") \
+    X(FM_OUTPUT_LINEAR, "linear") \
+    X(FM_OUTPUT_BINARY, "binary")
+typedef enum { FM_OUTPUT_CHOICES(FM_CHOICE_CONSTANT) } fm_output_choice;
+
+#define FM_JOIN_CHOICES(X) \
+    X(FM_JOIN_BLOCK, "block") \
+    X(FM_JOIN_ROW, "row") \
+    X(FM_JOIN_NEIGHBOURS, "neighbours") \
+    X(FM_JOIN_COMPONENT, "component") \
+    X(FM_JOIN_SET, "set") \
+    X(FM_JOIN_ALL, "all")
+typedef enum { FM_JOIN_CHOICES(FM_CHOICE_CONSTANT) } fm_join_choice;
+
+#define FM_START_CHOICES(X) \
+    X(FM_START_LINEAR, "linear") \
+    X(FM_START_RANDOM, "random")
+typedef enum { FM_START_CHOICES(FM_CHOICE_CONSTANT) } fm_start_choice;
+
+#define FM_OPTIMIZER_CHOICES(X) \
+    X(FM_OPTIMIZER_MINIBATCH, "minibatch") \
+    X(FM_OPTIMIZER_ARMIJO, "armijo")
+typedef enum { FM_OPTIMIZER_CHOICES(FM_CHOICE_CONSTANT) } fm_optimizer_choice;
+
+#define FM_SEARCH_CHOICES(X) \
+    X(FM_SEARCH_EXACT, "exact") \
+    X(FM_SEARCH_BINARY, "binary")
+typedef enum { FM_SEARCH_CHOICES(FM_CHOICE_CONSTANT) } fm_search_choice;
+/* clang-format on */
+
+#endif

@@ -1,0 +1,130 @@
+#include "face/crop.h"
+
+#include "image/resample.h"
+
+enum {
+    BOX_NUMBERS = 4,
+    SMALLEST_WINDOW = 8,
+    BLANK_RANGE = 2, /* Of grey levels: what rounding and compression leave of a flat field. */
+    NOISE_GRID = 8,
+    SMALLEST_NOISE_CELL = 64 /* In pixels. Fewer average too little. */
+};
+
+#define LEAST_EXPLAINED_SHARE 0.06
+
+fm_status_t fm_parameter_box(fm_parameters *source, fm_key key, float least, fm_box *box)
+{
+    double numbers[BOX_NUMBERS] = {0};
+    const size_t count = fm_parameter_numbers(source, key, numbers, BOX_NUMBERS);
+    *box = (fm_box){(float)numbers[0], (float)numbers[1], (float)numbers[2], (float)numbers[3]};
+    const char *name = fm_key_describe(key)->name;
+    if (count != BOX_NUMBERS)
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "option '%s' has %zu numbers; give x, y, a width and a height", name, count);
+    if (box->width <= 0 || box->height <= 0)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' is empty; give a width and a height above 0",
+                       name);
+    if (box->width < least || box->height < least)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' has sides of %g and %g; give at least %g",
+                       name, box->width, box->height, least);
+    return FM_OK;
+}
+
+fm_status_t fm_window_read(fm_parameters *source, fm_box *window)
+{
+    return fm_parameter_box(source, FM_KEY_FACE_WINDOW, SMALLEST_WINDOW, window);
+}
+
+fm_status_t fm_crop_read(fm_parameters *source, fm_crop *crop)
+{
+    crop->size = fm_parameter_size(source, FM_KEY_FACE_SIZE);
+    return fm_window_read(source, &crop->window);
+}
+
+bool fm_crops_equal(const fm_crop *first, const fm_crop *second)
+{
+    const fm_box a = first->window, b = second->window;
+    return first->size.width == second->size.width && first->size.height == second->size.height &&
+           a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+}
+
+static fm_status_t draw_whole(fm_plane picture, const fm_shape *shape, fm_face *face)
+{
+    const fm_box whole = {0, 0, (float)picture.width, (float)picture.height};
+    for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
+        face->points[i] = (fm_point){shape->points[i].x * (float)face->plane.width / whole.width,
+                                     shape->points[i].y * (float)face->plane.height / whole.height};
+    return fm_resize(picture, whole, face->plane);
+}
+
+static fm_status_t draw_aligned(fm_plane picture, const fm_shape *shape, fm_box window,
+                                fm_face *face)
+{
+    const fm_similarity pose = fm_pose_of_shape(shape);
+    const fm_point step = {window.width / (float)face->plane.width,
+                           window.height / (float)face->plane.height};
+    const fm_shape aligned = fm_shape_transform(shape, fm_similarity_invert(pose));
+    for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
+        face->points[i] = (fm_point){(aligned.points[i].x - window.x) / step.x,
+                                     (aligned.points[i].y - window.y) / step.y};
+    const fm_point corner = fm_similarity_apply(pose, (fm_point){window.x, window.y});
+    const fm_affine to_picture = {pose.a * step.x, -pose.b * step.y, corner.x,
+                                  pose.b * step.x, pose.a * step.y,  corner.y};
+    return fm_warp(picture, to_picture, face->plane);
+}
+
+static bool is_flat(fm_plane plane)
+{
+    uint8_t darkest = UINT8_MAX;
+    uint8_t brightest = 0;
+    for (int y = 0; y < plane.height && brightest <= darkest + BLANK_RANGE; y++) {
+        const uint8_t *row = fm_plane_row(plane, y);
+        for (int x = 0; x < plane.width; x++) {
+            darkest = FM_MIN(darkest, row[x]);
+            brightest = FM_MAX(brightest, row[x]);
+        }
+    }
+    return brightest <= darkest + BLANK_RANGE;
+}
+
+/*
+ * A covered lens gives noise. That averages out over the cells of a coarse grid, whose means then
+ * explain next to none of the variance. In a face they explain a fifth or more, however dark it is.
+ */
+static bool is_noise(fm_plane plane)
+{
+    const int width = plane.width / NOISE_GRID, height = plane.height / NOISE_GRID;
+    const double cell = width * height, count = NOISE_GRID * NOISE_GRID * cell;
+    if (cell < SMALLEST_NOISE_CELL)
+        return false;
+    double total = 0, squares = 0, squared_means = 0;
+    for (int index = 0; index < NOISE_GRID * NOISE_GRID; index++) {
+        uint32_t sum = 0, sum_of_squares = 0;
+        for (int y = 0; y < height; y++) {
+            const uint8_t *row =
+                fm_plane_row(plane, index / NOISE_GRID * height + y) + index % NOISE_GRID * width;
+            for (int x = 0; x < width; x++) {
+                sum += row[x];
+                sum_of_squares += (uint32_t)(row[x] * row[x]);
+            }
+        }
+        total += sum;
+        squares += sum_of_squares;
+        squared_means += (double)sum * sum / cell;
+    }
+    const double offset = total * total / count;
+    return squared_means - offset < LEAST_EXPLAINED_SHARE * (squares - offset);
+}
+
+fm_status_t fm_crop_draw(const fm_crop *crop, const fm_image_t *image, const fm_shape *shape,
+                         bool fills_frame, fm_arena *arena, fm_face *face)
+{
+    face->plane = fm_plane_new(arena, crop->size.width, crop->size.height);
+    if (!face->plane.pixels)
+        return FM_ERROR_MEMORY;
+    FM_TRY(fills_frame ? draw_whole(image->plane, shape, face)
+                       : draw_aligned(image->plane, shape, crop->window, face));
+    if (is_flat(face->plane) || is_noise(face->plane))
+        return FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank");
+    return FM_OK;
+}

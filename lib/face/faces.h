@@ -1,0 +1,42 @@
+/* Lists of faces. */
+#ifndef FM_FACE_FACES_H
+#define FM_FACE_FACES_H
+
+#include "face/shape.h"
+#include "image/image.h"
+
+#include <facemetric/faces.h>
+
+typedef struct {
+    fm_box box;
+    float score; /* NaN where no detector found the face */
+    fm_shape shape;
+} fm_detection;
+
+/* Starts as {0}; release `items` with free(), after a failure too. */
+typedef struct {
+    fm_detection *items;
+    size_t count;
+    size_t capacity;
+} fm_detections;
+
+/* One block for free(), largest face first. */
+struct fm_faces {
+    fm_size full_size; /* of the picture that they are in */
+    fm_size frame;     /* that picture's size in their coordinates */
+    bool fills_frame;  /* the one face is not to be aligned: the whole picture is its crop */
+    size_t count;
+    fm_detection faces[];
+};
+
+/* A list of these faces of a picture. */
+fm_status_t fm_faces_new(const fm_image_t *image, const fm_detection *items, size_t count,
+                         fm_faces_t **faces);
+
+/* FM_ERROR_ARGUMENT unless the list has this face. */
+fm_status_t fm_faces_check_index(const fm_faces_t *faces, size_t index);
+
+/* A face in the coordinates of another frame. */
+fm_detection fm_faces_rescaled(const fm_faces_t *faces, size_t index, fm_size frame);
+
+#endif

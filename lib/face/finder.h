@@ -1,0 +1,40 @@
+/* A face finder: any way to get from a picture to faces with their 28 landmarks. */
+#ifndef FM_FACE_FINDER_H
+#define FM_FACE_FINDER_H
+
+#include "core/parameters.h"
+#include "face/faces.h"
+
+typedef struct {
+    float smallest;    /* side of a face, in pixels */
+    float threshold;   /* the least score */
+    bool largest_only; /* The list may then lack the others. Its first face is the same. */
+} fm_face_search;
+
+/* `state` never changes once it is made, so threads share it. */
+typedef struct {
+    fm_kind kind;
+
+    /* Makes the state in `arena`, from the bytes of the finder's weights and its parameters. */
+    fm_status_t (*configure)(fm_parameters *source, fm_blob weights, fm_arena *arena,
+                             const void **state);
+
+    /* Fills an empty list, largest face first. */
+    fm_status_t (*search)(const void *state, const fm_image_t *image, fm_face_search search,
+                          fm_detections *found);
+
+    /* Moves a rough shape onto the face near it, or leaves it as it is. */
+    fm_status_t (*refine)(const void *state, const fm_image_t *image, fm_shape *shape);
+} fm_finder_type;
+
+typedef struct {
+    const fm_finder_type *type; /* NULL for none */
+    const void *state;
+} fm_finder;
+
+extern const fm_finder_type fm_cascade_finder_type;
+
+/* Every revision of every finder, and then NULL. See kinds.c. */
+extern const fm_kind *const *const fm_finder_kinds;
+
+#endif

@@ -1,0 +1,266 @@
+/*
+ * A face's landmarks, in the picture's coordinates:
+ *
+ *     marked with all 28           those
+ *     marked with a box or fewer   the mean face, posed to fit; refined if the model has a finder
+ *     a photo                      those of the faces that the finder sees
+ *     a crop                       the mean face, as if the picture showed `face.window`; with
+ *                                  `face.landmarks=locate`, the face found there, or else refined
+ *
+ * A face is aligned by its landmarks in a photo, under a box, and with `face.align=similarity`.
+ */
+#include "face/locator.h"
+
+#include "face/crop.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SMALLEST_PHOTO = 200, /* A picture with a shorter side is not suspected of being a photo. */
+    LARGE_PHOTO = 480     /* One this large is, unless a face is seen to fill it. */
+};
+
+/*
+ * Unless the caller says otherwise, faces are sought from this size, or in a large picture from
+ * this part of its mean side, which bounds the time. In a tiny picture the face may fill it.
+ */
+#define USUAL_SMALLEST 40.0F
+#define SMALLEST_PART_OF_PICTURE (1 / 40.0F)
+#define FILLING_PART_OF_PICTURE 0.7F
+
+/* The least pose: a face's box of one pixel. */
+#define SMALLEST_SCALE (1 / FM_REFERENCE_BOX_SIDE)
+
+/* In a crop, faces are sought from this part of the picture, and expected at this part of the size
+ * that `face.window` implies. */
+#define SOUGHT_PART_OF_CROP 0.2F
+#define EXPECTED_PART_OF_FACE 0.5F
+
+/* A crop is known to show a face, so a doubtful one is a better start than the mean positions. */
+#define CROP_THRESHOLD (-4.0F)
+
+/* A second face of at least this share of the first one's width makes the choice a close call. */
+#define CLOSE_CALL 0.8F
+
+/* The build's own finder is no part of a model, so nothing of it is recorded. */
+static fm_status_t borrow_finder(fm_blob builtin, fm_arena *arena, fm_finder *finder)
+{
+    if (builtin.size == 0)
+        return FM_OK;
+    finder->type = &fm_cascade_finder_type;
+    return finder->type->configure(NULL, builtin, arena, &finder->state);
+}
+
+static fm_status_t configure_finder(fm_parameters *source, fm_finder_weights fresh, fm_arena *arena,
+                                    fm_finder *finder)
+{
+    const fm_blob weights = fm_parameter_bytes(source, "finder.weights", fresh.weights);
+    if (weights.size == 0)
+        return FM_OK;
+    const fm_blob name =
+        fm_parameter_bytes(source, "finder", (fm_blob){fresh.kind, strlen(fresh.kind)});
+    const fm_kind *kind = NULL;
+    FM_TRY(fm_parameter_kind(source, fm_finder_kinds, "face finder", name.bytes, name.size, &kind));
+    finder->type = (const fm_finder_type *)kind;
+    return finder->type->configure(source, weights, arena, &finder->state);
+}
+
+fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh, fm_blob builtin,
+                                 fm_arena *arena, fm_locator *locator)
+{
+    *locator = (fm_locator){fm_parameter_choice(source, FM_KEY_INPUT), .owns_finder = true,
+                            .aligns = true};
+    if (locator->input == FM_INPUT_VECTOR)
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "input=vector takes no pictures; set input=crop or photo");
+    if (locator->input == FM_INPUT_CROP) {
+        FM_TRY(fm_window_read(source, &locator->window));
+        locator->aligns = fm_parameter_choice(source, FM_KEY_FACE_ALIGN) == FM_ALIGN_SIMILARITY;
+        locator->owns_finder =
+            fm_parameter_choice(source, FM_KEY_FACE_LANDMARKS) == FM_LANDMARKS_LOCATE;
+    }
+    if (locator->owns_finder)
+        return configure_finder(source, fresh, arena, &locator->finder);
+    return borrow_finder(builtin, arena, &locator->finder);
+}
+
+fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
+                                            fm_detect_settings settings)
+{
+    if (fm_option_is_set(options, FM_KEY_DETECT_MIN_SIZE))
+        settings.min_size =
+            (float)fm_option_number(options, FM_KEY_DETECT_MIN_SIZE, FM_WHOLE_MODEL);
+    if (fm_option_is_set(options, FM_KEY_DETECT_THRESHOLD))
+        settings.threshold =
+            (float)fm_option_number(options, FM_KEY_DETECT_THRESHOLD, FM_WHOLE_MODEL);
+    return settings;
+}
+
+static float usual_smallest(fm_plane picture)
+{
+    const float mean_side = sqrtf((float)picture.width * (float)picture.height);
+    return fminf(fmaxf(USUAL_SMALLEST, SMALLEST_PART_OF_PICTURE * mean_side),
+                 FILLING_PART_OF_PICTURE * mean_side);
+}
+
+static fm_face_search search_for(fm_detect_settings settings, fm_plane picture)
+{
+    return (fm_face_search){settings.min_size > 0 ? settings.min_size : usual_smallest(picture),
+                            settings.threshold};
+}
+
+static fm_status_t run_finder(fm_finder finder, const fm_image_t *image, fm_face_search search,
+                              fm_faces_t **faces)
+{
+    fm_detections found = {0};
+    fm_status_t status = finder.type->search(finder.state, image, search, &found);
+    if (status == FM_OK)
+        status = fm_faces_new(image, found.items, found.count, faces);
+    free(found.items);
+    return status;
+}
+
+fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image,
+                              fm_detect_settings settings, fm_faces_t **faces)
+{
+    if (!locator->finder.type)
+        return FM_FAIL(FM_ERROR_UNSUPPORTED, "neither the model nor this build has a face finder; "
+                                             "build with -Dbuiltin_model=true");
+    return run_finder(locator->finder, image, search_for(settings, image->plane), faces);
+}
+
+static fm_status_t refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
+{
+    const fm_finder finder = locator->finder;
+    return locator->owns_finder && finder.type ? finder.type->refine(finder.state, image, shape)
+                                               : FM_OK;
+}
+
+static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *image,
+                                 fm_shape *shape)
+{
+    const fm_marks *marks = &image->marks;
+    const bool complete = marks->point_count == FM_LANDMARK_COUNT;
+    if (complete)
+        memcpy(shape->points, marks->points, sizeof shape->points);
+    else
+        *shape = fm_shape_in_pose(marks->has_box
+                                      ? fm_pose_of_box(marks->box)
+                                      : fm_pose_of_key_points(marks->points, marks->point_count));
+    const fm_similarity pose = fm_pose_of_shape(shape);
+    const fm_box picture = {0, 0, (float)image->plane.width, (float)image->plane.height};
+    if (!(fm_similarity_scale(pose) >= SMALLEST_SCALE &&
+          fm_box_overlap(fm_pose_box(pose), picture) > 0))
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "the face's box or points coincide or lie outside the picture of %d x %d; "
+                       "give them in pixels",
+                       image->plane.width, image->plane.height);
+    return complete ? FM_OK : refine(locator, image, shape);
+}
+
+/* The face whose centre is nearest to the picture's. There is at least one. */
+static const fm_detection *central_face(const fm_faces_t *faces, fm_plane picture)
+{
+    const fm_detection *central = faces->faces;
+    float least = INFINITY;
+    for (const fm_detection *face = faces->faces; face < faces->faces + faces->count; face++) {
+        const float distance = hypotf(2 * face->box.x + face->box.width - (float)picture.width,
+                                      2 * face->box.y + face->box.height - (float)picture.height);
+        if (distance < least) {
+            least = distance;
+            central = face;
+        }
+    }
+    return central;
+}
+
+fm_status_t fm_require_face(const fm_faces_t *faces)
+{
+    if (faces->count == 0)
+        return FM_FAIL(FM_ERROR_NO_FACE, "no face was found; it must be upright, roughly frontal, "
+                                         "and no smaller than detect.min_size");
+    return FM_OK;
+}
+
+static fm_status_t check_unambiguous(const fm_faces_t *faces)
+{
+    if (faces->count < 2 || faces->faces[1].box.width < CLOSE_CALL * faces->faces[0].box.width)
+        return FM_OK;
+    return FM_FAIL(FM_ERROR_AMBIGUOUS,
+                   "the picture shows several faces of about one size (%.0f and %.0f pixels wide); "
+                   "crop it to the one to enrol",
+                   faces->faces[0].box.width, faces->faces[1].box.width);
+}
+
+static fm_status_t find_in_photo(const fm_locator *locator, const fm_image_t *image,
+                                 fm_face_query query, fm_faces_t **faces)
+{
+    if (!locator->finder.type)
+        return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no face finder; mark the face with a "
+                                             "box or landmarks, or use input=crop");
+    fm_face_search search = search_for(query.detect, image->plane);
+    search.largest_only = query.choice == FM_FACE_LARGEST && !query.central;
+    FM_TRY(run_finder(locator->finder, image, search, faces));
+    if (query.choice == FM_FACE_ALL)
+        return FM_OK;
+    fm_faces_t *found = *faces;
+    FM_TRY(fm_require_face(found));
+    if (query.choice == FM_FACE_UNAMBIGUOUS)
+        FM_TRY(check_unambiguous(found));
+    if (query.central)
+        found->faces[0] = *central_face(found, image->plane);
+    found->count = 1;
+    return FM_OK;
+}
+
+/* `face` is NULL if none was found, or none was sought. */
+static void warn_of_whole_photo(fm_plane picture, const fm_shape *expected,
+                                const fm_detection *face)
+{
+    const float expected_side = fm_pose_box(fm_pose_of_shape(expected)).width;
+    if (face ? face->box.width < EXPECTED_PART_OF_FACE * expected_side
+             : FM_MIN(picture.width, picture.height) >= LARGE_PHOTO)
+        fm_warn("a picture looks like a whole photo, but the model expects a cropped face; crop "
+                "it, or train with input=photo");
+}
+
+static fm_status_t find_in_crop(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
+{
+    const fm_plane picture = image->plane;
+    fm_mean_landmarks(locator->window, picture.width, picture.height, shape->points);
+    const int side = FM_MIN(picture.width, picture.height);
+    const bool suspect = side >= SMALLEST_PHOTO;
+    const fm_face_search search = {SOUGHT_PART_OF_CROP * (float)side, CROP_THRESHOLD, true};
+    fm_faces_t *faces = NULL;
+    if (locator->finder.type && (locator->owns_finder || suspect))
+        FM_TRY(run_finder(locator->finder, image, search, &faces));
+
+    const fm_detection *face = faces && faces->count > 0 ? central_face(faces, picture) : NULL;
+    if (suspect)
+        warn_of_whole_photo(picture, shape, face);
+    fm_status_t status = FM_OK;
+    if (locator->owns_finder && face)
+        *shape = face->shape;
+    else
+        status = refine(locator, image, shape);
+    free(faces);
+    return status;
+}
+
+fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, fm_face_query query,
+                            fm_faces_t **faces)
+{
+    *faces = NULL;
+    const bool marked = image->marks.has_box || image->marks.point_count > 0;
+    if (!marked && locator->input == FM_INPUT_PHOTO)
+        return find_in_photo(locator, image, query, faces);
+    fm_detection face = {.score = NAN};
+    FM_TRY(marked ? fill_in_marks(locator, image, &face.shape)
+                  : find_in_crop(locator, image, &face.shape));
+    face.box = fm_pose_box(fm_pose_of_shape(&face.shape));
+    FM_TRY(fm_faces_new(image, &face, 1, faces));
+    (*faces)->fills_frame = !locator->aligns && !image->marks.has_box;
+    return FM_OK;
+}

@@ -1,0 +1,62 @@
+/* Where a model looks for the face: at the caller's marks, with its finder, or in a crop. */
+#ifndef FM_FACE_LOCATOR_H
+#define FM_FACE_LOCATOR_H
+
+#include "face/finder.h"
+
+#include <facemetric/model.h>
+
+/* `detect.min_size`, where 0 goes by the picture's size, and `detect.threshold`. */
+typedef struct {
+    float min_size, threshold;
+} fm_detect_settings;
+
+typedef struct {
+    fm_input_choice input;
+    fm_finder finder;
+    bool owns_finder; /* False for the built-in one, where it only serves to warn and to detect. */
+    fm_detect_settings detect;
+
+    /* For crops. */
+    fm_box window;
+    bool aligns;
+} fm_locator;
+
+/* A finder's weights, and the name of the kind that reads them. No bytes stand for no finder. */
+typedef struct {
+    const char *kind;
+    fm_blob weights;
+} fm_finder_weights;
+
+typedef struct {
+    fm_face_choice_t choice;
+    bool central; /* Takes the face nearest to the middle, in place of the largest. */
+    fm_detect_settings detect;
+} fm_face_query;
+
+/*
+ * Sets all but `detect`. A new model that needs a finder takes `fresh`. One that needs none borrows
+ * the `builtin` cascade, and does not store it.
+ */
+fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh, fm_blob builtin,
+                                 fm_arena *arena, fm_locator *locator);
+
+/* `settings`, with whichever of them the options set. */
+fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
+                                            fm_detect_settings settings);
+
+/* Every face that the finder sees, whatever is marked on the picture. */
+fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image,
+                              fm_detect_settings settings, fm_faces_t **faces);
+
+/*
+ * The faces to embed: exactly one, unless the choice is FM_FACE_ALL. It warns of a whole photo
+ * where a crop is expected. `*faces` is for free(), after a failure too.
+ */
+fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, fm_face_query query,
+                            fm_faces_t **faces);
+
+/* FM_ERROR_NO_FACE for an empty list. */
+fm_status_t fm_require_face(const fm_faces_t *faces);
+
+#endif

@@ -1,0 +1,78 @@
+/*
+ * A front end: any way to get from a face's working picture to features.
+ *
+ * The option `features` lists a branch's feature sets. A word alone names a front end, which makes
+ * that one set. A run of DESCRIPTOR@REGION goes to the front end "descriptors" as a whole.
+ */
+#ifndef FM_FEATURES_FRONT_END_H
+#define FM_FEATURES_FRONT_END_H
+
+#include "face/crop.h"
+#include "features/layout.h"
+#include "features/words.h"
+
+/* The bounds hold for a model as a whole, so its front ends share one of these. */
+typedef struct {
+    size_t most_values;
+    size_t values, patches; /* taken so far; 0 at first */
+    double work;
+} fm_feature_budget;
+
+/* The sets that one front end is to make. */
+typedef struct {
+    const fm_word *words;
+    size_t first, count; /* among the sets of the branch */
+    fm_feature_budget *budget;
+} fm_feature_sets;
+
+typedef struct fm_front_end_type fm_front_end_type;
+
+/* It never changes once it is made, so threads share it. */
+typedef struct {
+    const fm_front_end_type *type;
+    fm_crop crop;
+    fm_layout layout; /* with offsets and sets counted from its own first */
+    const void *state;
+} fm_front_end;
+
+struct fm_front_end_type {
+    fm_kind kind;
+
+    /*
+     * Sets all but the `type` of `made`, in `arena`. The parameters may come from a file, so this
+     * bounds sizes and work.
+     */
+    fm_status_t (*configure)(fm_parameters *source, fm_feature_sets sets, fm_arena *arena,
+                             fm_front_end *made);
+
+    /* Writes `layout.length` finite values. The face's points may lie anywhere. */
+    fm_status_t (*describe)(const void *state, const fm_face *face, float *values);
+};
+
+extern const fm_front_end_type fm_descriptor_front_end;
+
+/* Every revision of every front end, and then NULL. See kinds.c. */
+extern const fm_kind *const *const fm_front_end_kinds;
+
+/* A branch's front ends, and the layout of their values one after another. */
+typedef struct {
+    const fm_front_end *items;
+    size_t count, set_count;
+    fm_layout layout;
+} fm_front_ends;
+
+/* Makes those that `features` lists for the branch of `source->place`. */
+fm_status_t fm_front_ends_configure(fm_parameters *source, fm_feature_budget *budget,
+                                    fm_arena *arena, fm_front_ends *made);
+
+/* Takes values from the budget; FM_ERROR_LIMIT where it has too few left. */
+fm_status_t fm_budget_take(fm_feature_budget *budget, size_t values);
+
+/* For a `configure` whose values are one block: takes them from the budget, and sets the layout. */
+fm_status_t fm_front_end_one_block(fm_front_end *made, size_t length, fm_feature_budget *budget,
+                                   fm_arena *arena);
+
+/* Puts the number and the word of a set before the error sentence, if `status` is a failure. */
+fm_status_t fm_name_set(fm_status_t status, fm_word word, size_t index);
+
+#endif

@@ -1,0 +1,60 @@
+/* A model with the same pipeline, and a calibration on the caller's own people. */
+#include "model/model.h"
+
+#include "learn/labels.h"
+
+#include <math.h>
+
+/* The training people lie far apart, so a calibration on them accepts nearly every stranger. */
+static fm_status_t warn_if_much_looser(const fm_calibration *before, const fm_calibration *after)
+{
+    if (!fm_calibration_is_measured(before))
+        return FM_OK;
+    const double rate = fmax(FM_DEFAULT_SEARCH_RATE, fmax(fm_calibration_finest_rate(before),
+                                                          fm_calibration_finest_rate(after)));
+    double threshold = 0, loose = 0;
+    FM_TRY(fm_calibration_pair_threshold(after, rate, &threshold));
+    FM_TRY(fm_calibration_pair_threshold(before, fmax(rate, fmin(10 * rate, 0.5)), &loose));
+    if (threshold > loose)
+        fm_warn("the new calibration accepts ten times as many strangers as the earlier one would. "
+                "If these are people that the model was trained on, do not use it");
+    return FM_OK;
+}
+
+static fm_status_t recalibrate(fm_model_t *copy, const fm_calibration *earlier, fm_matrix templates,
+                               const char *const *labels, fm_progress progress, fm_arena *scratch)
+{
+    fm_calibration_fold fold = {.measure = fm_pipeline_measure(copy->pipeline)};
+    fold.unseen = (fm_dataset){fm_table_of(templates, scratch), templates.rows, 1};
+    fold.unseen.people =
+        fm_number_labels(labels, templates.rows, scratch, &fold.unseen.person_count);
+    if (scratch->failed)
+        return FM_ERROR_MEMORY;
+    FM_TRY(fm_calibration_fit(&fold, 1, progress, &copy->arena, &copy->calibration));
+    FM_TRY(warn_if_much_looser(earlier, copy->calibration));
+    return fm_model_describe(copy);
+}
+
+fm_status_t fm_model_calibrate(const fm_model_t *model, const float *templates, size_t count,
+                               size_t length, const char *const *labels, fm_progress_fn progress,
+                               void *user, fm_model_t **calibrated)
+{
+    FM_ENTER_MAKING(calibrated);
+    FM_REQUIRE(model);
+    FM_REQUIRE(templates);
+    FM_REQUIRE(labels);
+    for (size_t i = 0; i < count; i++) {
+        FM_REQUIRE(labels[i]);
+        FM_TRY(fm_pipeline_check_template(model->pipeline, templates + i * length, length));
+    }
+    fm_model_t *copy = fm_model_new(model->pipeline);
+    if (!copy)
+        return FM_ERROR_MEMORY;
+    fm_listener listener = {progress, user};
+    fm_arena scratch = {0};
+    const fm_status_t status =
+        recalibrate(copy, model->calibration, fm_matrix_view((float *)templates, count, length),
+                    labels, (fm_progress){&listener, "calibrating", 0, 1}, &scratch);
+    fm_arena_free(&scratch);
+    return fm_model_hand_over(status, copy, calibrated);
+}
