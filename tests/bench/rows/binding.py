@@ -14,7 +14,9 @@ def rows() -> Iterator[Row]:
     images = [facemetric.Image(photo) for photo in photos]
     model = facemetric.train(images, labels)
 
-    embed_batch = _abi.function("fm_model_embed_batch")
+    embed_batch = _abi.library()["fm_model_embed_batch"]
+    pointer, size = ctypes.c_void_p, ctypes.c_size_t
+    embed_batch.argtypes = [pointer, pointer, size, size, pointer, size, pointer]
     pointers = (ctypes.c_void_p * len(images))(*(image._pointer().value for image in images))
     templates = (ctypes.c_float * (len(images) * model.template_length))()
 
