@@ -39,15 +39,21 @@ static void enroll(fm_gallery_t *gallery, const fm_model_t *model, const char *p
 static fm_status_t find_neighbours(const fm_gallery_t *gallery, float *face_template, size_t length,
                                    photo *photos)
 {
+    /* The gallery's other photos may show the same person, so they cannot stand for strangers. */
+    fm_options_t *options = NULL;
     fm_roster_t *roster = NULL;
-    fm_status_t status = fm_gallery_list(gallery, NULL, &roster);
+    fm_status_t status = fm_options_create(NULL, &options);
+    if (status == FM_OK)
+        status = fm_options_set(options, "threshold.rule", "fixed");
+    if (status == FM_OK)
+        status = fm_gallery_list(gallery, NULL, &roster);
     for (size_t i = 0; status == FM_OK && i < fm_roster_count(roster); i++) {
         photo *probe = &photos[strtoul(fm_roster_label(roster, i), NULL, 10)];
         fm_matches_t *matches = NULL;
         status = fm_roster_template(roster, i, face_template, length);
         if (status == FM_OK)
             status = fm_gallery_match_template(gallery, face_template, length, NEIGHBOURS + 1,
-                                               FM_DEFAULT_RATE, NULL, &matches);
+                                               FM_DEFAULT_RATE, options, &matches);
         for (size_t rank = 0; rank < fm_matches_count(matches); rank++) {
             if (fm_matches_distance(matches, rank) <= fm_matches_threshold(matches))
                 probe->neighbours[probe->neighbour_count++] =
@@ -56,6 +62,7 @@ static fm_status_t find_neighbours(const fm_gallery_t *gallery, float *face_temp
         fm_matches_destroy(matches);
     }
     fm_roster_destroy(roster);
+    fm_options_destroy(options);
     return status;
 }
 

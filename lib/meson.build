@@ -4,11 +4,13 @@ sources = files(
   'core/random.c', 'core/status.c', 'core/text.c',
   'kernels/bilinear.c', 'kernels/cpu.c', 'kernels/dense.c', 'kernels/descriptors.c',
   'kernels/ferns.c', 'kernels/filter.c', 'kernels/scan.c',
-  'image/decode.c', 'image/grey.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c',
-  'image/marks.c', 'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c',
-  'face/crop.c', 'face/faces.c', 'face/locator.c', 'face/shape.c', 'face/cascade/cascade.c',
-  'face/cascade/descriptor.c', 'face/cascade/detect.c', 'face/cascade/finder.c',
-  'face/cascade/finder_file.c', 'face/cascade/pyramid.c', 'face/cascade/regressor.c',
+  'image/decode.c', 'image/degrade.c', 'image/grey.c', 'image/image.c', 'image/jpeg.c',
+  'image/landmarks.c', 'image/marks.c', 'image/orientation.c', 'image/png.c', 'image/pnm.c',
+  'image/resample.c',
+  'face/crop.c', 'face/faces.c', 'face/flaws.c', 'face/locator.c', 'face/shape.c',
+  'face/cascade/cascade.c', 'face/cascade/descriptor.c', 'face/cascade/detect.c',
+  'face/cascade/finder.c', 'face/cascade/finder_file.c', 'face/cascade/pyramid.c',
+  'face/cascade/regressor.c',
   'features/extract.c', 'features/front_end.c', 'features/gabor.c', 'features/illumination.c',
   'features/lbp.c', 'features/patterns.c', 'features/pixels.c', 'features/plan.c',
   'features/poem.c', 'features/region.c', 'features/sift.c',
@@ -17,16 +19,18 @@ sources = files(
   'learn/isa/regroup.c', 'learn/isa/train.c', 'learn/linear/lda.c', 'learn/linear/pca.c',
   'learn/linear/svm.c', 'learn/linear/whiten.c', 'learn/rbm/epoch.c', 'learn/rbm/rbm.c',
   'decide/calibration.c', 'decide/calibration_fit.c', 'decide/calibration_pairs.c',
-  'decide/copula.c', 'decide/roc.c',
+  'decide/copula.c', 'decide/crowding.c', 'decide/decision.c', 'decide/degradation.c',
+  'decide/degradation_fit.c', 'decide/roc.c', 'decide/verdict.c',
   'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c', 'model/migrate.c',
   'model/model.c', 'model/model_file.c', 'model/pipeline.c', 'model/pipeline_file.c',
-  'model/recalibrate.c', 'model/reconstruct.c',
+  'model/quality.c', 'model/recalibrate.c', 'model/reconstruct.c', 'model/verify.c',
   'batch/embed.c', 'batch/folder.c', 'batch/pictures.c', 'batch/results.c', 'batch/spelling.c',
-  'train/fit.c', 'train/fit_isa.c', 'train/fit_rbm.c', 'train/fit_reduce.c', 'train/join.c',
-  'train/split.c', 'train/train.c', 'train/trainer.c',
-  'gallery/files.c', 'gallery/format.c', 'gallery/gallery.c', 'gallery/guard.c', 'gallery/hash.c',
-  'gallery/matches.c', 'gallery/quantize.c', 'gallery/ranking.c', 'gallery/roster.c',
-  'gallery/search.c', 'gallery/store.c',
+  'train/fit.c', 'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c',
+  'train/fit_reduce.c', 'train/join.c', 'train/portrait.c', 'train/split.c', 'train/train.c',
+  'train/trainer.c',
+  'gallery/enroll.c', 'gallery/files.c', 'gallery/format.c', 'gallery/gallery.c', 'gallery/guard.c',
+  'gallery/hash.c', 'gallery/matches.c', 'gallery/quantize.c', 'gallery/ranking.c',
+  'gallery/roster.c', 'gallery/sample.c', 'gallery/search.c', 'gallery/store.c',
   'kinds.c',
 )
 vector_sources = files(
@@ -55,10 +59,12 @@ library_arguments = ['-ffp-contract=off']
 if get_option('builtin_model')
   finder = meson.project_source_root() / 'data' / 'finder.fmf'
   model = meson.project_source_root() / 'data' / 'builtin.fmm'
+  supplement = meson.project_source_root() / 'data' / 'builtin.fms'
   library_arguments += ['-DFM_BUILTIN_FINDER="@0@"'.format(finder),
+                        '-DFM_BUILTIN_SUPPLEMENT="@0@"'.format(supplement),
                         '-DFM_BUILTIN_MODEL="@0@"'.format(model)]
   # The compiler does not report what .incbin reads, so an empty header changes along with it.
-  sources += custom_target(input: [finder, model], output: 'builtin_stamp.h',
+  sources += custom_target(input: [finder, model, supplement], output: 'builtin_stamp.h',
                            command: ['touch', '@OUTPUT@'])
 endif
 

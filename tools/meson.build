@@ -15,3 +15,5 @@ train_finder = executable(
   ),
   dependencies: internals_dep,
 )
+
+executable('fit-supplement', 'fit_supplement.c', dependencies: internals_dep)

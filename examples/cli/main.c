@@ -33,7 +33,7 @@ static const command COMMANDS[] = {
      FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
      "create or extend a gallery of people",
-     FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME)},
+     FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME) | WITH(STRICT)},
     {"match", command_match, "-g GALLERY FILE...", "say who is in each picture, if anyone",
      FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES)},
     {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos",

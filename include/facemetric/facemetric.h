@@ -17,5 +17,6 @@
 #include <facemetric/scores.h>
 #include <facemetric/status.h>
 #include <facemetric/trainer.h>
+#include <facemetric/verdict.h>
 
 #endif

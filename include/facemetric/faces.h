@@ -34,6 +34,31 @@ FM_API fm_status_t fm_faces_box(const fm_faces_t *faces, size_t index, float *bo
 FM_API fm_status_t fm_faces_landmarks(const fm_faces_t *faces, size_t index, float *points,
                                       size_t capacity);
 
+/**
+ * How far a face is turned aside, in degrees: positive where the nose points to the picture's
+ * right. It is a rough estimate from the landmarks, and 0 where those were only assumed.
+ */
+FM_API double fm_faces_yaw(const fm_faces_t *faces, size_t index);
+
+/** How far a face is tilted in the picture, in degrees clockwise. */
+FM_API double fm_faces_roll(const fm_faces_t *faces, size_t index);
+
+/**
+ * How well the model can recognise a face, from 0 to 1. One with a flaw has 0.5 at most.
+ *
+ * It takes a face's template, so the faces of fm_model_detect() have NaN, and no flaws: pass them
+ * to fm_model_assess(). Those of results have it, and so has the face that a search matched.
+ */
+FM_API double fm_faces_quality(const fm_faces_t *faces, size_t index);
+
+/**
+ * What is wrong with a face that has a quality, counted from 0; NULL after the last one. The words
+ * are static and stay as they are: "too dark", "too bright", "blurred", "too small", "turned away",
+ * and where none of them explains a poor template, "covered or degraded". Later releases may add
+ * others.
+ */
+FM_API const char *fm_faces_flaw(const fm_faces_t *faces, size_t index, size_t flaw);
+
 FM_END_DECLS
 
 #endif

@@ -25,11 +25,14 @@ typedef struct fm_roster fm_roster_t;
 /** The false-accept rate that always names the nearest person. It needs no calibration. */
 #define FM_CLOSED_SET 1.0
 
-/** Makes an empty gallery, which keeps the model alive. `options` is optional: `limit.*`. */
+/**
+ * Makes an empty gallery, which keeps the model alive. `options` is optional: `limit.*`, and
+ * `enroll.checks`, which holds for this handle and is not saved.
+ */
 FM_API fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t *options,
                                      fm_gallery_t **gallery);
 
-/** Reads a gallery file, with the errors of fm_model_load(). `options` is optional: `limit.*`. */
+/** Reads a gallery file, with the errors of fm_model_load(), and the options of a new gallery. */
 FM_API fm_status_t fm_gallery_load(const char *path, const fm_options_t *options,
                                    fm_gallery_t **gallery);
 
@@ -46,7 +49,7 @@ FM_API fm_status_t fm_gallery_load_memory(const void *bytes, size_t size,
  * @param model   Optional. Where there is no file yet, the gallery starts empty with this model;
  *                without one, that is FM_ERROR_NOT_FOUND. A file whose model has another
  *                fingerprint is FM_ERROR_CONFLICT.
- * @param options Optional: `limit.*` and `gallery.*`.
+ * @param options Optional: `limit.*`, `enroll.checks` and `gallery.*`.
  * @param gallery Receives the handle.
  */
 FM_API fm_status_t fm_gallery_open(const char *path, const fm_model_t *model,
@@ -75,6 +78,11 @@ FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t 
  * Enrols a picture. If the person already has this very template, nothing changes. Where two
  * faces are of about one size it is FM_ERROR_AMBIGUOUS: crop the picture, or mark the face.
  *
+ * It warns of a face with a flaw (see faces.h), and then of one that is enrolled under another
+ * name. `enroll.checks=refuse` makes these FM_ERROR_QUALITY and FM_ERROR_DUPLICATE. The second
+ * check costs a search, at a rate of 0.001 or the finest there is; without a calibration it finds
+ * only equal templates. `enroll.checks=off` leaves both out.
+ *
  * @param gallery The gallery.
  * @param image   The picture.
  * @param label   The person's name, not empty.
@@ -85,8 +93,25 @@ FM_API fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *im
                                      const char *label, const char *source);
 
 /**
- * As fm_gallery_enroll(), for a template that the gallery's model made. Where the model scales its
- * templates to one length, a shorter one is FM_ERROR_ARGUMENT.
+ * As fm_gallery_enroll(), for a face that fm_model_embed_pictures() has embedded. Where that
+ * picture failed, so does this. Results of a model with another fingerprint are FM_ERROR_CONFLICT.
+ *
+ * @param gallery The gallery.
+ * @param results The results.
+ * @param index   The picture.
+ * @param face    Its face, counted from 0.
+ * @param label   The person's name, not empty.
+ * @param source  Optional.
+ * @param options Optional: an `enroll.checks` that is to differ from the gallery's.
+ */
+FM_API fm_status_t fm_gallery_enroll_result(fm_gallery_t *gallery, const fm_results_t *results,
+                                            size_t index, size_t face, const char *label,
+                                            const char *source, const fm_options_t *options);
+
+/**
+ * Enrols a template that the gallery's model made, in constant time, and so without the checks of
+ * fm_gallery_enroll(). Where the model scales its templates to one length, a shorter one is
+ * FM_ERROR_ARGUMENT.
  */
 FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
                                               size_t length, const char *label, const char *source);
@@ -100,13 +125,15 @@ FM_API fm_status_t fm_gallery_remove_source(fm_gallery_t *gallery, const char *l
 
 /**
  * Asks who is in a picture. The threshold tightens as the gallery grows, so that the rate holds
- * for the whole search. An empty gallery answers "unknown".
+ * for the whole search, and where the gallery's own people show that strangers look more alike
+ * than the calibration expects; see verdict.h. An empty gallery answers "unknown".
  *
  * @param gallery The gallery.
  * @param image   The picture.
  * @param top     List at most this many people; 1 or more.
  * @param rate    The false-accept rate per search, FM_DEFAULT_RATE or FM_CLOSED_SET.
- * @param options Optional: `search.*`, and any `detect.*` that is to differ from the model's.
+ * @param options Optional: `search.*`, `threshold.rule`, and any `detect.*` that is to differ from
+ * the model's.
  * @param matches Receives the handle.
  */
 FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *image,
@@ -119,7 +146,21 @@ FM_API fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery,
                                              double rate, const fm_options_t *options,
                                              fm_matches_t **matches);
 
-/** Gives the threshold that a search would use now, for an index of the caller's own. */
+/**
+ * As fm_gallery_match_template(), for the `count` faces of one photo, whose templates follow each
+ * other. The rate is for each face. Of the faces that would get one name, the nearest does, or the
+ * first of equals, and the others are unknown. FM_CLOSED_SET names each face whatever the others.
+ * `matches` is an array that receives `count` handles, or after a failure that many NULLs.
+ */
+FM_API fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const float *templates,
+                                          size_t count, size_t length, size_t top, double rate,
+                                          const fm_options_t *options, fm_matches_t **matches);
+
+/**
+ * Gives the threshold that a search would start from now, and use under `threshold.rule=fixed`. No
+ * search accepts a greater distance. Alone, it holds the rate only for pictures like those of the
+ * calibration.
+ */
 FM_API fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate,
                                         double *threshold);
 

@@ -9,6 +9,7 @@
 #define FACEMETRIC_MATCHES_H
 
 #include <facemetric/faces.h>
+#include <facemetric/verdict.h>
 
 FM_BEGIN_DECLS
 
@@ -21,8 +22,17 @@ FM_API void fm_matches_destroy(fm_matches_t *matches);
 /** Who it is: the nearest person if within the threshold, or NULL for "unknown". */
 FM_API const char *fm_matches_identity(const fm_matches_t *matches);
 
-/** The greatest distance that this search would accept; infinite for FM_CLOSED_SET. */
+/**
+ * The greatest distance at which this search would accept the nearest person; infinite for
+ * FM_CLOSED_SET, and otherwise 0 for an empty gallery. No other rank has a higher one.
+ */
 FM_API double fm_matches_threshold(const fm_matches_t *matches);
+
+/**
+ * The verdict on the person at a rank, with its own threshold and what that rests on. Only the one
+ * at rank 0 names somebody. It belongs to the result.
+ */
+FM_API const fm_verdict_t *fm_matches_verdict(const fm_matches_t *matches, size_t rank);
 
 /** The number of people listed, accepted or not. */
 FM_API size_t fm_matches_count(const fm_matches_t *matches);
@@ -36,7 +46,7 @@ FM_API const char *fm_matches_source(const fm_matches_t *matches, size_t rank);
 /** The distance to that template. */
 FM_API double fm_matches_distance(const fm_matches_t *matches, size_t rank);
 
-/** fm_model_probability() of that distance; NaN without calibration. */
+/** As fm_verdict_probability(), for the probe and that template. */
 FM_API double fm_matches_probability(const fm_matches_t *matches, size_t rank);
 
 /** A warning that the search gave, counted from 0; NULL after the last one. */

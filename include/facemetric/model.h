@@ -20,6 +20,7 @@
 #include <facemetric/extractor.h>
 #include <facemetric/pictures.h>
 #include <facemetric/results.h>
+#include <facemetric/verdict.h>
 
 FM_BEGIN_DECLS
 
@@ -80,6 +81,7 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | `euclidean` | `true` if the distance is the templates' squared Euclidean distance |
  * | `calibrated` | `true` or `false` |
  * | `finest_rate` | The finest false-accept rate for a pair; empty without calibration |
+ * | `knows_degradation` | `true` if it keeps faces that are degraded alike from matching |
  * | `samples`, `people` | How many it was trained on |
  * | `options` | Every option that it was trained with, as lines of `key=value`, in order |
  */
@@ -101,7 +103,7 @@ FM_API fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *im
                                    const fm_options_t *options, fm_faces_t **faces);
 
 /**
- * As fm_model_detect(), for a list of pictures on several threads.
+ * As fm_model_detect() and then fm_model_assess(), for a list of pictures on several threads.
  *
  * @param model    The model.
  * @param pictures The list.
@@ -130,6 +132,13 @@ FM_API fm_status_t fm_model_embed(const fm_model_t *model, const fm_image_t *ima
 FM_API fm_status_t fm_model_embed_face(const fm_model_t *model, const fm_image_t *image,
                                        const fm_faces_t *faces, size_t index, float *face_template,
                                        size_t capacity);
+
+/**
+ * Makes a copy of a detection in which each face has its quality and its flaws (see faces.h). That
+ * takes as long as embedding them. The picture is as for fm_model_embed_face().
+ */
+FM_API fm_status_t fm_model_assess(const fm_model_t *model, const fm_image_t *image,
+                                   const fm_faces_t *faces, fm_faces_t **assessed);
 
 /**
  * Decodes and embeds a list of pictures on several threads.
@@ -194,14 +203,18 @@ FM_API fm_status_t fm_model_compare(const fm_model_t *model, const float *first,
 /**
  * The probability that a pair at this distance shows one person, had that been as likely as not
  * beforehand. NaN without calibration. It is not the chance that a name from a search is right.
+ * It holds for ordinary faces: prefer fm_verdict_probability(), which knows of degraded ones.
  */
 FM_API double fm_model_probability(const fm_model_t *model, double distance);
 
-/** Gives the greatest distance at which a pair is accepted, for a false-accept rate. */
+/**
+ * Gives the greatest distance at which a pair of ordinary faces is accepted, for a false-accept
+ * rate. Verifying lowers it for faces that are degraded alike; see verdict.h.
+ */
 FM_API fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *threshold);
 
 /**
- * Decides whether two pictures show one person.
+ * Decides whether two pictures show one person, as fm_model_verify_templates() does.
  *
  * @param model     The model.
  * @param first     A picture.
@@ -216,12 +229,29 @@ FM_API fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *fi
                                    double *distance, double *threshold);
 
 /**
+ * Decides whether two templates are of one person. It warns where they are near enough, but too
+ * degraded to be accepted.
+ *
+ * @param model   The model.
+ * @param first   One of its templates.
+ * @param second  Another.
+ * @param length  The length of each.
+ * @param rate    The false-accept rate, or FM_DEFAULT_RATE.
+ * @param options Optional: `threshold.rule`.
+ * @param verdict Receives the handle.
+ */
+FM_API fm_status_t fm_model_verify_templates(const fm_model_t *model, const float *first,
+                                             const float *second, size_t length, double rate,
+                                             const fm_options_t *options, fm_verdict_t **verdict);
+
+/**
  * Makes a copy of the model that is calibrated on the caller's own people, camera and light. Its
  * fingerprint is the same, so templates stay valid. Use people that it was not trained on.
  *
  * @param model      The model.
  * @param templates `count` of its templates, one after another.
- * @param count      Needs several people, some with several templates; else FM_ERROR_DATA.
+ * @param count      Needs several people; else FM_ERROR_DATA. With one template a person, the
+ *                   probabilities are the model's, moved along with the thresholds.
  * @param length     The length of one template.
  * @param labels     The person of each template.
  * @param progress   Optional.

@@ -62,7 +62,9 @@ typedef enum fm_status {
     FM_ERROR_NOT_FOUND = 12,   /**< No such file, person or source. */
     FM_ERROR_CONFLICT = 13,    /**< The file changed since it was loaded, or two models differ. */
     FM_ERROR_UNSUPPORTED = 14, /**< This model or this build cannot do that. */
-    FM_ERROR_CANCELLED = 15    /**< The caller asked to stop. */
+    FM_ERROR_CANCELLED = 15,   /**< The caller asked to stop. */
+    FM_ERROR_QUALITY = 16,     /**< Under `enroll.checks=refuse`: the photo is poor. */
+    FM_ERROR_DUPLICATE = 17    /**< Under that too: the face is enrolled under another name. */
 } fm_status_t;
 
 /** The release of the library in use, as "MAJOR.MINOR.PATCH". */

@@ -4,7 +4,7 @@
  */
 #include "batch/results.h"
 #include "core/parallel.h"
-#include "model/model.h"
+#include "model/quality.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,12 +12,12 @@
 
 typedef struct {
     float *features; /* of each face, and then room for their templates */
-    float *destinations[FM_SAMPLES_AT_ONCE];
+    fm_result *owners[FM_SAMPLES_AT_ONCE];
     size_t count;
 } waiting_faces;
 
 typedef struct {
-    const fm_pipeline *pipeline;
+    const fm_model_t *model;
     fm_face_query query;
     waiting_faces *waiting; /* for each worker */
     size_t room;            /* faces that may wait */
@@ -28,7 +28,7 @@ static fm_status_t embed_picture(void *context, size_t index, size_t worker,
 {
     (void)index;
     const embedding *job = context;
-    const fm_pipeline *pipeline = job->pipeline;
+    const fm_pipeline *pipeline = job->model->pipeline;
     FM_TRY(fm_locator_find(&pipeline->extractor->locator, image, job->query, &result->faces));
     const size_t count = result->faces->count, length = pipeline->template_length;
     result->templates = fm_alloc(count * length, sizeof(float));
@@ -36,8 +36,8 @@ static fm_status_t embed_picture(void *context, size_t index, size_t worker,
         return FM_ERROR_MEMORY;
     if (count != 1) {
         for (size_t i = 0; i < count; i++)
-            FM_TRY(fm_pipeline_embed_face(pipeline, image, result->faces, i,
-                                          result->templates + i * length));
+            FM_TRY(fm_embed_and_assess(job->model, image, result->faces, i,
+                                       result->templates + i * length));
         return FM_OK;
     }
     waiting_faces *waiting = &job->waiting[worker];
@@ -45,14 +45,15 @@ static fm_status_t embed_picture(void *context, size_t index, size_t worker,
         waiting->features + waiting->count * pipeline->views * pipeline->feature_length;
     FM_TRY(fm_extractor_describe(pipeline->extractor, image, result->faces, 0, pipeline->views,
                                  features));
-    waiting->destinations[waiting->count++] = result->templates;
+    FM_TRY(fm_quality_begin(image, result->faces, 0));
+    waiting->owners[waiting->count++] = result;
     return FM_OK;
 }
 
 static fm_status_t project_waiting(void *context, size_t worker, bool last)
 {
     const embedding *job = context;
-    const fm_pipeline *pipeline = job->pipeline;
+    const fm_pipeline *pipeline = job->model->pipeline;
     waiting_faces *waiting = &job->waiting[worker];
     if (waiting->count < (last ? 1 : job->room))
         return FM_OK;
@@ -61,20 +62,24 @@ static fm_status_t project_waiting(void *context, size_t worker, bool last)
         fm_matrix_view(waiting->features, waiting->count * views, pipeline->feature_length);
     float *templates = fm_row(features, job->room * views);
     FM_TRY(fm_pipeline_project_matrix(pipeline, features, views, templates));
-    for (size_t i = 0; i < waiting->count; i++)
-        memcpy(waiting->destinations[i], templates + i * length, length * sizeof *templates);
+    for (size_t i = 0; i < waiting->count; i++) {
+        const fm_result *owner = waiting->owners[i];
+        memcpy(owner->templates, templates + i * length, length * sizeof *templates);
+        fm_quality_finish(job->model, owner->templates, owner->faces->faces);
+    }
     waiting->count = 0;
     return FM_OK;
 }
 
 /* `job` has its threads and options. */
-static fm_status_t embed_all(const fm_pipeline *pipeline, const fm_pictures_t *pictures,
+static fm_status_t embed_all(const fm_model_t *model, const fm_pictures_t *pictures,
                              fm_face_choice_t choice, fm_picture_job job, fm_progress progress,
                              fm_results_t **results)
 {
+    const fm_pipeline *pipeline = model->pipeline;
     job.threads = FM_CLAMP(pictures->count, 1, job.threads);
     fm_arena scratch = {0};
-    embedding state = {pipeline, fm_extractor_query(pipeline->extractor, choice, job.options),
+    embedding state = {model, fm_extractor_query(pipeline->extractor, choice, job.options),
                        FM_NEW(&scratch, waiting_faces, job.threads),
                        FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE)};
     const size_t per_face = pipeline->views * pipeline->feature_length + pipeline->template_length;
@@ -85,8 +90,10 @@ static fm_status_t embed_all(const fm_pipeline *pipeline, const fm_pictures_t *p
     job.context = &state;
     const fm_status_t status =
         scratch.failed ? FM_ERROR_MEMORY : fm_results_gather(pictures, &job, progress, results);
-    if (status == FM_OK)
+    if (status == FM_OK) {
         (*results)->template_length = pipeline->template_length;
+        (*results)->fingerprint = pipeline->fingerprint;
+    }
     fm_arena_free(&scratch);
     return status;
 }
@@ -112,7 +119,7 @@ fm_status_t fm_model_embed_pictures(const fm_model_t *model, const fm_pictures_t
         return FM_FAIL(FM_ERROR_UNSUPPORTED,
                        "all faces need a model for whole photos; train one with input=photo");
     fm_listener listener = {progress, user};
-    FM_TRY(embed_all(model->pipeline, pictures, choice, job_under(options),
+    FM_TRY(embed_all(model, pictures, choice, job_under(options),
                      (fm_progress){&listener, "embedding", 0, 1}, results));
     fm_options_warn_untrained(options);
     return FM_OK;
@@ -139,7 +146,7 @@ fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *cons
     fm_results_t *results = NULL;
     fm_status_t status = fm_pictures_borrow(images, NULL, count, &scratch, &pictures);
     if (status == FM_OK)
-        status = embed_all(model->pipeline, &pictures, FM_FACE_LARGEST,
+        status = embed_all(model, &pictures, FM_FACE_LARGEST,
                            (fm_picture_job){.threads = fm_thread_count(threads)}, FM_NO_PROGRESS,
                            &results);
     for (size_t i = 0; i < count; i++)
@@ -153,7 +160,7 @@ fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *cons
 }
 
 typedef struct {
-    const fm_locator *locator;
+    const fm_model_t *model;
     fm_detect_settings settings;
 } detection;
 
@@ -162,7 +169,9 @@ static fm_status_t detect_in_picture(void *context, size_t index, size_t worker,
 {
     (void)index, (void)worker;
     const detection *job = context;
-    return fm_locator_detect(job->locator, image, job->settings, &result->faces);
+    const fm_locator *locator = &job->model->pipeline->extractor->locator;
+    FM_TRY(fm_locator_detect(locator, image, job->settings, &result->faces));
+    return fm_assess_all(job->model, image, result->faces);
 }
 
 fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
@@ -176,7 +185,7 @@ fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_
     const fm_locator *locator = &model->pipeline->extractor->locator;
     fm_picture_job job = job_under(options);
     job.work = detect_in_picture;
-    job.context = &(detection){locator, fm_detect_settings_under(options, locator->detect)};
+    job.context = &(detection){model, fm_detect_settings_under(options, locator->detect)};
     fm_listener listener = {progress, user};
     FM_TRY(fm_results_gather(pictures, &job, (fm_progress){&listener, "detecting", 0, 1}, results));
     fm_options_warn_untrained(options);

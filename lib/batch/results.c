@@ -166,21 +166,29 @@ const fm_faces_t *fm_results_faces(const fm_results_t *results, size_t index)
     return succeeded ? results->items[index].faces : NULL;
 }
 
-fm_status_t fm_results_template(const fm_results_t *results, size_t index, size_t face,
-                                float *face_template, size_t capacity)
+fm_status_t fm_results_lend(const fm_results_t *results, size_t index, size_t face,
+                            const float **face_template)
 {
-    fm_enter();
-    FM_REQUIRE(results);
-    FM_REQUIRE(face_template);
     FM_TRY(replay(results, index));
     const fm_result *result = &results->items[index];
     if (!result->templates)
         return FM_FAIL(FM_ERROR_ARGUMENT,
                        "these results hold no templates; they come from fm_model_embed_pictures()");
     FM_TRY(fm_faces_check_index(result->faces, face));
-    const size_t length = results->template_length;
-    FM_TRY(fm_check_capacity(capacity, length));
-    memcpy(face_template, result->templates + face * length, length * sizeof *face_template);
+    *face_template = result->templates + face * results->template_length;
+    return FM_OK;
+}
+
+fm_status_t fm_results_template(const fm_results_t *results, size_t index, size_t face,
+                                float *face_template, size_t capacity)
+{
+    fm_enter();
+    FM_REQUIRE(results);
+    FM_REQUIRE(face_template);
+    const float *own = NULL;
+    FM_TRY(fm_results_lend(results, index, face, &own));
+    FM_TRY(fm_check_capacity(capacity, results->template_length));
+    memcpy(face_template, own, results->template_length * sizeof *own);
     return FM_OK;
 }
 

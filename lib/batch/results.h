@@ -23,6 +23,7 @@ typedef struct {
 
 struct fm_results {
     size_t count, template_length;
+    uint64_t fingerprint; /* of the model that made the templates */
     fm_result items[];
 };
 
@@ -52,5 +53,9 @@ fm_status_t fm_results_gather(const fm_pictures_t *pictures, const fm_picture_jo
  */
 fm_status_t fm_results_summarize(fm_status_t gathering_status, const fm_results_t *results,
                                  size_t count, fm_status_t *statuses);
+
+/* fm_results_template() without the copy, for use inside another public call. */
+fm_status_t fm_results_lend(const fm_results_t *results, size_t index, size_t face,
+                            const float **face_template);
 
 #endif

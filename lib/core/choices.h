@@ -90,6 +90,17 @@ typedef enum { FM_OPTIMIZER_CHOICES(FM_CHOICE_CONSTANT) } fm_optimizer_choice;
     X(FM_SEARCH_EXACT, "exact") \
     X(FM_SEARCH_BINARY, "binary")
 typedef enum { FM_SEARCH_CHOICES(FM_CHOICE_CONSTANT) } fm_search_choice;
+
+#define FM_RULE_CHOICES(X) \
+    X(FM_RULE_ADAPTIVE, "adaptive") \
+    X(FM_RULE_FIXED, "fixed")
+typedef enum { FM_RULE_CHOICES(FM_CHOICE_CONSTANT) } fm_rule_choice;
+
+#define FM_CHECKS_CHOICES(X) \
+    X(FM_CHECKS_WARN, "warn") \
+    X(FM_CHECKS_REFUSE, "refuse") \
+    X(FM_CHECKS_OFF, "off")
+typedef enum { FM_CHECKS_CHOICES(FM_CHOICE_CONSTANT) } fm_checks_choice;
 /* clang-format on */
 
 #endif

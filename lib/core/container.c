@@ -14,6 +14,7 @@ enum { MAGIC_SIZE = 8, TAG_SIZE = 4, SIZE_OFFSET = 12, HEADER_SIZE = 20, CHECKSU
 const fm_file_kind fm_model_file = {"FMMODEL\n", "model", 2};
 const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 2};
 const fm_file_kind fm_finder_file = {"FMFINDER", "face finder", 1};
+const fm_file_kind fm_supplement_file = {"FMSUPPLT", "supplement", 1};
 
 uint32_t fm_crc32(const void *bytes, size_t size)
 {

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t version;  /* the one written, and the newest one read */
 } fm_file_kind;
 
-extern const fm_file_kind fm_model_file, fm_gallery_file, fm_finder_file;
+extern const fm_file_kind fm_model_file, fm_gallery_file, fm_finder_file, fm_supplement_file;
 
 typedef struct {
     const void *bytes;

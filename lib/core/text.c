@@ -54,3 +54,11 @@ bool fm_parse_number(const char **cursor, double *number)
     *cursor = start + length + strspn(start + length, " ");
     return *end == '\0' && isfinite(*number);
 }
+
+const char *fm_word_of_bit(const char *const *words, unsigned bits, size_t index)
+{
+    for (; bits; bits >>= 1, words++)
+        if (bits & 1 && index-- == 0)
+            return *words;
+    return NULL;
+}

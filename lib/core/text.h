@@ -1,4 +1,4 @@
-/* Numbers to and from text, with a decimal point whatever the host's locale. */
+/* Values to and from text. Numbers have a decimal point whatever the host's locale. */
 #ifndef FM_CORE_TEXT_H
 #define FM_CORE_TEXT_H
 
@@ -12,5 +12,8 @@ size_t fm_format_list(char *text, size_t capacity, const char *format, va_list a
 
 /* Reads a finite decimal number and moves `*cursor` past it and any spaces; false if none. */
 bool fm_parse_number(const char **cursor, double *number);
+
+/* The word of the `index`th bit that is set, where bit b has `words[b]`; NULL after the last. */
+const char *fm_word_of_bit(const char *const *words, unsigned bits, size_t index);
 
 #endif

@@ -4,6 +4,7 @@
 #include <facemetric/model.h>
 
 #include <math.h>
+#include <string.h>
 
 /* Lets a rate that was printed and typed in again pass as itself. */
 static const double RATE_TOLERANCE = 1 + 1e-3;
@@ -15,7 +16,7 @@ bool fm_calibration_is_measured(const fm_calibration *calibration)
 
 double fm_calibration_probability(const fm_calibration *calibration, double distance)
 {
-    if (!fm_calibration_is_measured(calibration))
+    if (!fm_calibration_is_measured(calibration) || calibration->near_slope == 0)
         return NAN;
     const double margin = calibration->midpoint - distance;
     const double slope = margin > 0 ? calibration->near_slope : calibration->far_slope;
@@ -35,17 +36,27 @@ double fm_calibration_finest_rate(const fm_calibration *calibration)
 }
 
 /* Between two knots, the log of the rate is taken to be linear in the threshold. */
-static double threshold_at(const fm_calibration *calibration, double rate)
+double fm_calibration_quantile(const fm_calibration *calibration, double rate)
 {
     const float *rates = calibration->rates, *thresholds = calibration->thresholds;
     if (rate <= rates[0])
         return thresholds[0];
-    size_t above = 1;
-    while (rates[above] < rate)
-        above++;
+    size_t above = calibration->knot_count - 1;
+    for (size_t below = 0; above - below > 1;) {
+        const size_t middle = (below + above) / 2;
+        *(rates[middle] < rate ? &below : &above) = middle;
+    }
     const double floor_rate = rates[above - 1];
     const double share = log(rate / floor_rate) / log(rates[above] / floor_rate);
     return thresholds[above - 1] + share * (thresholds[above] - thresholds[above - 1]);
+}
+
+double fm_calibration_rate(const fm_calibration *calibration, double threshold)
+{
+    size_t knot = 0;
+    while (knot + 1 < calibration->knot_count && calibration->thresholds[knot] < threshold)
+        knot++;
+    return calibration->rates[knot];
 }
 
 static fm_status_t check_rate(double rate)
@@ -104,12 +115,42 @@ fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, dou
         return use_guess(calibration, rate, "compare distances yourself", threshold);
     const bool accept_all = rate == 1;
     FM_TRY(settle_rate(&rate, FM_DEFAULT_PAIR_RATE, calibration->rates[0], "a pair"));
-    *threshold = accept_all ? INFINITY : threshold_at(calibration, rate);
+    *threshold = accept_all ? INFINITY : fm_calibration_quantile(calibration, rate);
     return FM_OK;
 }
 
+static bool ask_the_same(const fm_search_rates *first, const fm_search_rates *second)
+{
+    return memcmp(&first->census, &second->census, sizeof first->census) == 0 &&
+           first->copula.across_people == second->copula.across_people &&
+           first->copula.within_person == second->copula.within_person &&
+           first->finest_pair_rate == second->finest_pair_rate &&
+           first->search_rate == second->search_rate;
+}
+
+static fm_search_rates rates_of_search(const fm_calibration *calibration, double rate,
+                                       const fm_census *census, fm_search_memo *memo)
+{
+    fm_search_rates rates = {*census, calibration->copula, calibration->rates[0], rate};
+    const bool held = !atomic_exchange(&memo->busy, true);
+    if (held && ask_the_same(&memo->latest, &rates)) {
+        rates = memo->latest;
+    } else {
+        rates.finest_search_rate =
+            fm_copula_search_rate(rates.copula, census, rates.finest_pair_rate);
+        if (rate > rates.finest_search_rate)
+            rates.pair_rate = fm_copula_pair_rate(rates.copula, census, rate);
+    }
+    if (held) {
+        memo->latest = rates;
+        memo->busy = false;
+    }
+    return rates;
+}
+
 fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
-                                            const fm_census *census, double *threshold)
+                                            const fm_census *census, fm_search_memo *memo,
+                                            double *threshold)
 {
     FM_TRY(check_rate(rate));
     if (rate == 1 || fm_census_people(census) == 0) {
@@ -118,12 +159,19 @@ fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, d
     }
     if (!fm_calibration_is_measured(calibration))
         return use_guess(calibration, rate, "ask for a closed-set search", threshold);
-    const fm_copula copula = calibration->copula;
-    const double finest = fm_copula_search_rate(copula, census, calibration->rates[0]);
-    FM_TRY(settle_rate(&rate, FM_DEFAULT_SEARCH_RATE, finest, "a search of this gallery"));
-    const double pair_rate = rate > finest ? fm_copula_pair_rate(copula, census, rate) : 0;
-    *threshold = threshold_at(calibration, pair_rate);
+    const fm_search_rates rates = rates_of_search(
+        calibration, rate == FM_DEFAULT_RATE ? FM_DEFAULT_SEARCH_RATE : rate, census, memo);
+    FM_TRY(settle_rate(&rate, FM_DEFAULT_SEARCH_RATE, rates.finest_search_rate,
+                       "a search of this gallery"));
+    *threshold = fm_calibration_quantile(calibration, rates.pair_rate);
     return FM_OK;
+}
+
+double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,
+                                       const fm_census *census)
+{
+    return fm_calibration_quantile(calibration,
+                                   fm_copula_pair_rate(calibration->copula, census, rate));
 }
 
 void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer)
@@ -145,8 +193,9 @@ static bool is_sound(const fm_calibration *calibration)
     const fm_copula copula = calibration->copula;
     if (count == 0)
         return calibration->midpoint >= 0;
-    bool sound = calibration->near_slope > 0 && calibration->far_slope > 0 &&
-                 copula.across_people >= 0 && copula.across_people <= copula.within_person &&
+    const float near = calibration->near_slope, far = calibration->far_slope;
+    bool sound = ((near > 0 && far > 0) || (near == 0 && far == 0)) && copula.across_people >= 0 &&
+                 copula.across_people <= copula.within_person &&
                  copula.within_person <= FM_MAX_CORRELATION && thresholds[0] >= 0 && rates[0] > 0 &&
                  rates[count - 1] == 1;
     for (size_t i = 1; sound && i < count; i++)

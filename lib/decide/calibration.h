@@ -7,12 +7,17 @@
 #include "decide/copula.h"
 #include "learn/dataset.h"
 
+#include <stdatomic.h>
+
 #define FM_DEFAULT_PAIR_RATE 0.001
 #define FM_DEFAULT_SEARCH_RATE 0.01
 
 /* Never changes once made. A model without calibration has NULL, which every call here takes. */
 typedef struct fm_calibration {
-    /* The log odds of a pair are (midpoint - distance) x the slope on that side of the midpoint. */
+    /*
+     * The log odds of a pair are (midpoint - distance) x the slope on that side of the midpoint.
+     * Both slopes are 0 where no pair of one person was ever measured.
+     */
     float midpoint, near_slope, far_slope;
 
     fm_copula copula;
@@ -37,9 +42,12 @@ typedef struct {
     fm_measure measure;
 } fm_calibration_fold;
 
-/* FM_ERROR_DATA, saying what is missing, without both same and different pairs among the unseen. */
+/*
+ * FM_ERROR_DATA without pairs of different people among the unseen. Without pairs of one person,
+ * what only those can tell is taken from `earlier`.
+ */
 fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_count,
-                               fm_progress progress, fm_arena *arena,
+                               const fm_calibration *earlier, fm_progress progress, fm_arena *arena,
                                const fm_calibration **calibration);
 
 /*
@@ -53,14 +61,43 @@ fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_
 /* False for NULL and for a guess. */
 bool fm_calibration_is_measured(const fm_calibration *calibration);
 
+/* Of a measured one: the distance that this share of stranger pairs is within, and the reverse. */
+double fm_calibration_quantile(const fm_calibration *calibration, double rate);
+double fm_calibration_rate(const fm_calibration *calibration, double threshold);
+
 /* These keep the contracts of fm_model_probability() and fm_model_threshold(). */
 double fm_calibration_probability(const fm_calibration *calibration, double distance);
 fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
                                           double *threshold);
 
-/* The same for a search of a gallery. Neither an empty one nor a rate of 1 needs a calibration. */
+/* The copula's answers for one kind of search, which take far longer than a small search does. */
+typedef struct {
+    fm_census census;
+    fm_copula copula;
+    float finest_pair_rate;
+    double search_rate;
+
+    double finest_search_rate, pair_rate; /* from those */
+} fm_search_rates;
+
+/* The latest of them. Threads share it, and one that finds it busy does without. It starts zeroed.
+ */
+typedef struct {
+    atomic_bool busy;
+    fm_search_rates latest;
+} fm_search_memo;
+
+/*
+ * fm_calibration_pair_threshold(), for a search of a gallery. Neither an empty one nor a rate of 1
+ * needs a calibration.
+ */
 fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
-                                            const fm_census *census, double *threshold);
+                                            const fm_census *census, fm_search_memo *memo,
+                                            double *threshold);
+
+/* For a measured one, and without a word: at the finest rate, where `rate` is finer than that. */
+double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,
+                                       const fm_census *census);
 
 /* The finest false-accept rate for a pair; NaN without calibration. */
 double fm_calibration_finest_rate(const fm_calibration *calibration);

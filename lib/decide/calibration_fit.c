@@ -167,6 +167,22 @@ static void fit_probability(const pair_kind *same, const pair_kind *different,
     calibration->far_slope = fit_slope(same, different, midpoint, false, scale);
 }
 
+/* The midpoint keeps the rate that it had, and the slopes stay. */
+static void carry_over_probability(const fm_calibration *earlier, fm_calibration *calibration)
+{
+    if (isnan(fm_calibration_probability(earlier, 0))) {
+        fm_warn("calibrated on one picture a person, so the model gives no probabilities; for "
+                "those, add a second picture of some people");
+        return;
+    }
+    calibration->midpoint = (float)fm_calibration_quantile(
+        calibration, fm_calibration_rate(earlier, earlier->midpoint));
+    calibration->near_slope = earlier->near_slope;
+    calibration->far_slope = earlier->far_slope;
+    calibration->copula.within_person =
+        FM_MAX(calibration->copula.within_person, earlier->copula.within_person);
+}
+
 static void warn_if_scant(const fm_pair_summary *summary, const fm_calibration *calibration)
 {
     if (summary->people > 0 && summary->people < AMPLE_PEOPLE)
@@ -178,21 +194,17 @@ static void warn_if_scant(const fm_pair_summary *summary, const fm_calibration *
                 "rate of %g; the finest for a pair is %g",
                 FM_DEFAULT_PAIR_RATE, fm_calibration_finest_rate(calibration));
     const double same_pairs = fm_histogram_count(&summary->same);
-    if (same_pairs < AMPLE_SAME_PAIRS)
+    if (same_pairs > 0 && same_pairs < AMPLE_SAME_PAIRS)
         fm_warn("calibrated on only %.0f pairs of one person, so probabilities are rough",
                 same_pairs);
 }
 
-static fm_status_t fit(const fm_pair_summary *summary, fm_arena *scratch, fm_arena *arena,
-                       const fm_calibration **calibration)
+static fm_status_t fit(const fm_pair_summary *summary, const fm_calibration *earlier,
+                       fm_arena *scratch, fm_arena *arena, const fm_calibration **calibration)
 {
     if (summary->strangers.total == 0)
         return FM_FAIL(FM_ERROR_DATA, "calibration needs pairs of different people that the metric "
                                       "never saw, and there are none; add more people");
-    if (summary->same.total == 0)
-        return FM_FAIL(FM_ERROR_DATA,
-                       "calibration needs pairs of one person that the metric never saw, and there "
-                       "are none; add people with two or more pictures");
     const pair_kind same = gather_kind(&summary->same, true, scratch);
     const pair_kind different = gather_kind(&summary->strangers, false, scratch);
     float *thresholds = FM_NEW(arena, float, MAX_KNOTS), *rates = FM_NEW(arena, float, MAX_KNOTS);
@@ -201,21 +213,24 @@ static fm_status_t fit(const fm_pair_summary *summary, fm_arena *scratch, fm_are
         return FM_ERROR_MEMORY;
     *made = (fm_calibration){.copula = summary->copula, .thresholds = thresholds, .rates = rates};
     fit_rates(summary, thresholds, rates, &made->knot_count);
-    fit_probability(&same, &different, made);
+    if (same.count > 0)
+        fit_probability(&same, &different, made);
+    else
+        carry_over_probability(earlier, made);
     warn_if_scant(summary, made);
     *calibration = made;
     return FM_OK;
 }
 
 fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_count,
-                               fm_progress progress, fm_arena *arena,
+                               const fm_calibration *earlier, fm_progress progress, fm_arena *arena,
                                const fm_calibration **calibration)
 {
     fm_arena scratch = {0};
     fm_pair_summary summary;
     fm_status_t status = fm_summarize_pairs(folds, fold_count, progress, &scratch, &summary);
     if (status == FM_OK)
-        status = fit(&summary, &scratch, arena, calibration);
+        status = fit(&summary, earlier, &scratch, arena, calibration);
     fm_arena_free(&scratch);
     return status;
 }

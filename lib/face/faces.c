@@ -1,5 +1,7 @@
 #include "face/faces.h"
 
+#include "core/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +54,16 @@ fm_status_t fm_faces_check_index(const fm_faces_t *faces, size_t index)
     return FM_OK;
 }
 
+fm_status_t fm_faces_check_picture(const fm_faces_t *faces, const fm_image_t *image)
+{
+    const fm_size found_in = faces->full_size, given = image->full_size;
+    if (found_in.width != given.width || found_in.height != given.height)
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "the faces were found in a picture of %d x %d, and this one is %d x %d",
+                       found_in.width, found_in.height, given.width, given.height);
+    return FM_OK;
+}
+
 fm_status_t fm_faces_box(const fm_faces_t *faces, size_t index, float *box, size_t capacity)
 {
     fm_enter();
@@ -73,4 +85,32 @@ fm_status_t fm_faces_landmarks(const fm_faces_t *faces, size_t index, float *poi
     FM_TRY(fm_check_capacity(capacity, 2 * FM_LANDMARK_COUNT));
     memcpy(points, &faces->faces[index].shape, sizeof(fm_shape));
     return FM_OK;
+}
+
+double fm_faces_yaw(const fm_faces_t *faces, size_t index)
+{
+    return index < fm_faces_count(faces) ? fm_shape_yaw(&faces->faces[index].shape) * 180 / M_PI
+                                         : NAN;
+}
+
+double fm_faces_roll(const fm_faces_t *faces, size_t index)
+{
+    if (index >= fm_faces_count(faces))
+        return NAN;
+    const fm_similarity pose = fm_pose_of_shape(&faces->faces[index].shape);
+    return atan2f(pose.b, pose.a) * 180 / M_PI;
+}
+
+double fm_faces_quality(const fm_faces_t *faces, size_t index)
+{
+    const bool known = index < fm_faces_count(faces) && faces->faces[index].assessed;
+    return known ? faces->faces[index].quality : NAN;
+}
+
+const char *fm_faces_flaw(const fm_faces_t *faces, size_t index, size_t flaw)
+{
+    static const char *const WORDS[] = {"too dark",  "too bright",  "blurred",
+                                        "too small", "turned away", "covered or degraded"};
+    return index < fm_faces_count(faces) ? fm_word_of_bit(WORDS, faces->faces[index].flaws, flaw)
+                                         : NULL;
 }

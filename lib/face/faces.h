@@ -7,10 +7,24 @@
 
 #include <facemetric/faces.h>
 
+/* The bits of a face's flaws, in the order of their words. */
+enum {
+    FM_FLAW_DARK = 1 << 0,
+    FM_FLAW_BRIGHT = 1 << 1,
+    FM_FLAW_BLURRED = 1 << 2,
+    FM_FLAW_SMALL = 1 << 3,
+    FM_FLAW_TURNED = 1 << 4,
+    FM_FLAW_OTHER = 1 << 5
+};
+
 typedef struct {
     fm_box box;
     float score; /* NaN where no detector found the face */
     fm_shape shape;
+
+    bool assessed;
+    float quality;
+    unsigned flaws;
 } fm_detection;
 
 /* Starts as {0}; release `items` with free(), after a failure too. */
@@ -35,6 +49,9 @@ fm_status_t fm_faces_new(const fm_image_t *image, const fm_detection *items, siz
 
 /* FM_ERROR_ARGUMENT unless the list has this face. */
 fm_status_t fm_faces_check_index(const fm_faces_t *faces, size_t index);
+
+/* FM_ERROR_ARGUMENT unless the faces may have been found in this picture. */
+fm_status_t fm_faces_check_picture(const fm_faces_t *faces, const fm_image_t *image);
 
 /* A face in the coordinates of another frame. */
 fm_detection fm_faces_rescaled(const fm_faces_t *faces, size_t index, fm_size frame);

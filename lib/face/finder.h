@@ -14,6 +14,7 @@ typedef struct {
 /* `state` never changes once it is made, so threads share it. */
 typedef struct {
     fm_kind kind;
+    float clear_score; /* that of a sharp, frontal face */
 
     /* Makes the state in `arena`, from the bytes of the finder's weights and its parameters. */
     fm_status_t (*configure)(fm_parameters *source, fm_blob weights, fm_arena *arena,

@@ -131,7 +131,7 @@ fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image
     return run_finder(locator->finder, image, search_for(settings, image->plane), faces);
 }
 
-static fm_status_t refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
+fm_status_t fm_locator_refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
 {
     const fm_finder finder = locator->finder;
     return locator->owns_finder && finder.type ? finder.type->refine(finder.state, image, shape)
@@ -157,7 +157,7 @@ static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *im
                        "the face's box or points coincide or lie outside the picture of %d x %d; "
                        "give them in pixels",
                        image->plane.width, image->plane.height);
-    return complete ? FM_OK : refine(locator, image, shape);
+    return complete ? FM_OK : fm_locator_refine(locator, image, shape);
 }
 
 /* The face whose centre is nearest to the picture's. There is at least one. */
@@ -244,7 +244,7 @@ static fm_status_t find_in_crop(const fm_locator *locator, const fm_image_t *ima
     if (locator->owns_finder && face)
         *shape = face->shape;
     else
-        status = refine(locator, image, shape);
+        status = fm_locator_refine(locator, image, shape);
     free(faces);
     return status;
 }

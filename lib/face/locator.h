@@ -56,6 +56,9 @@ fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image
 fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, fm_face_query query,
                             fm_faces_t **faces);
 
+/* Moves a rough shape onto its face, if the model has a finder of its own. */
+fm_status_t fm_locator_refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape);
+
 /* FM_ERROR_NO_FACE for an empty list. */
 fm_status_t fm_require_face(const fm_faces_t *faces);
 

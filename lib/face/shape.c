@@ -149,3 +149,22 @@ float fm_box_overlap(fm_box first, fm_box second)
         fminf(first.y + first.height, second.y + second.height) - fmaxf(first.y, second.y);
     return fmaxf(width, 0) * fmaxf(height, 0);
 }
+
+/*
+ * The outer corners of the eyes and the corners of the mouth lie nearly in a plane. The nose's tip
+ * stands before it by about 0.4 of the eyes' span, and so moves aside by that times tan(yaw).
+ */
+float fm_shape_yaw(const fm_shape *shape)
+{
+    static const float NOSE_DEPTH = 0.4F;
+    static const fm_landmark CORNERS[] = {FM_RIGHT_EYE_OUTER, FM_LEFT_EYE_OUTER, FM_MOUTH_RIGHT,
+                                          FM_MOUTH_LEFT};
+    const fm_point *points = shape->points;
+    const fm_point span = {points[FM_LEFT_EYE_OUTER].x - points[FM_RIGHT_EYE_OUTER].x,
+                           points[FM_LEFT_EYE_OUTER].y - points[FM_RIGHT_EYE_OUTER].y};
+    float aside = 0;
+    for (size_t i = 0; i < FM_COUNT_OF(CORNERS); i++)
+        aside += (points[FM_NOSE_TIP].x - points[CORNERS[i]].x) * span.x +
+                 (points[FM_NOSE_TIP].y - points[CORNERS[i]].y) * span.y;
+    return atan2f(aside / 4, NOSE_DEPTH * (span.x * span.x + span.y * span.y));
+}

@@ -63,6 +63,9 @@ fm_similarity fm_pose_of_box(fm_box box);
 /* The upright square with the centre and the side of the posed box. */
 fm_box fm_pose_box(fm_similarity pose);
 
+/* How far the face is turned aside, in radians towards the picture's right. */
+float fm_shape_yaw(const fm_shape *shape);
+
 /* The area that two rectangles share. */
 float fm_box_overlap(fm_box first, fm_box second);
 

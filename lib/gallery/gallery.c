@@ -1,5 +1,7 @@
-/* Making a gallery, and changing who is in it. */
+/* Making a gallery, its model, and removing people. */
 #include "gallery/gallery.h"
+
+#include "model/quality.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,15 +12,18 @@ fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
     struct {
         fm_gallery_t gallery;
         fm_guard guard;
+        fm_search_memo memo;
     } *block = fm_alloc(1, sizeof *block);
     if (!block)
         return FM_ERROR_MEMORY;
     fm_gallery_t *made = &block->gallery;
     made->guard = &block->guard;
+    made->memo = &block->memo;
     fm_guard_init(made->guard);
     fm_store_init(&made->store, model);
     fm_options_warn_untrained(options);
     made->pipeline = fm_pipeline_retain(model->pipeline);
+    made->checks = fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL);
     made->label_limit = fm_option_count(options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL);
     made->file_limit = fm_option_count(options, FM_KEY_LIMIT_GALLERY_BYTES, FM_WHOLE_MODEL);
     made->lock_timeout = fm_option_number(options, FM_KEY_GALLERY_LOCK_TIMEOUT, FM_WHOLE_MODEL);
@@ -50,25 +55,50 @@ void fm_gallery_destroy(fm_gallery_t *gallery)
     free(gallery);
 }
 
-fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model)
+static fm_status_t retain_model(const fm_gallery_t *gallery, fm_model_t **model)
 {
-    FM_ENTER_MAKING(model);
-    FM_REQUIRE(gallery);
     FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
     *model = fm_model_retain(gallery->store.model);
     fm_guard_leave(gallery->guard, FM_READING);
     return FM_OK;
 }
 
-fm_status_t fm_gallery_check_model(const fm_model_t *own, const fm_model_t *other)
+fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model)
 {
-    if (own->pipeline->fingerprint == other->pipeline->fingerprint &&
-        fm_model_template_length(own) == fm_model_template_length(other))
+    FM_ENTER_MAKING(model);
+    FM_REQUIRE(gallery);
+    return retain_model(gallery, model);
+}
+
+fm_status_t fm_gallery_embed(const fm_gallery_t *gallery, const fm_image_t *image,
+                             fm_face_choice_t choice, const fm_options_t *options, fm_probe *probe)
+{
+    FM_TRY(fm_pipeline_find(gallery->pipeline, image, choice, options, &probe->faces));
+    probe->face_template = fm_alloc(gallery->pipeline->template_length, sizeof(float));
+    if (!probe->face_template)
+        return FM_ERROR_MEMORY;
+    fm_model_t *model = NULL;
+    FM_TRY(retain_model(gallery, &model));
+    const fm_status_t status =
+        fm_embed_and_assess(model, image, probe->faces, 0, probe->face_template);
+    fm_model_destroy(model);
+    return status;
+}
+
+fm_status_t fm_gallery_check_origin(const fm_pipeline *own, uint64_t fingerprint, size_t length)
+{
+    if (own->fingerprint == fingerprint && own->template_length == length)
         return FM_OK;
     return FM_FAIL(FM_ERROR_CONFLICT,
                    "the gallery's templates are from another model (%016" PRIx64 ", not %016" PRIx64
                    "); use its own model, or enrol the photos into a new gallery",
-                   own->pipeline->fingerprint, other->pipeline->fingerprint);
+                   own->fingerprint, fingerprint);
+}
+
+fm_status_t fm_gallery_check_model(const fm_model_t *own, const fm_model_t *other)
+{
+    return fm_gallery_check_origin(own->pipeline, other->pipeline->fingerprint,
+                                   other->pipeline->template_length);
 }
 
 fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model)
@@ -85,46 +115,6 @@ fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model)
     }
     fm_guard_leave(gallery->guard, FM_WRITING);
     return status;
-}
-
-static fm_status_t enroll(fm_gallery_t *gallery, const float *face_template, size_t length,
-                          const char *label, const char *source)
-{
-    const fm_record record = {label, source ? source : "", face_template, length};
-    FM_TRY(fm_guard_enter(gallery->guard, FM_WRITING));
-    const fm_status_t status = fm_store_add(&gallery->store, record, gallery->label_limit);
-    fm_guard_leave(gallery->guard, FM_WRITING);
-    return status;
-}
-
-fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, const char *label,
-                              const char *source)
-{
-    fm_enter();
-    FM_REQUIRE(gallery);
-    FM_REQUIRE(image);
-    FM_REQUIRE(label);
-    float *face_template = fm_alloc(gallery->store.length, sizeof *face_template);
-    if (!face_template)
-        return FM_ERROR_MEMORY;
-    fm_status_t status =
-        fm_pipeline_embed(gallery->pipeline, image, FM_FACE_UNAMBIGUOUS, NULL, face_template, NULL);
-    if (status == FM_OK)
-        status = enroll(gallery, face_template, gallery->store.length, label, source);
-    free(face_template);
-    return status;
-}
-
-fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
-                                       size_t length, const char *label, const char *source)
-{
-    fm_enter();
-    FM_REQUIRE(gallery);
-    FM_REQUIRE(face_template);
-    FM_REQUIRE(label);
-    FM_TRY(fm_pipeline_check_template(gallery->pipeline, face_template, length));
-    FM_TRY(fm_pipeline_check_norm(gallery->pipeline, face_template));
-    return enroll(gallery, face_template, length, label, source);
 }
 
 static fm_status_t remove_templates(fm_gallery_t *gallery, const char *label, const char *source)

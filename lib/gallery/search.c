@@ -123,3 +123,15 @@ fm_status_t fm_search(const fm_store *store, const float *probe, size_t top,
     fm_ranking_settle(ranking);
     return FM_OK;
 }
+
+fm_verdict_t fm_judge_nearest(const fm_store *store, const float *probe, fm_hit nearest,
+                              double threshold, fm_rule_choice rule)
+{
+    const fm_decider decider = fm_model_decider(store->model, rule);
+    const fm_trial trial = {probe, fm_store_row(store, FM_FORM_FLOATS, nearest.entry->row),
+                            nearest.distance, threshold};
+    if (rule == FM_RULE_FIXED)
+        return fm_decide_pair(&decider, trial);
+    const fm_cohort cohort = fm_sample_cohort(store, nearest.entry->person);
+    return fm_decide_search(&decider, trial, &cohort);
+}

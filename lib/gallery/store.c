@@ -128,7 +128,7 @@ static fm_status_t check_length(const char *text, const char *what, size_t limit
     return FM_OK;
 }
 
-static fm_status_t check_record(const fm_store *store, fm_record record, size_t label_limit)
+fm_status_t fm_store_check(const fm_store *store, fm_record record, size_t label_limit)
 {
     if (record.label[0] == '\0')
         return FM_FAIL(FM_ERROR_ARGUMENT, "the label is empty; give the person a name");
@@ -139,7 +139,7 @@ static fm_status_t check_record(const fm_store *store, fm_record record, size_t 
 
 fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit)
 {
-    FM_TRY(check_record(store, record, label_limit));
+    FM_TRY(fm_store_check(store, record, label_limit));
     const char *label = record.label;
     const float *values = record.values;
     const uint64_t label_hash = hash_label(store, label);
@@ -162,6 +162,7 @@ fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit)
 
     if (!known) {
         person->link.hash = label_hash;
+        person->order = fm_hash_bytes(0, label, strlen(label));
         fm_hash_insert(&store->people, &person->link);
     }
     entry->link.hash = entry_hash;
@@ -171,6 +172,7 @@ fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit)
     person->entries = entry;
     set_entry_count(store, person, person->entry_count + 1);
     append_row(store, entry, values);
+    fm_sample_offer(store, entry);
     return FM_OK;
 }
 
@@ -193,6 +195,7 @@ fm_status_t fm_store_remove(fm_store *store, const char *label, const char *sour
     fm_person *person = NULL;
     FM_TRY(require_person(store, label, &person));
     size_t kept = 0;
+    bool sampled = false;
     for (fm_entry **place = &person->entries; *place;) {
         fm_entry *entry = *place;
         if (source && strcmp(entry->source, source) != 0) {
@@ -200,6 +203,7 @@ fm_status_t fm_store_remove(fm_store *store, const char *label, const char *sour
             kept++;
         } else {
             *place = entry->next;
+            sampled |= fm_sample_has(&store->sample, entry);
             drop_entry(store, entry);
         }
     }
@@ -211,6 +215,8 @@ fm_status_t fm_store_remove(fm_store *store, const char *label, const char *sour
         fm_hash_remove(&store->people, &person->link);
         free(person);
     }
+    if (sampled)
+        fm_sample_redraw(store);
     return FM_OK;
 }
 

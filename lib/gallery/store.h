@@ -7,10 +7,12 @@
 
 #include "gallery/hash.h"
 #include "gallery/quantize.h"
+#include "gallery/sample.h"
 #include "model/model.h"
 
-typedef struct {
-    fm_link link; /* by label */
+typedef struct fm_person {
+    fm_link link;   /* by label */
+    uint64_t order; /* in the sample: a hash of the label that is the same in every store */
     struct fm_entry *entries;
     size_t entry_count;
     char label[];
@@ -38,7 +40,7 @@ typedef struct {
     size_t row_size, capacity;
 } fm_rows;
 
-typedef struct {
+typedef struct fm_store {
     fm_model_t *model;
     size_t length, count;
     bool quantized;
@@ -46,6 +48,7 @@ typedef struct {
     fm_hash_table people, entries;
     uint64_t seed; /* of both tables, and unforeseeable, so that no file can make chains long */
     fm_census census;
+    fm_sample sample;
 } fm_store;
 
 /* A template and its names, all borrowed. */
@@ -71,6 +74,8 @@ void fm_store_free(fm_store *store);
 
 /* Makes room for `count` templates in all. */
 fm_status_t fm_store_reserve(fm_store *store, size_t count);
+
+fm_status_t fm_store_check(const fm_store *store, fm_record record, size_t label_limit);
 
 /* Checks a record and adds a copy, unless the person has that very template already. */
 fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit);

@@ -12,6 +12,7 @@
 
 EMBED(finder, FM_BUILTIN_FINDER);
 EMBED(model, FM_BUILTIN_MODEL);
+EMBED(supplement, FM_BUILTIN_SUPPLEMENT);
 
 #define BLOB(name) ((fm_blob){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
 #else
@@ -26,4 +27,9 @@ fm_blob fm_builtin_finder(void)
 fm_blob fm_builtin_model(void)
 {
     return BLOB(model);
+}
+
+fm_blob fm_builtin_supplement(void)
+{
+    return BLOB(supplement);
 }

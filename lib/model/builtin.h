@@ -1,4 +1,4 @@
-/* The files that the build embeds. Both are empty under -Dbuiltin_model=false. */
+/* The files that the build embeds. They are empty under -Dbuiltin_model=false. */
 #ifndef FM_MODEL_BUILTIN_H
 #define FM_MODEL_BUILTIN_H
 
@@ -6,5 +6,6 @@
 
 fm_blob fm_builtin_finder(void);
 fm_blob fm_builtin_model(void);
+fm_blob fm_builtin_supplement(void);
 
 #endif

@@ -1,10 +1,9 @@
-/* From templates to distances, probabilities and decisions. */
+/* From templates to distances and binary codes. */
 #include "model/model.h"
 
 #include "kernels/dense.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 float fm_branch_distance(const fm_branch *branch, const float *first, const float *second)
@@ -66,60 +65,5 @@ fm_status_t fm_model_binarize(const fm_model_t *model, const float *face_templat
     FM_TRY(fm_pipeline_check_template(model->pipeline, face_template, length));
     FM_TRY(fm_check_capacity(capacity, (length + 7) / 8));
     fm_pipeline_binary_code(model->pipeline, face_template, code);
-    return FM_OK;
-}
-
-double fm_model_probability(const fm_model_t *model, double distance)
-{
-    return fm_calibration_probability(model ? model->calibration : NULL, distance);
-}
-
-fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *threshold)
-{
-    fm_enter();
-    FM_REQUIRE(threshold);
-    *threshold = NAN;
-    FM_REQUIRE(model);
-    return fm_calibration_pair_threshold(model->calibration, rate, threshold);
-}
-
-static fm_status_t compare_images(const fm_model_t *model, const fm_image_t *first,
-                                  const fm_image_t *second, double *distance)
-{
-    float *templates = fm_alloc(2 * model->pipeline->template_length, sizeof *templates);
-    if (!templates)
-        return FM_ERROR_MEMORY;
-    float *other = templates + model->pipeline->template_length;
-    fm_status_t status = fm_error_context(
-        fm_pipeline_embed(model->pipeline, first, FM_FACE_LARGEST, NULL, templates, NULL),
-        "the first picture");
-    if (status == FM_OK)
-        status = fm_error_context(
-            fm_pipeline_embed(model->pipeline, second, FM_FACE_LARGEST, NULL, other, NULL),
-            "the second picture");
-    if (status == FM_OK)
-        *distance = fm_pipeline_distance(model->pipeline, templates, other);
-    free(templates);
-    return status;
-}
-
-fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *first,
-                            const fm_image_t *second, double rate, int *same, double *distance,
-                            double *threshold)
-{
-    fm_enter();
-    FM_REQUIRE(same);
-    *same = 0;
-    FM_REQUIRE(model);
-    FM_REQUIRE(first);
-    FM_REQUIRE(second);
-    double measured = NAN, limit = NAN;
-    FM_TRY(fm_calibration_pair_threshold(model->calibration, rate, &limit));
-    FM_TRY(compare_images(model, first, second, &measured));
-    *same = measured <= limit;
-    if (distance)
-        *distance = measured;
-    if (threshold)
-        *threshold = limit;
     return FM_OK;
 }

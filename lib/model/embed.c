@@ -103,23 +103,25 @@ fm_status_t fm_pipeline_embed_face(const fm_pipeline *pipeline, const fm_image_t
     return status;
 }
 
-fm_status_t fm_pipeline_embed(const fm_pipeline *pipeline, const fm_image_t *image,
-                              fm_face_choice_t choice, const fm_options_t *options,
-                              float *face_template, fm_faces_t **found)
+fm_status_t fm_pipeline_find(const fm_pipeline *pipeline, const fm_image_t *image,
+                             fm_face_choice_t choice, const fm_options_t *options,
+                             fm_faces_t **faces)
 {
     FM_TRY(fm_pipeline_check_pictures(pipeline));
     const fm_extractor_t *extractor = pipeline->extractor;
+    FM_TRY(fm_locator_find(&extractor->locator, image,
+                           fm_extractor_query(extractor, choice, options), faces));
+    return fm_require_face(*faces);
+}
+
+fm_status_t fm_pipeline_embed(const fm_pipeline *pipeline, const fm_image_t *image,
+                              float *face_template)
+{
     fm_faces_t *faces = NULL;
-    fm_status_t status = fm_locator_find(&extractor->locator, image,
-                                         fm_extractor_query(extractor, choice, options), &faces);
-    if (status == FM_OK)
-        status = fm_require_face(faces);
+    fm_status_t status = fm_pipeline_find(pipeline, image, FM_FACE_LARGEST, NULL, &faces);
     if (status == FM_OK)
         status = fm_pipeline_embed_face(pipeline, image, faces, 0, face_template);
-    if (found)
-        *found = faces;
-    else
-        free(faces);
+    free(faces);
     return status;
 }
 
@@ -131,7 +133,7 @@ fm_status_t fm_model_embed(const fm_model_t *model, const fm_image_t *image, flo
     FM_REQUIRE(image);
     FM_REQUIRE(face_template);
     FM_TRY(fm_check_capacity(capacity, model->pipeline->template_length));
-    return fm_pipeline_embed(model->pipeline, image, FM_FACE_LARGEST, NULL, face_template, NULL);
+    return fm_pipeline_embed(model->pipeline, image, face_template);
 }
 
 fm_status_t fm_model_embed_face(const fm_model_t *model, const fm_image_t *image,
@@ -146,11 +148,7 @@ fm_status_t fm_model_embed_face(const fm_model_t *model, const fm_image_t *image
     FM_TRY(fm_faces_check_index(faces, index));
     FM_TRY(fm_check_capacity(capacity, model->pipeline->template_length));
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
-    const fm_size found_in = faces->full_size, given = image->full_size;
-    if (found_in.width != given.width || found_in.height != given.height)
-        return FM_FAIL(FM_ERROR_ARGUMENT,
-                       "the faces were found in a picture of %d x %d, and this one is %d x %d",
-                       found_in.width, found_in.height, given.width, given.height);
+    FM_TRY(fm_faces_check_picture(faces, image));
     return fm_pipeline_embed_face(model->pipeline, image, faces, index, face_template);
 }
 

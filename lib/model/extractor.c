@@ -199,17 +199,6 @@ fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_imag
     return status;
 }
 
-fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *image,
-                             fm_face_query query, size_t views, float *features)
-{
-    fm_faces_t *faces = NULL;
-    fm_status_t status = fm_locator_find(&extractor->locator, image, query, &faces);
-    if (status == FM_OK)
-        status = fm_extractor_describe(extractor, image, faces, 0, views, features);
-    free(faces);
-    return status;
-}
-
 fm_status_t fm_extractor_extract(const fm_extractor_t *extractor, const fm_image_t *image,
                                  float *features, size_t capacity)
 {
@@ -218,6 +207,11 @@ fm_status_t fm_extractor_extract(const fm_extractor_t *extractor, const fm_image
     FM_REQUIRE(image);
     FM_REQUIRE(features);
     FM_TRY(fm_check_capacity(capacity, extractor->length));
-    return fm_extractor_run(extractor, image, fm_extractor_query(extractor, FM_FACE_LARGEST, NULL),
-                            1, features);
+    fm_faces_t *faces = NULL;
+    fm_status_t status = fm_locator_find(
+        &extractor->locator, image, fm_extractor_query(extractor, FM_FACE_LARGEST, NULL), &faces);
+    if (status == FM_OK)
+        status = fm_extractor_describe(extractor, image, faces, 0, 1, features);
+    free(faces);
+    return status;
 }

@@ -50,8 +50,4 @@ fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_imag
                                   const fm_faces_t *faces, size_t index, size_t views,
                                   float *features);
 
-/* Finds one face, and describes it. */
-fm_status_t fm_extractor_run(const fm_extractor_t *extractor, const fm_image_t *image,
-                             fm_face_query query, size_t views, float *features);
-
 #endif

@@ -8,8 +8,10 @@
 #include <string.h>
 
 static const char *const INFO_KEYS[FM_INFO_COUNT] = {
-    "fingerprint", "input",      "stages",      "template_length", "feature_length", "weights",
-    "euclidean",   "calibrated", "finest_rate", "samples",         "people",         "options",
+    "fingerprint",    "input",   "stages",    "template_length",
+    "feature_length", "weights", "euclidean", "calibrated",
+    "finest_rate",    "samples", "people",    "knows_degradation",
+    "options",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
@@ -45,6 +47,13 @@ fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t 
     else
         fm_model_destroy(made);
     return status;
+}
+
+fm_decider fm_model_decider(const fm_model_t *model, fm_rule_choice rule)
+{
+    const bool adapts = rule == FM_RULE_ADAPTIVE;
+    return (fm_decider){model->calibration, adapts ? model->degradation : NULL,
+                        adapts ? model->crowding : NULL, fm_pipeline_measure(model->pipeline)};
 }
 
 /* "5192 > reduce 250 > rbm 500", with "; " between the branches. */
@@ -109,6 +118,7 @@ fm_status_t fm_model_describe(fm_model_t *model)
         calibrated ? print(model, "%.3g", fm_calibration_finest_rate(model->calibration)) : "",
         print(model, "%" PRIu64, model->pipeline->provenance.samples),
         print(model, "%" PRIu64, model->pipeline->provenance.people),
+        model->degradation ? "true" : "false",
         model->pipeline->provenance.options,
     };
     memcpy(model->info, values, sizeof values);

@@ -1,20 +1,22 @@
-/* A model: a shared pipeline, and a calibration of its own. These calls keep the thread's messages.
- */
+/* A model: a shared pipeline, and what it decides by. These calls keep the thread's messages. */
 #ifndef FM_MODEL_MODEL_H
 #define FM_MODEL_MODEL_H
 
+#include "decide/decision.h"
 #include "model/pipeline.h"
 
 #include <facemetric/model.h>
 
-enum { FM_INFO_COUNT = 12 };
+enum { FM_INFO_COUNT = 13 };
 
 struct fm_model {
     atomic_size_t references;
     fm_pipeline *pipeline;
 
-    fm_arena arena; /* holds the rest */
+    fm_arena arena; /* holds the rest, of which the next three may be NULL */
     const fm_calibration *calibration;
+    const fm_degradation *degradation;
+    const fm_crowding *crowding;
     const char *info[FM_INFO_COUNT];
 };
 
@@ -23,6 +25,8 @@ fm_model_t *fm_model_new(const fm_pipeline *pipeline);
 
 /* Another handle to the model, for fm_model_destroy(). */
 fm_model_t *fm_model_retain(const fm_model_t *model);
+
+fm_decider fm_model_decider(const fm_model_t *model, fm_rule_choice rule);
 
 /* Writes the text of fm_model_info(), as the last step in making a model. */
 fm_status_t fm_model_describe(fm_model_t *model);
@@ -34,5 +38,8 @@ fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t 
 fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size);
 fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *limits,
                             fm_model_t **model);
+
+/* A supplement file, which gives a released model the degradation and crowding that it lacks. */
+fm_status_t fm_supplement_encode(const fm_model_t *model, void **bytes, size_t *size);
 
 #endif

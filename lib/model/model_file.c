@@ -7,6 +7,20 @@
 
 #include <stdlib.h>
 
+static void write_evidence(const fm_model_t *model, fm_writer *writer)
+{
+    if (model->degradation) {
+        const size_t mark = fm_write_section(writer, "DEGR");
+        fm_degradation_write(model->degradation, writer);
+        fm_write_section_end(writer, mark);
+    }
+    if (model->crowding) {
+        const size_t mark = fm_write_section(writer, "CRWD");
+        fm_crowding_write(model->crowding, writer);
+        fm_write_section_end(writer, mark);
+    }
+}
+
 fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
 {
     fm_writer writer = fm_writer_open(&fm_model_file);
@@ -16,7 +30,52 @@ fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
         fm_calibration_write(model->calibration, &writer);
         fm_write_section_end(&writer, mark);
     }
+    write_evidence(model, &writer);
     return fm_writer_close(&writer, bytes, size);
+}
+
+fm_status_t fm_supplement_encode(const fm_model_t *model, void **bytes, size_t *size)
+{
+    fm_writer writer = fm_writer_open(&fm_supplement_file);
+    const uint64_t fingerprint = model->pipeline->fingerprint;
+    fm_write_whole_section(&writer, "HEAD", (fm_blob){&fingerprint, sizeof fingerprint});
+    write_evidence(model, &writer);
+    return fm_writer_close(&writer, bytes, size);
+}
+
+static fm_status_t close_section(const fm_model_t *model, const fm_reader *reader, const char *what)
+{
+    return model->arena.failed ? FM_ERROR_MEMORY : fm_reader_close(reader, what);
+}
+
+static fm_status_t read_evidence(fm_reader sections, fm_model_t *model)
+{
+    const size_t length = model->pipeline->template_length;
+    fm_reader reader = fm_read_section(sections, "DEGR");
+    if (!reader.failed) {
+        model->degradation = fm_degradation_read(&reader, length, &model->arena);
+        FM_TRY(close_section(model, &reader, "model of degradation"));
+    }
+    reader = fm_read_section(sections, "CRWD");
+    if (!reader.failed) {
+        model->crowding = fm_crowding_read(&reader, length, &model->arena);
+        FM_TRY(close_section(model, &reader, "model of crowding"));
+    }
+    return FM_OK;
+}
+
+/* For the built-in model, and for the copies of it that release 1.0 stored in files and galleries.
+ */
+static fm_status_t read_supplement(fm_model_t *model)
+{
+    const fm_blob file = fm_builtin_supplement();
+    if (file.size == 0 || model->degradation)
+        return FM_OK;
+    fm_reader sections;
+    FM_TRY(fm_reader_open(&fm_supplement_file, file.bytes, file.size, &sections));
+    fm_reader head = fm_read_section(sections, "HEAD");
+    return fm_read_u64(&head) == model->pipeline->fingerprint ? read_evidence(sections, model)
+                                                              : FM_OK;
 }
 
 static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_options_t *limits,
@@ -25,13 +84,15 @@ static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_opt
     if (version <= 1) {
         FM_TRY(fm_pipeline_migrate(sections, limits, model->pipeline));
     } else {
-        FM_TRY(fm_check_sections(&fm_model_file, sections, FM_PIPELINE_SECTIONS "CALI"));
+        FM_TRY(fm_check_sections(&fm_model_file, sections, FM_PIPELINE_SECTIONS "CALIDEGRCRWD"));
         FM_TRY(fm_pipeline_read(sections, limits, model->pipeline));
+        FM_TRY(read_evidence(sections, model));
     }
+    FM_TRY(read_supplement(model));
     fm_reader reader = fm_read_section(sections, "CALI");
     if (!reader.failed) {
         model->calibration = fm_calibration_read(&reader, &model->arena);
-        FM_TRY(model->arena.failed ? FM_ERROR_MEMORY : fm_reader_close(&reader, "calibration"));
+        FM_TRY(close_section(model, &reader, "calibration"));
     }
     return fm_model_describe(model);
 }

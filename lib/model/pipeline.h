@@ -92,12 +92,16 @@ fm_status_t fm_pipeline_embed_face(const fm_pipeline *pipeline, const fm_image_t
                                    const fm_faces_t *faces, size_t index, float *face_template);
 
 /*
- * Writes the template of the first face that the choice gives, under the optional `detect.*` of a
- * call. Unless `found` is NULL it receives those faces, for free() after a failure too.
+ * The one or more faces that the choice gives, under the optional `detect.*` of a call. `*faces`
+ * starts as NULL, and is for free() after a failure too.
  */
+fm_status_t fm_pipeline_find(const fm_pipeline *pipeline, const fm_image_t *image,
+                             fm_face_choice_t choice, const fm_options_t *options,
+                             fm_faces_t **faces);
+
+/* Writes the template of the marked face, or else of the largest. */
 fm_status_t fm_pipeline_embed(const fm_pipeline *pipeline, const fm_image_t *image,
-                              fm_face_choice_t choice, const fm_options_t *options,
-                              float *face_template, fm_faces_t **found);
+                              float *face_template);
 
 /* Passes a few rows through the stages, one after another. */
 fm_status_t fm_stages_run(const fm_stage *stages, size_t stage_count, fm_arena *arena,

@@ -21,7 +21,7 @@ static fm_status_t warn_if_much_looser(const fm_calibration *before, const fm_ca
     return FM_OK;
 }
 
-static fm_status_t recalibrate(fm_model_t *copy, const fm_calibration *earlier, fm_matrix templates,
+static fm_status_t recalibrate(fm_model_t *copy, const fm_model_t *earlier, fm_matrix templates,
                                const char *const *labels, fm_progress progress, fm_arena *scratch)
 {
     fm_calibration_fold fold = {.measure = fm_pipeline_measure(copy->pipeline)};
@@ -30,8 +30,14 @@ static fm_status_t recalibrate(fm_model_t *copy, const fm_calibration *earlier, 
         fm_number_labels(labels, templates.rows, scratch, &fold.unseen.person_count);
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    FM_TRY(fm_calibration_fit(&fold, 1, progress, &copy->arena, &copy->calibration));
-    FM_TRY(warn_if_much_looser(earlier, copy->calibration));
+    FM_TRY(fm_calibration_fit(&fold, 1, earlier->calibration, progress, &copy->arena,
+                              &copy->calibration));
+    FM_TRY(warn_if_much_looser(earlier->calibration, copy->calibration));
+    /* What all of these pictures share is in the calibration now, and must not count twice. */
+    if (earlier->degradation)
+        FM_TRY(fm_degradation_recentre(earlier->degradation, &fold.unseen.table, &copy->arena,
+                                       &copy->degradation));
+    FM_TRY(fm_crowding_fit(&fold.unseen, fold.measure, &copy->arena, &copy->crowding));
     return fm_model_describe(copy);
 }
 
@@ -53,8 +59,8 @@ fm_status_t fm_model_calibrate(const fm_model_t *model, const float *templates, 
     fm_listener listener = {progress, user};
     fm_arena scratch = {0};
     const fm_status_t status =
-        recalibrate(copy, model->calibration, fm_matrix_view((float *)templates, count, length),
-                    labels, (fm_progress){&listener, "calibrating", 0, 1}, &scratch);
+        recalibrate(copy, model, fm_matrix_view((float *)templates, count, length), labels,
+                    (fm_progress){&listener, "calibrating", 0, 1}, &scratch);
     fm_arena_free(&scratch);
     return fm_model_hand_over(status, copy, calibrated);
 }

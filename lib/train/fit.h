@@ -2,13 +2,14 @@
 #ifndef FM_TRAIN_FIT_H
 #define FM_TRAIN_FIT_H
 
-#include "model/pipeline.h"
 #include "train/branch.h"
+#include "train/portrait.h"
 
 typedef struct {
     const fm_options_t *options;
-    const char *option_lines;        /* for the provenance */
-    const fm_extractor_t *extractor; /* NULL for vectors */
+    const char *option_lines;            /* for the provenance */
+    const fm_extractor_t *extractor;     /* NULL for vectors */
+    const fm_portrait *const *portraits; /* for each sample, or NULL; NULL for vectors */
 } fm_recipe;
 
 /*

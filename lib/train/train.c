@@ -9,6 +9,7 @@
 #include "learn/linear/svm.h"
 #include "learn/pairs.h"
 #include "model/pipeline_file.h"
+#include "train/fit_degradation.h"
 #include "train/split.h"
 
 #include <math.h>
@@ -16,13 +17,15 @@
 
 enum {
     MOST_FOLDS = 20,
-    ENOUGH_PEOPLE = 100, /* held back, after which no further fold is run */
-    SEEN_SAMPLES = 1000, /* of the training set, embedded for the calibration */
+    ENOUGH_PEOPLE = 100,     /* held back, after which no further fold is run */
+    SEEN_SAMPLES = 1000,     /* of the training set, embedded for the calibration */
+    ORDINARY_SAMPLES = 4000, /* of it, against which degraded copies are set */
     FUSION_PAIRS = 8000
 };
 
 typedef struct {
     fm_dataset train, held_back;
+    const bool *trains; /* for each sample */
 } fold_data;
 
 typedef struct {
@@ -78,6 +81,7 @@ static fm_status_t take_part(training *job, fm_partition partition, size_t part,
         inside[sample] = partition.part_of[sample] == part;
         outside[sample] = !inside[sample];
     }
+    fold->trains = outside;
     FM_TRY(fm_dataset_subset(job->data, outside, &job->arena, &fold->train));
     return fm_dataset_subset(job->data, inside, &job->arena, &fold->held_back);
 }
@@ -116,13 +120,13 @@ static fm_status_t embed(training *job, const fm_pipeline *pipeline, const fm_da
 }
 
 static fm_status_t embed_some(training *job, const fm_pipeline *pipeline, const fm_dataset *data,
-                              fm_progress progress, fm_dataset *embedded)
+                              size_t about, fm_progress progress, fm_dataset *embedded)
 {
     bool *keep = FM_NEW(&job->arena, bool, data->samples);
     if (!keep)
         return FM_ERROR_MEMORY;
     for (size_t sample = 0; sample < data->samples; sample++)
-        keep[sample] = fm_random_below(&job->random, data->samples) < SEEN_SAMPLES;
+        keep[sample] = fm_random_below(&job->random, data->samples) < about;
     fm_dataset some;
     FM_TRY(fm_dataset_subset(data, keep, &job->arena, &some));
     return embed(job, pipeline, &some, progress, embedded);
@@ -139,7 +143,7 @@ static fm_status_t run_fold(training *job, size_t fold, fm_progress progress)
     progress = fm_progress_part(progress, 0.9, 1, "validating");
     FM_TRY(embed(job, pipeline, &data->held_back, fm_progress_step(progress, 0, 2),
                  &templates->unseen));
-    return embed_some(job, pipeline, &data->train, fm_progress_step(progress, 1, 2),
+    return embed_some(job, pipeline, &data->train, SEEN_SAMPLES, fm_progress_step(progress, 1, 2),
                       &templates->seen);
 }
 
@@ -222,7 +226,7 @@ static fm_status_t calibrate(training *job, const fm_dataset *seen, fm_progress 
 {
     fm_model_t *model = job->result;
     if (job->fold_count > 0)
-        return fm_calibration_fit(job->templates, job->fold_count, progress, &model->arena,
+        return fm_calibration_fit(job->templates, job->fold_count, NULL, progress, &model->arena,
                                   &model->calibration);
     if (fm_option_number(job->recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
         fm_warn("the model is not calibrated, as no people could be held back: that takes four "
@@ -234,19 +238,55 @@ static fm_status_t calibrate(training *job, const fm_dataset *seen, fm_progress 
                                 &model->calibration);
 }
 
+/* Replaces the templates of a part of a large training set by those of a greater part. */
+static fm_status_t embed_more(training *job, const fm_pipeline *pipeline, const fm_dataset *data,
+                              fm_progress progress, fm_dataset *seen)
+{
+    if (data->samples <= SEEN_SAMPLES)
+        return FM_OK;
+    return embed_some(job, pipeline, data, ORDINARY_SAMPLES, progress, seen);
+}
+
+/* Without held-back people there is no telling how much degradation is usual. */
+static fm_status_t learn_degradation(training *job, bool refit, fm_dataset *seen,
+                                     fm_progress progress)
+{
+    if (!job->recipe->portraits || job->fold_count == 0)
+        return FM_OK;
+    fm_degradation_fold folds[FM_MOST_DEGRADATION_FOLDS] = {{job->pipeline, seen}};
+    const fm_progress waiting = fm_progress_part(progress, 0, 0, NULL);
+    if (refit)
+        FM_TRY(embed_more(job, job->pipeline, job->data, waiting, seen));
+    size_t count = refit;
+    for (size_t f = 0; f < job->fold_count && count < FM_MOST_DEGRADATION_FOLDS; f++) {
+        fm_calibration_fold *templates = &job->templates[f];
+        FM_TRY(embed_more(job, job->pipelines[f], &job->parts[f].train, waiting, &templates->seen));
+        folds[count++] = (fm_degradation_fold){job->pipelines[f], &templates->seen,
+                                               &templates->unseen, job->parts[f].trains};
+    }
+    if (!refit)
+        *seen = job->templates[0].seen;
+    return fm_fit_degradation(job->recipe->portraits, job->data->samples, folds, count,
+                              job->recipe->options, progress, job->result);
+}
+
 static fm_status_t finish(training *job, bool refit, fm_progress progress)
 {
     fm_pipeline *pipeline = job->pipeline;
     weigh_branches(pipeline, job->weights);
     fm_dataset seen = job->templates[0].seen;
     if (refit)
-        FM_TRY(embed_some(job, pipeline, job->data, fm_progress_step(progress, 0, 2), &seen));
+        FM_TRY(embed_some(job, pipeline, job->data, SEEN_SAMPLES, fm_progress_step(progress, 0, 4),
+                          &seen));
     FM_TRY(find_midpoints(pipeline, &seen));
     FM_TRY(fm_pipeline_seal(pipeline));
     job->result = fm_model_new(pipeline);
     if (!job->result)
         return FM_ERROR_MEMORY;
-    FM_TRY(calibrate(job, &seen, fm_progress_step(progress, 1, 2)));
+    FM_TRY(calibrate(job, &seen, fm_progress_step(progress, 1, 4)));
+    FM_TRY(learn_degradation(job, refit, &seen, fm_progress_part(progress, 0.5, 1, NULL)));
+    FM_TRY(fm_crowding_fit(&seen, fm_pipeline_measure(pipeline), &job->result->arena,
+                           &job->result->crowding));
     FM_TRY(fm_model_describe(job->result));
     return fm_progress_report(progress, 1);
 }
@@ -266,7 +306,7 @@ static fm_status_t run(training *job, fm_progress progress)
         FM_TRY(plan_folds(job, share, refit));
     refit |= job->fold_count == 0;
 
-    const fm_progress fitting = fm_progress_part(progress, 0, 0.95, NULL);
+    const fm_progress fitting = fm_progress_part(progress, 0, 0.85, NULL);
     const size_t fits = job->fold_count + refit;
     for (size_t fold = 0; fold < job->fold_count; fold++)
         FM_TRY(run_fold(job, fold, fm_progress_step(fitting, fold, fits)));
@@ -286,7 +326,7 @@ static fm_status_t run(training *job, fm_progress progress)
                                fm_progress_step(fitting, fits - 1, fits), &job->pipeline));
     else
         job->pipeline = fm_pipeline_retain(job->pipelines[0]);
-    return finish(job, refit, fm_progress_part(progress, 0.95, 1, "calibrating"));
+    return finish(job, refit, fm_progress_part(progress, 0.85, 1, "calibrating"));
 }
 
 fm_status_t fm_train(const fm_recipe *recipe, const fm_dataset *data, fm_progress progress,

@@ -3,6 +3,7 @@
 
 #include "batch/results.h"
 #include "core/parallel.h"
+#include "core/random.h"
 #include "learn/labels.h"
 #include "train/split.h"
 #include "train/train.h"
@@ -10,12 +11,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One block for free(): the features of each view, and then the label. */
+/*
+ * About this many samples keep a portrait: those whose lot is below this over the number of
+ * samples. That bound only falls, so the choice does not depend on how the samples were added.
+ */
+enum { PORTRAITS = 1024 };
+
 typedef struct {
-    char *bytes;
+    char *bytes; /* for free(): the features of each view, and then the label */
     const char *label;
     bool excluded;
+    float lot;             /* from 0 to 1, by a hash of the features */
+    fm_portrait *portrait; /* for free(); or NULL */
 } kept_sample;
+
+static void free_sample(const kept_sample *sample)
+{
+    free(sample->bytes);
+    free(sample->portrait);
+}
+
+static bool wins_portrait(const kept_sample *sample, size_t samples)
+{
+    return sample->lot * (float)samples < PORTRAITS;
+}
 
 struct fm_trainer {
     fm_options_t *options;
@@ -62,7 +81,7 @@ void fm_trainer_destroy(fm_trainer_t *trainer)
     if (!trainer)
         return;
     for (size_t i = 0; i < trainer->sample_count; i++)
-        free(trainer->samples[i].bytes);
+        free_sample(&trainer->samples[i]);
     free(trainer->samples);
     free(trainer->pairs);
     fm_extractor_destroy(trainer->extractor);
@@ -121,26 +140,52 @@ typedef struct {
     const fm_trainer_t *trainer;
     const fm_pictures_t *pictures;
     fm_face_query query;
+    atomic_size_t samples; /* so far */
 } extraction;
+
+static fm_status_t describe_sample(extraction *job, const fm_image_t *image,
+                                   const fm_faces_t *faces, float *values, kept_sample *sample)
+{
+    const fm_trainer_t *trainer = job->trainer;
+    FM_TRY(fm_extractor_describe(trainer->extractor, image, faces, 0, trainer->views, values));
+    for (size_t view = 0; view < trainer->views; view++)
+        fm_table_pack(values + view * trainer->length, trainer->length,
+                      sample->bytes + view * trainer->row_size);
+    sample->lot = fm_random_uniform(&(fm_random){fm_crc32(sample->bytes, trainer->row_size)});
+    return wins_portrait(sample, ++job->samples) ? fm_portrait_take(image, faces, &sample->portrait)
+                                                 : FM_OK;
+}
 
 /* Fills a slot beyond the trainer's samples. */
 static fm_status_t extract_sample(void *context, size_t index, size_t worker,
                                   const fm_image_t *image, fm_result *result)
 {
     (void)worker, (void)result;
-    const extraction *job = context;
+    extraction *job = context;
     const fm_trainer_t *trainer = job->trainer;
     kept_sample *sample = &trainer->samples[trainer->sample_count + index];
     FM_TRY(new_sample(trainer, job->pictures->items[index].label, sample));
     float *values = fm_alloc(trainer->views * trainer->length, sizeof *values);
-    const fm_status_t status =
-        values ? fm_extractor_run(trainer->extractor, image, job->query, trainer->views, values)
+    fm_faces_t *faces = NULL;
+    fm_status_t status =
+        values ? fm_locator_find(&trainer->extractor->locator, image, job->query, &faces)
                : FM_ERROR_MEMORY;
-    for (size_t view = 0; status == FM_OK && view < trainer->views; view++)
-        fm_table_pack(values + view * trainer->length, trainer->length,
-                      sample->bytes + view * trainer->row_size);
+    if (status == FM_OK)
+        status = describe_sample(job, image, faces, values, sample);
+    free(faces);
     free(values);
     return status;
+}
+
+static void drop_spare_portraits(fm_trainer_t *trainer)
+{
+    const size_t count = trainer->sample_count;
+    for (kept_sample *sample = trainer->samples; sample < trainer->samples + count; sample++) {
+        if (!wins_portrait(sample, count)) {
+            free(sample->portrait);
+            sample->portrait = NULL;
+        }
+    }
 }
 
 /* The trainer expects these pictures. */
@@ -149,7 +194,8 @@ static fm_status_t add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pict
 {
     const fm_options_t *options = trainer->options;
     extraction state = {trainer, pictures,
-                        fm_extractor_query(trainer->extractor, FM_FACE_LARGEST, NULL)};
+                        fm_extractor_query(trainer->extractor, FM_FACE_LARGEST, NULL),
+                        trainer->sample_count};
     state.query.central =
         trainer->extractor->locator.input == FM_INPUT_PHOTO &&
         fm_option_choice(options, FM_KEY_DETECT_CHOOSE, FM_WHOLE_MODEL) == FM_CHOOSE_CENTRAL;
@@ -166,9 +212,11 @@ static fm_status_t add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pict
             result->sample = trainer->sample_count;
             trainer->samples[trainer->sample_count++] = slots[i];
         } else {
-            free(slots[i].bytes);
+            free_sample(&slots[i]);
         }
     }
+    if (trainer->sample_count / PORTRAITS > (size_t)(slots - trainer->samples) / PORTRAITS)
+        drop_spare_portraits(trainer);
     return status;
 }
 
@@ -316,6 +364,19 @@ static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena
     return arena->failed ? FM_ERROR_MEMORY : fm_dataset_subset(&all, included, arena, data);
 }
 
+/* For each included sample, its portrait or NULL. NULL if the arena fails. */
+static const fm_portrait **included_portraits(const fm_trainer_t *trainer, fm_arena *arena)
+{
+    const size_t count = trainer->sample_count;
+    const fm_portrait **portraits = FM_NEW(arena, const fm_portrait *, count);
+    for (size_t i = 0, next = 0; portraits && i < count; i++) {
+        const kept_sample *sample = &trainer->samples[i];
+        if (!sample->excluded)
+            portraits[next++] = wins_portrait(sample, count) ? sample->portrait : NULL;
+    }
+    return portraits;
+}
+
 /* The options, as the provenance of this trainer's models gives them. */
 static fm_status_t resolve_options(const fm_trainer_t *trainer, fm_arena *arena, const char **lines)
 {
@@ -354,6 +415,7 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     fm_listener listener = {progress, user, &trainer->cancelled};
     fm_arena scratch = {0};
     fm_recipe recipe = {trainer->options, NULL, trainer->takes_vectors ? NULL : trainer->extractor};
+    recipe.portraits = recipe.extractor ? included_portraits(trainer, &scratch) : NULL;
     forget_idle_reads(trainer);
     fm_dataset data;
     fm_status_t status = included_samples(trainer, &scratch, &data);

@@ -123,7 +123,7 @@ def report_detection(detectors: list[Detector], photos: list[tuple[Picture, Poin
 def report_landmarks(model: facemetric.Model, photos: list[tuple[Picture, Points]]) -> None:
     errors = []
     for photo, points in photos:
-        faces = [face for face in model.detect(photo) if frames(face.box, points)]
+        faces = [face for face in model.detect(photo, quality=False) if frames(face.box, points)]
         if faces:
             distances = np.linalg.norm(five_points(faces[0]) - points, axis=1)
             errors.append(distances / np.linalg.norm(points[1] - points[0]))
@@ -139,7 +139,11 @@ def main() -> None:
     photos = labelled_photos()
     print("| Found | facemetric | OpenCV Haar |\n|---|---|---|")
     report_detection(
-        [lambda picture: [face.box for face in model.detect(picture)], haar_detector()], photos
+        [
+            lambda picture: [face.box for face in model.detect(picture, quality=False)],
+            haar_detector(),
+        ],
+        photos,
     )
     report_landmarks(model, photos)
 

@@ -96,3 +96,41 @@ def test_builtin_model_serves_without_m(cli, photos, tmp_path):
     builtin = cli("info", "--json").last["fingerprint"]
     assert cli("info", tmp_path / "g", "--json").last["model"]["fingerprint"] == builtin
     assert len(cli("detect", first, "--json").last["faces"]) == 1
+
+
+def test_quality_is_shown_and_a_poor_photo_is_doubted(cli, photo_model, photos, tmp_path):
+    clear, gallery = photos / "person01" / "01.pgm", tmp_path / "g"
+    for name in ("1.png", "2.png"):
+        Image.open(clear).point(lambda value: value // 5).save(tmp_path / name)
+    dark = sorted(tmp_path.glob("*.png"))
+    good, poor = cli("detect", "-m", photo_model, clear, dark[0], "--json").objects
+    assert good["faces"][0]["quality"] > 0.5 >= poor["faces"][0]["quality"]
+    assert (good["faces"][0]["flaws"], poor["faces"][0]["flaws"]) == ([], ["too dark"])
+    assert abs(good["faces"][0]["yaw"]) < 30
+    assert abs(good["faces"][0]["roll"]) < 15
+    assert "too dark" in cli("detect", "-m", photo_model, dark[0]).out
+
+    enroll = ("enroll", "-m", photo_model, "-g", gallery, "--name")
+    assert "too dark" in cli(*enroll, "Ada", *dark, "--strict", status=2).errors
+    assert not gallery.exists()
+    assert cli(*enroll, "Ada", clear, *dark).errors.count("a poor photo") == 2
+    assert "looks like 'Ada'" in cli(*enroll, "Bo", clear, "--strict", status=2).errors
+    assert "looks like 'Ada'" in cli(*enroll, "Bo", clear).errors
+
+
+def test_a_result_gives_its_basis_and_one_name_to_one_face(cli, photo_model, photos, tmp_path):
+    portrait, gallery = Image.open(photos / "person01" / "01.pgm"), tmp_path / "g"
+    twins = Image.fromarray(np.hstack([portrait, portrait]))
+    twins.save(tmp_path / "twins.png")
+    cli("enroll", "-m", photo_model, "-g", gallery, photos)
+    match = ("match", "-g", gallery, "--far=0.5", tmp_path / "twins.png")
+    rows = cli(*match, "--json", "--all-faces").objects
+    assert {(row["label"], "rival" in row["basis"]) for row in rows} == {
+        ("person01", False),
+        (None, True),
+    }
+    assert "calibration,gallery" in cli(*match).out
+    assert cli(*match, "--json", "--set=threshold.rule=fixed").last["basis"] == ["calibration"]
+    pair = cli("verify", "-m", photo_model, *[portrait.filename] * 2, "--json").last
+    assert pair["basis"][0] == "calibration"
+    assert 0 < pair["qualities"][0] == pair["qualities"][1] <= 1

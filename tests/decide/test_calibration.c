@@ -13,6 +13,7 @@ static const crowd_kind KINDS[] = {
 
 static fm_arena arena;
 static fm_random generator;
+static fm_search_memo memo;
 
 static void free_arena(void)
 {
@@ -35,7 +36,7 @@ static const fm_calibration *calibrate(fm_calibration_fold fold)
 {
     const fm_calibration *calibration = NULL;
     fm_enter();
-    ASSERT_OK(fm_calibration_fit(&fold, 1, FM_NO_PROGRESS, &arena, &calibration));
+    ASSERT_OK(fm_calibration_fit(&fold, 1, NULL, FM_NO_PROGRESS, &arena, &calibration));
     return calibration;
 }
 
@@ -83,7 +84,7 @@ START_TEST(the_rate_of_a_search_holds_as_the_gallery_grows)
     for (size_t i = 0; i < FM_COUNT_OF(SIZES); i++) {
         const fm_census census = census_of(SIZES[i][0], SIZES[i][1]);
         double threshold = NAN;
-        ASSERT_OK(fm_calibration_search_threshold(calibration, 0.01, &census, &threshold));
+        ASSERT_OK(fm_calibration_search_threshold(calibration, 0.01, &census, &memo, &threshold));
         const double rate = search_rate(KINDS[_i], SIZES[i][0], SIZES[i][1], threshold);
         ck_assert_msg(rate >= 0.003 && rate <= 0.02, "%zu people x %zu: %g", SIZES[i][0],
                       SIZES[i][1], rate);
@@ -174,13 +175,14 @@ START_TEST(a_rate_that_is_too_fine_is_never_promised)
     ck_assert(warned("the finest that it does is used"));
 
     const fm_census census = census_of(10, 1);
-    ASSERT_FAILS(fm_calibration_search_threshold(calibration, 0.01, &census, &searching),
+    ASSERT_FAILS(fm_calibration_search_threshold(calibration, 0.01, &census, &memo, &searching),
                  FM_ERROR_CALIBRATION, "this gallery is");
     const double named = strtod(strstr(fm_last_error(), "gallery is") + 10, NULL);
     ck_assert(named > 5 * finest && named < 11 * finest);
-    ASSERT_OK(fm_calibration_search_threshold(calibration, named, &census, &searching));
+    ASSERT_OK(fm_calibration_search_threshold(calibration, named, &census, &memo, &searching));
     fm_enter();
-    ASSERT_OK(fm_calibration_search_threshold(calibration, FM_DEFAULT_RATE, &census, &searching));
+    ASSERT_OK(
+        fm_calibration_search_threshold(calibration, FM_DEFAULT_RATE, &census, &memo, &searching));
     ck_assert(warned("% of strangers") && searching <= threshold);
 }
 END_TEST
@@ -213,22 +215,36 @@ START_TEST(listed_pairs_alone_calibrate)
 }
 END_TEST
 
+START_TEST(one_picture_a_person_gives_rates_and_keeps_earlier_probabilities)
+{
+    const fm_calibration_fold singles = fold_of(KINDS[0], 300, 1);
+    const fm_calibration *alone = calibrate(singles);
+    ck_assert(warned("no probabilities"));
+    ck_assert_double_nan(fm_calibration_probability(alone, 0));
+    const fm_dataset crowd = draw_crowd(KINDS[0], 5000, 2, &generator, &arena);
+    ck_assert_double_eq_tol(share_within(&crowd, 2, pair_threshold(alone, 0.1)), 0.1, 0.02);
+
+    const fm_calibration *earlier = calibrate(fold_of(KINDS[0], 300, 3)), *later = NULL;
+    ASSERT_OK(fm_calibration_fit(&singles, 1, earlier, FM_NO_PROGRESS, &arena, &later));
+    ck_assert_double_eq_tol(fm_calibration_probability(later, earlier->midpoint), 0.5, 0.1);
+    ck_assert_float_ge(later->copula.within_person, earlier->copula.within_person);
+}
+END_TEST
+
 START_TEST(what_is_missing_is_named)
 {
     const fm_calibration *calibration = NULL;
     fm_calibration_fold fold = fold_of(KINDS[0], 1, 5);
-    ASSERT_FAILS(fm_calibration_fit(&fold, 1, FM_NO_PROGRESS, &arena, &calibration), FM_ERROR_DATA,
-                 "different people");
+    ASSERT_FAILS(fm_calibration_fit(&fold, 1, NULL, FM_NO_PROGRESS, &arena, &calibration),
+                 FM_ERROR_DATA, "different people");
     ASSERT_FAILS(fm_calibration_guess(&fold.unseen, fold.measure, &arena, &calibration),
                  FM_ERROR_DATA, "different people");
     fold = fold_of(KINDS[0], 5, 1);
-    ASSERT_FAILS(fm_calibration_fit(&fold, 1, FM_NO_PROGRESS, &arena, &calibration), FM_ERROR_DATA,
-                 "two or more pictures");
 
     const atomic_bool cancelled = true;
     const fm_progress progress = {&(fm_listener){.cancelled = &cancelled}, "calibrating", 0, 1};
-    ASSERT_FAILS(fm_calibration_fit(&fold, 1, progress, &arena, &calibration), FM_ERROR_CANCELLED,
-                 "calibrating");
+    ASSERT_FAILS(fm_calibration_fit(&fold, 1, NULL, progress, &arena, &calibration),
+                 FM_ERROR_CANCELLED, "calibrating");
 }
 END_TEST
 
@@ -248,9 +264,9 @@ START_TEST(without_a_measured_rate_none_is_promised)
     double threshold = NAN;
     ASSERT_FAILS(fm_calibration_pair_threshold(guess, 0.5, &threshold), FM_ERROR_CALIBRATION,
                  "not calibrated");
-    ASSERT_FAILS(fm_calibration_search_threshold(NULL, FM_DEFAULT_RATE, &census, &threshold),
+    ASSERT_FAILS(fm_calibration_search_threshold(NULL, FM_DEFAULT_RATE, &census, &memo, &threshold),
                  FM_ERROR_CALIBRATION, "closed-set");
-    ASSERT_OK(fm_calibration_search_threshold(NULL, FM_CLOSED_SET, &census, &threshold));
+    ASSERT_OK(fm_calibration_search_threshold(NULL, FM_CLOSED_SET, &census, &memo, &threshold));
     ck_assert(isinf(threshold));
     const double refused[] = {0, -0.5, 1.5, NAN};
     for (size_t i = 0; i < FM_COUNT_OF(refused); i++)
@@ -320,6 +336,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rate_that_is_too_fine_is_never_promised);
     tcase_add_test(tests, the_finest_rate_holds_on_average);
     tcase_add_test(tests, listed_pairs_alone_calibrate);
+    tcase_add_test(tests, one_picture_a_person_gives_rates_and_keeps_earlier_probabilities);
     tcase_add_test(tests, what_is_missing_is_named);
     tcase_add_test(tests, without_a_measured_rate_none_is_promised);
     tcase_add_test(tests, equal_templates_give_a_calibration_that_can_be_stored);

@@ -232,6 +232,17 @@ static fm_model_t *try_decisions(const fm_model_t *model, const fm_image_t *imag
     TRY(fm_model_threshold(SOME(calibrated), LENGTH(0.5), SOME(output.doubles)));
     TRY(fm_model_verify(SOME(calibrated), SOME(image), SOME(image), LENGTH(0.5), SOME(&same), NULL,
                         NULL));
+
+    static const float VALUES[TINY_ROOM] = {1};
+    fm_verdict_t *verdict = NULL;
+    TRY(fm_model_verify_templates(SOME(calibrated), SOME(VALUES), SOME(VALUES), LENGTH(length),
+                                  LENGTH(0.5), NULL, MADE(verdict)));
+    GET(fm_verdict_same(SOME(verdict)));
+    GET_NUMBER(fm_verdict_distance(SOME(verdict)));
+    GET_NUMBER(fm_verdict_threshold(SOME(verdict)));
+    GET_NUMBER(fm_verdict_probability(SOME(verdict)));
+    GET(fm_verdict_basis(SOME(verdict), spoils(FM_OK) ? SIZE_MAX : 0));
+    RUN(fm_verdict_destroy, verdict);
     return calibrated;
 }
 
@@ -254,6 +265,13 @@ static void try_faces(const fm_model_t *model, const fm_image_t *image)
     GET_NUMBER(fm_faces_score(SOME(one), INDEX(1)));
     TRY(fm_faces_box(SOME(one), INDEX(1), SOME(output.floats), ROOM(4)));
     TRY(fm_faces_landmarks(SOME(one), INDEX(1), SOME(output.floats), ROOM(2 * FM_LANDMARK_COUNT)));
+    GET_NUMBER(fm_faces_yaw(SOME(one), INDEX(1)));
+    GET_NUMBER(fm_faces_roll(SOME(one), INDEX(1)));
+    TRY(fm_model_assess(SOME(model), SOME(image), SOME(one), MADE(faces)));
+    GET_NUMBER(fm_faces_quality(SOME(faces), INDEX(1)));
+    faces->faces->flaws = FM_FLAW_DARK;
+    GET(fm_faces_flaw(SOME(faces), INDEX(1), INDEX(1)));
+    fm_faces_destroy(faces);
     fm_faces_destroy(one);
 }
 
@@ -273,6 +291,15 @@ static void try_results(const fm_model_t *model, const fm_pictures_t *pictures)
                             ROOM(fm_model_template_length(model))));
     size_t sample = 0;
     ASSERT_FAILS(fm_results_sample(results, 0, &sample), FM_ERROR_ARGUMENT, "no samples");
+    fm_gallery_t *gallery = NULL;
+    ASSERT_OK(fm_gallery_create(model, NULL, &gallery));
+    TRY(fm_gallery_enroll_result(SOME(gallery), SOME(results), INDEX(1), INDEX(1), SOME("Ada"),
+                                 NULL, NULL));
+    fm_gallery_destroy(gallery);
+    ASSERT_OK(tiny_gallery(TINY_DESCRIPTORS, 0, &gallery));
+    ASSERT_FAILS(fm_gallery_enroll_result(gallery, results, 0, 0, "Ada", NULL, NULL),
+                 FM_ERROR_CONFLICT, "another model");
+    fm_gallery_destroy(gallery);
     fm_results_destroy(results);
 
     fm_trainer_t *trainer = NULL;
@@ -314,6 +341,7 @@ static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)
     GET(fm_matches_identity(SOME(matches)));
     GET(fm_matches_label(SOME(matches), INDEX(count)));
     GET(fm_matches_source(SOME(matches), INDEX(count)));
+    GET(fm_matches_verdict(SOME(matches), INDEX(count)));
     GET_NUMBER(fm_matches_threshold(SOME(matches)));
     GET_NUMBER(fm_matches_distance(SOME(matches), INDEX(count)));
     GET_NUMBER(fm_matches_probability(SOME(matches), INDEX(count)));
@@ -372,6 +400,9 @@ static void try_gallery(const fm_model_t *model, const fm_image_t *image)
     TRY(fm_gallery_enroll_template(SOME(gallery), SOME(VALUES), LENGTH(length), SOME("Bo"), "id"));
     TRY(fm_gallery_match_template(SOME(gallery), SOME(VALUES), LENGTH(length), LENGTH(1),
                                   LENGTH(FM_CLOSED_SET), NULL, MADE(matches)));
+    fm_matches_destroy(matches);
+    TRY(fm_gallery_match_faces(SOME(gallery), SOME(VALUES), 1, LENGTH(length), LENGTH(1),
+                               LENGTH(FM_CLOSED_SET), NULL, MADE(matches)));
     TRY(fm_gallery_threshold(SOME(gallery), LENGTH(0.5), SOME(output.doubles)));
     GET(fm_gallery_person_count(SOME(gallery)));
     GET(fm_gallery_template_count(SOME(gallery)));

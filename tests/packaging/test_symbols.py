@@ -80,7 +80,7 @@ def test_the_binding_has_the_constants_of_the_headers(headers):
     for name in ("DEFAULT_RATE", "CLOSED_SET", "LANDMARK_COUNT"):
         assert getattr(_abi, name) == float(defined[name])
     numbered = dict(re.findall(r"FM_((?:FACE|FOLDER)_\w+) = (\d+)", headers))
-    for name in ("FACE_LARGEST", "FACE_UNAMBIGUOUS", "FOLDER_BY_PERSON"):
+    for name in ("FACE_LARGEST", "FACE_UNAMBIGUOUS", "FACE_ALL", "FOLDER_BY_PERSON"):
         assert getattr(_abi, name) == int(numbered[name])
     parts = (defined[f"VERSION_{part}"] for part in ("MAJOR", "MINOR", "PATCH"))
     assert facemetric.__version__ == ".".join(parts)

@@ -13,7 +13,8 @@
 static const struct {
     const char *name, *settings;
 } KINDS[TINY_KINDS] = {
-    {"rbm", SHARED "features=pixels@face,pixels@mouth\nscales=0.25\nrbm.epochs=2\n"},
+    {"rbm",
+     SHARED "features=pixels@face,pixels@mouth\nscales=0.25\nrbm.epochs=2\ndegraded.copies=13\n"},
     {"linear",
      SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\nvalidation.refit=true\n"},
     {"isa",
@@ -24,8 +25,10 @@ static const struct {
     {"descriptors",
      SHARED "features=lbp@face,hlbp@nose,poem@rect,sift@points,gabor@blocks\nmetric=none\n"
             "reduce.dimensions=1\ncells=1\nblocks=1\npoints=nose_tip\ngabor.bands=1\ngabor.step=8\n"
-            "set.0.illumination=tan-triggs\nmirror=true\nface.align=similarity\nweights=int8\n"},
-    {"photo", SHARED "input=photo\nfeatures=pixels@face\nscales=0.25\nmetric=none\n"},
+            "set.0.illumination=tan-triggs\nmirror=true\nface.align=similarity\nweights=int8\n"
+            "degraded.copies=1\n"},
+    {"photo",
+     SHARED "input=photo\nfeatures=pixels@face\nscales=0.25\nmetric=none\ndegraded.copies=2\n"},
 };
 
 const char *tiny_name(tiny_kind kind)

@@ -21,6 +21,7 @@ from .errors import (
     ClosedError,
     ConflictError,
     DataError,
+    DuplicateError,
     Error,
     FacemetricWarning,
     FileError,
@@ -30,6 +31,7 @@ from .errors import (
     NoFaceError,
     NotEnrolledError,
     OutOfMemoryError,
+    QualityError,
     UnsupportedError,
     VersionError,
 )
@@ -55,6 +57,7 @@ __all__ = [
     "ClosedError",
     "ConflictError",
     "DataError",
+    "DuplicateError",
     "Entry",
     "Error",
     "Extractor",
@@ -75,6 +78,7 @@ __all__ = [
     "Options",
     "OutOfMemoryError",
     "Picture",
+    "QualityError",
     "Roc",
     "RocPoint",
     "Trainer",
@@ -101,6 +105,6 @@ def verify(first: Picture, second: Picture, *, rate: float | None = None) -> Ver
     return _builtin_model().verify(first, second, rate=rate)
 
 
-def detect(picture: Picture, **options: OptionValue) -> list[Face]:
+def detect(picture: Picture, *, quality: bool = True, **options: OptionValue) -> list[Face]:
     """Finds the faces in a photo with the built-in model, largest first."""
-    return _builtin_model().detect(picture, **options)
+    return _builtin_model().detect(picture, quality=quality, **options)

@@ -20,7 +20,7 @@ DEFAULT_RATE = -1.0
 CLOSED_SET = 1.0
 LANDMARK_COUNT = 28
 FOLDER_BY_PERSON = 1
-FACE_LARGEST, FACE_UNAMBIGUOUS = 0, 1
+FACE_LARGEST, FACE_UNAMBIGUOUS, FACE_ALL = 0, 1, 2
 
 SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     # status.h
@@ -52,6 +52,17 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_faces_score": (DOUBLE, [POINTER, SIZE]),
     "fm_faces_box": (STATUS, [POINTER, SIZE, POINTER, SIZE]),
     "fm_faces_landmarks": (STATUS, [POINTER, SIZE, POINTER, SIZE]),
+    "fm_faces_yaw": (DOUBLE, [POINTER, SIZE]),
+    "fm_faces_roll": (DOUBLE, [POINTER, SIZE]),
+    "fm_faces_quality": (DOUBLE, [POINTER, SIZE]),
+    "fm_faces_flaw": (TEXT, [POINTER, SIZE, SIZE]),
+    # verdict.h
+    "fm_verdict_destroy": (None, [POINTER]),
+    "fm_verdict_same": (INT, [POINTER]),
+    "fm_verdict_distance": (DOUBLE, [POINTER]),
+    "fm_verdict_threshold": (DOUBLE, [POINTER]),
+    "fm_verdict_probability": (DOUBLE, [POINTER]),
+    "fm_verdict_basis": (TEXT, [POINTER, SIZE]),
     # pictures.h
     "fm_pictures_create": (STATUS, [POINTER]),
     "fm_pictures_destroy": (None, [POINTER]),
@@ -63,6 +74,8 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_pictures_label": (TEXT, [POINTER, SIZE]),
     # results.h
     "fm_results_destroy": (None, [POINTER]),
+    "fm_results_status": (STATUS, [POINTER, SIZE]),
+    "fm_results_faces": (POINTER, [POINTER, SIZE]),
     "fm_results_template": (STATUS, [POINTER, SIZE, SIZE, POINTER, SIZE]),
     "fm_results_sample": (STATUS, [POINTER, SIZE, POINTER]),
     # extractor.h
@@ -86,7 +99,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_model_info_key": (TEXT, [SIZE]),
     "fm_model_detect": (STATUS, [POINTER, POINTER, POINTER, POINTER]),
     "fm_model_embed": (STATUS, [POINTER, POINTER, POINTER, SIZE]),
-    "fm_model_embed_face": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_model_assess": (STATUS, [POINTER, POINTER, POINTER, POINTER]),
     "fm_model_embed_pictures": (
         STATUS,
         [POINTER, POINTER, INT, POINTER, POINTER, POINTER, POINTER],
@@ -97,7 +110,10 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_model_compare": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER]),
     "fm_model_probability": (DOUBLE, [POINTER, DOUBLE]),
     "fm_model_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),
-    "fm_model_verify": (STATUS, [POINTER, POINTER, POINTER, DOUBLE, POINTER, POINTER, POINTER]),
+    "fm_model_verify_templates": (
+        STATUS,
+        [POINTER, POINTER, POINTER, SIZE, DOUBLE, POINTER, POINTER],
+    ),
     "fm_model_calibrate": (
         STATUS,
         [POINTER, POINTER, SIZE, SIZE, POINTER, POINTER, POINTER, POINTER],
@@ -124,11 +140,16 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_gallery_model": (STATUS, [POINTER, POINTER]),
     "fm_gallery_set_model": (STATUS, [POINTER, POINTER]),
     "fm_gallery_enroll": (STATUS, [POINTER, POINTER, TEXT, TEXT]),
+    "fm_gallery_enroll_result": (STATUS, [POINTER, POINTER, SIZE, SIZE, TEXT, TEXT, POINTER]),
     "fm_gallery_enroll_template": (STATUS, [POINTER, POINTER, SIZE, TEXT, TEXT]),
     "fm_gallery_remove": (STATUS, [POINTER, TEXT]),
     "fm_gallery_remove_source": (STATUS, [POINTER, TEXT, TEXT]),
     "fm_gallery_match": (STATUS, [POINTER, POINTER, SIZE, DOUBLE, POINTER, POINTER]),
     "fm_gallery_match_template": (STATUS, [POINTER, POINTER, SIZE, SIZE, DOUBLE, POINTER, POINTER]),
+    "fm_gallery_match_faces": (
+        STATUS,
+        [POINTER, POINTER, SIZE, SIZE, SIZE, DOUBLE, POINTER, POINTER],
+    ),
     "fm_gallery_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),
     "fm_gallery_person_count": (SIZE, [POINTER]),
     "fm_gallery_template_count": (SIZE, [POINTER]),
@@ -142,6 +163,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_matches_destroy": (None, [POINTER]),
     "fm_matches_identity": (TEXT, [POINTER]),
     "fm_matches_threshold": (DOUBLE, [POINTER]),
+    "fm_matches_verdict": (POINTER, [POINTER, SIZE]),
     "fm_matches_count": (SIZE, [POINTER]),
     "fm_matches_label": (TEXT, [POINTER, SIZE]),
     "fm_matches_source": (TEXT, [POINTER, SIZE]),

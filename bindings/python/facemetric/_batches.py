@@ -28,12 +28,12 @@ class Item(NamedTuple):
     place: int | errors.Error
     results: Owned
 
-    def read(self, function: str, *arguments: object) -> bool:
-        """Calls a function of the results. False where the picture failed, and only warns."""
+    def read(self, function: str, *arguments: object, into: object = None) -> bool:
+        """Calls a function of the results, or of a handle and them. False after a mere warning."""
         if isinstance(self.place, errors.Error):
             return self.fail(self.place)
         try:
-            call(function, self.results, self.place, *arguments)
+            call(function, *([] if into is None else [into]), self.results, self.place, *arguments)
         except errors.Error as error:
             return self.fail(error)
         return True

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import inspect
 import itertools
+import math
 import operator
 import os
 import warnings
@@ -34,6 +35,8 @@ EXCEPTIONS: dict[int, type[errors.Error]] = {
     13: errors.ConflictError,
     14: errors.UnsupportedError,
     15: errors.CancelledError,
+    16: errors.QualityError,
+    17: errors.DuplicateError,
 }
 
 
@@ -44,8 +47,8 @@ class Owned(ctypes.c_void_p):
     That takes no lock, and so leaves none behind in a forked child.
     """
 
-    def __init__(self, destructor: str) -> None:
-        super().__init__()
+    def __init__(self, destructor: str, address: int | None = None) -> None:
+        super().__init__(address)
         self._destroy = _abi.function(destructor)
 
     def __del__(self) -> None:
@@ -132,6 +135,11 @@ def invoke(name: str, *arguments: object) -> Any:
     return _abi.function(name)(
         *[each._pointer() if isinstance(each, Handle) else each for each in arguments]
     )
+
+
+def known(value: float) -> float | None:
+    """None for the library's NaN."""
+    return None if math.isnan(value) else value
 
 
 def attempt(name: str, *arguments: object) -> Outcome:

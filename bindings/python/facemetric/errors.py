@@ -49,6 +49,14 @@ class AmbiguousFaceError(Error, ValueError):
     """The picture shows several faces of about one size."""
 
 
+class QualityError(Error, ValueError):
+    """Under `enroll_checks="refuse"`: the photo is poor."""
+
+
+class DuplicateError(Error, ValueError):
+    """Under `enroll_checks="refuse"`: the face is enrolled under another name."""
+
+
 class DataError(Error, ValueError):
     """The samples or scores are not enough to learn or measure from."""
 

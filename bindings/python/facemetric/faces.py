@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from . import _abi, _arrays
 from ._arrays import Buffer
-from ._calls import call, invoke
+from ._calls import call, invoke, known, texts
 from .image import landmark_names
 
 
@@ -17,12 +17,28 @@ class Box(NamedTuple):
     height: float
 
 
-class Face(NamedTuple):
-    """A face. `score` is higher where the detector is surer, and is not a probability."""
-
+class _Detection(NamedTuple):
     box: Box
     score: float
     landmarks: dict[str, tuple[float, float]]
+
+
+class Face(_Detection):
+    """A face. It unpacks as `box, score, landmarks`; the score is higher where the finder is surer.
+
+    `quality` runs from 0 to 1, and is None where it was not measured. `flaws` says what to do
+    better, such as "too dark". `yaw` is positive where the nose points to the picture's right and
+    `roll` is clockwise, both in degrees.
+    """
+
+    quality: float | None = None
+    flaws: tuple[str, ...] = ()
+    yaw: float = 0
+    roll: float = 0
+
+    def __repr__(self) -> str:
+        more = "".join(f", {name}={value!r}" for name, value in vars(self).items())
+        return f"{super().__repr__()[:-1]}{more})"
 
 
 def _read_face(faces: object, index: int) -> Face:
@@ -32,7 +48,12 @@ def _read_face(faces: object, index: int) -> Face:
     call("fm_faces_landmarks", faces, index, points, len(points))
     places = zip(points.values[0::2], points.values[1::2], strict=True)
     landmarks = dict(zip(landmark_names(), places, strict=True))
-    return Face(Box(*box.values), invoke("fm_faces_score", faces, index), landmarks)
+    face = Face(Box(*box.values), invoke("fm_faces_score", faces, index), landmarks)
+    face.quality = known(invoke("fm_faces_quality", faces, index))
+    face.flaws = tuple(texts("fm_faces_flaw", faces, index))
+    face.yaw = invoke("fm_faces_yaw", faces, index)
+    face.roll = invoke("fm_faces_roll", faces, index)
+    return face
 
 
 def read_faces(faces: object) -> list[Face]:

@@ -1,5 +1,6 @@
 """Enrolled people: labelled templates, and the model that made them."""
 
+import ctypes
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,7 +33,10 @@ class Gallery(Handle):
     _destructor = "fm_gallery_destroy"
 
     def __init__(self, model: Model, **options: OptionValue) -> None:
-        """Makes an empty gallery, which keeps its model alive. Options: `limit_*`."""
+        """Makes an empty gallery, which keeps its model alive.
+
+        Options: `limit_*`, and `enroll_checks`, which holds for this object and is not saved.
+        """
         self._start(None, options, "fm_gallery_create", as_model(model))
 
     def _start(
@@ -45,7 +49,7 @@ class Gallery(Handle):
 
     @classmethod
     def load(cls, path: FilePath, **options: OptionValue) -> "Gallery":
-        """Reads a gallery file. Options: `limit_*`."""
+        """Reads a gallery file. Options: those of a new gallery."""
         return cls.__new__(cls)._start(path, options, "fm_gallery_load", encode_path(path))
 
     @classmethod
@@ -59,7 +63,7 @@ class Gallery(Handle):
         """Reads a gallery file for update, and holds its lock until close().
 
         Where there is no file yet, the gallery starts empty with `model`.
-        Options: `limit_*` and `gallery_*`.
+        Options: those of a new gallery, and `gallery_*`.
         """
         source = encode_path(path), None if model is None else as_model(model)
         return cls.__new__(cls)._start(path, options, "fm_gallery_open", *source)
@@ -84,33 +88,39 @@ class Gallery(Handle):
     @property
     def model(self) -> Model:
         """The gallery's model. Only a recalibrated copy of it can be assigned."""
-        return Model._blank(self._limits)._create("fm_gallery_model", self)
+        limits = {key: value for key, value in self._limits.items() if key.startswith("limit")}
+        return Model._blank(limits)._create("fm_gallery_model", self)
 
     @model.setter
     def model(self, model: Model) -> None:
         call("fm_gallery_set_model", self, as_model(model))
 
     def enroll(self, picture: Picture, label: Label, source: str | None = None) -> None:
-        """Enrols a picture. `source` names the template, by default with the picture's path."""
+        """Enrols a picture. `source` names the template, by default with the picture's path.
+
+        It warns of a poor photo, and of a face that is enrolled under another name.
+        """
         source = path_of(picture) if source is None else source
         call("fm_gallery_enroll", self, as_image(picture), encode(label), encode(source))
 
     def enroll_folder(
         self, folder: FilePath, *, on_error: OnError = "raise", **options: OptionValue
     ) -> None:
-        """Enrols a folder of PERSON/PHOTO. Options: `threads`, `limit_*`, `image_*`, `detect_*`.
+        """Enrols a folder of PERSON/PHOTO, with the checks of enroll().
 
         With `on_error="warn"`, a photo that fails gets a warning. After an exception some of the
         photos have been enrolled; to enrol them again changes nothing.
+        Options: `threads`, `enroll_checks`, `limit_*`, `image_*` and `detect_*`.
         """
         photos, labels = labelled_photos(folder)
-        embedded = self.model._embed_each(photos, _abi.FACE_UNAMBIGUOUS, on_error, options)
-        for (item, template), label in zip(embedded, labels, strict=True):
-            if template is not None:
-                self.enroll_template(template.values, label, item.name)
+        with applied(options) as settings:
+            embedded = self.model._embed_each(photos, _abi.FACE_UNAMBIGUOUS, on_error, settings)
+            for item, label in zip(embedded, labels, strict=True):
+                names = encode(label), encode(item.name)
+                item.read("fm_gallery_enroll_result", 0, *names, settings, into=self)
 
     def enroll_template(self, template: Vector, label: Label, source: str | None = None) -> None:
-        """Enrols a template that the gallery's model made."""
+        """Enrols a template that the gallery's model made, without the checks of enroll()."""
         values = _arrays.vector(template)
         call("fm_gallery_enroll_template", self, values, len(values), encode(label), encode(source))
 
@@ -131,7 +141,8 @@ class Gallery(Handle):
         """Asks who is in a picture, and lists the `top` nearest people.
 
         `rate` is the share of searches for a stranger to accept; None asks for the default, and
-        CLOSED_SET always names the nearest person. Options: `search_*` and `detect_*`.
+        CLOSED_SET always names the nearest person. Options: `search_*`, `detect_*` and
+        `threshold_rule`.
         """
         with applied(options) as settings:
             return self._search("fm_gallery_match", [as_image(picture)], top, rate, settings)
@@ -146,6 +157,24 @@ class Gallery(Handle):
             probe = [values, len(values)]
             return self._search("fm_gallery_match_template", probe, top, rate, settings)
 
+    @_calls.takes_rate
+    def match_faces(
+        self, picture: Picture, *, top: int = 5, rate: float | None = None, **options: OptionValue
+    ) -> list[Matches]:
+        """As match(), for each face of a photo, largest first. A name goes to one face only."""
+        model, templates = self.model, Buffer(_arrays.FLOAT)
+        with applied(options) as settings:
+            faces = model._embed_all(picture, settings)
+            for _, template in faces:
+                templates.values += template.values
+            handles = (ctypes.c_void_p * len(faces))()
+            probes = templates, len(faces), model.template_length
+            asked = _calls.size(top, "top"), _calls.rate_argument(rate), settings
+            outcome = _calls.attempt("fm_gallery_match_faces", self, *probes, *asked, handles)
+            results = [Owned("fm_matches_destroy", address) for address in handles]
+            outcome.check()
+        return [read_matches(each, face) for each, (face, _) in zip(results, faces, strict=True)]
+
     def _search(
         self, name: str, probe: list[object], top: int, rate: float | None, options: Options | None
     ) -> Matches:
@@ -154,7 +183,7 @@ class Gallery(Handle):
 
     @_calls.takes_rate
     def threshold(self, rate: float | None = None) -> float:
-        """The threshold that a search would use now, for an index of your own."""
+        """The threshold that a search would start from now. None accepts a greater distance."""
         return _calls.number("fm_gallery_threshold", self, _calls.rate_argument(rate))
 
     def __len__(self) -> int:

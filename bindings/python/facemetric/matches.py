@@ -1,21 +1,25 @@
 """The results of verifying a pair and of searching a gallery."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ._calls import Owned, decode, invoke, text, texts
+from ._calls import Owned, decode, invoke, known, text, texts
 from .faces import Face, read_faces
 
 
 @dataclass(frozen=True)
 class Verification:
-    """Whether two pictures show one person; true in an `if` when they do."""
+    """Whether two pictures show one person; true in an `if` when they do.
+
+    `basis` says what the threshold rests on: "calibration" or "guess", and "quality" where it was
+    lowered because both faces are degraded alike.
+    """
 
     same: bool
     distance: float
     threshold: float
     probability: float | None
+    basis: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.same
@@ -35,7 +39,8 @@ class Matches:
     """Who is in a picture; true in an `if` when somebody was recognised.
 
     `identity` is None for "unknown". `candidates` come nearest first. Of `faces` the first was
-    matched; the list is empty where no detector ran.
+    matched; the list is empty where no detector ran. `basis` is that of a Verification, with
+    "gallery" where the gallery's people were consulted and "rival" where another face got the name.
     """
 
     identity: str | None
@@ -43,14 +48,21 @@ class Matches:
     candidates: list[Candidate]
     faces: list[Face]
     warnings: list[str]
+    basis: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.identity is not None
 
 
-def known(probability: float) -> float | None:
-    """None for the NaN of a model without calibration."""
-    return None if math.isnan(probability) else probability
+def read_verdict(verdict: Owned) -> Verification:
+    """Copies an fm_verdict_t."""
+    return Verification(
+        bool(invoke("fm_verdict_same", verdict)),
+        invoke("fm_verdict_distance", verdict),
+        invoke("fm_verdict_threshold", verdict),
+        known(invoke("fm_verdict_probability", verdict)),
+        tuple(texts("fm_verdict_basis", verdict)),
+    )
 
 
 def _read_candidate(matches: Owned, rank: int) -> Candidate:
@@ -62,13 +74,14 @@ def _read_candidate(matches: Owned, rank: int) -> Candidate:
     )
 
 
-def read_matches(matches: Owned) -> Matches:
-    """Copies an fm_matches_t."""
+def read_matches(matches: Owned, face: Face | None = None) -> Matches:
+    """Copies an fm_matches_t. `face` is the one whose template was searched for."""
     identity = invoke("fm_matches_identity", matches)
     return Matches(
         None if identity is None else decode(identity),
         invoke("fm_matches_threshold", matches),
         [_read_candidate(matches, rank) for rank in range(invoke("fm_matches_count", matches))],
-        read_faces(invoke("fm_matches_faces", matches)),
+        [face] if face else read_faces(invoke("fm_matches_faces", matches)),
         list(texts("fm_matches_warning", matches)),
+        tuple(texts("fm_verdict_basis", invoke("fm_matches_verdict", matches, 0))),
     )

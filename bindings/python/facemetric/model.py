@@ -5,16 +5,16 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import _abi, _arrays, _batches, _calls
+from . import _abi, _arrays, _batches, _calls, errors
 from ._arrays import Array, Buffer, Matrix, Vector
 from ._batches import Item, OnError
-from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, call, invoke
+from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, call, invoke, known
 from ._progress import Progress, run_with_progress
 from .extractor import Extractor
 from .faces import Face, read_faces
-from .image import Bytes, Image, Picture, as_image
-from .matches import Verification, known
-from .options import OptionValue, applied
+from .image import Bytes, Picture, as_image
+from .matches import Verification, read_verdict
+from .options import Options, OptionValue, applied
 
 _MOST_THREADS = 256
 
@@ -86,24 +86,33 @@ class Model(Handle):
         """The model's own extractor. A model for vectors has none."""
         return Extractor.__new__(Extractor)._create("fm_model_extractor", self)
 
-    def _detect(self, picture: Picture, options: Mapping[str, OptionValue]) -> tuple[Image, Owned]:
+    def detect(
+        self, picture: Picture, *, quality: bool = True, **options: OptionValue
+    ) -> list[Face]:
+        """The faces in a picture, largest first; perhaps none. Options: `detect_*`.
+
+        A face's quality takes as long as its template; `quality=False` leaves it out.
+        """
         image = as_image(picture)
         with applied(options) as settings:
-            return image, _calls.create(
-                "fm_faces_destroy", "fm_model_detect", self, image, settings
-            )
-
-    def detect(self, picture: Picture, **options: OptionValue) -> list[Face]:
-        """The faces in a picture, largest first; perhaps none. Options: `detect_*`."""
-        return read_faces(self._detect(picture, options)[1])
+            found = _calls.create("fm_faces_destroy", "fm_model_detect", self, image, settings)
+        if quality:
+            found = _calls.create("fm_faces_destroy", "fm_model_assess", self, image, found)
+        return read_faces(found)
 
     def embed_faces(self, picture: Picture, **options: OptionValue) -> list[tuple[Face, Array]]:
-        """As detect(), with each face's template."""
-        image, found = self._detect(picture, options)
-        faces = [(face, self._new_template()) for face in read_faces(found)]
+        """Each face of a photo, or the one that is marked, with its template."""
+        with applied(options) as settings:
+            return [(face, values.vector()) for face, values in self._embed_all(picture, settings)]
+
+    def _embed_all(self, picture: Picture, options: Options | None) -> list[tuple[Face, Buffer]]:
+        [item] = self._embed_each([picture], _abi.FACE_ALL, "raise", options)
+        item.read("fm_results_status")
+        found = read_faces(invoke("fm_results_faces", item.results, item.place))
+        faces = [(face, self._new_template()) for face in found]
         for index, (_, template) in enumerate(faces):
-            call("fm_model_embed_face", self, image, found, index, template, len(template))
-        return [(face, template.vector()) for face, template in faces]
+            item.read("fm_results_template", index, template, len(template))
+        return faces
 
     def _new_template(self) -> Buffer:
         return Buffer.zeros(_arrays.FLOAT, self.template_length)
@@ -127,31 +136,23 @@ class Model(Handle):
         With `on_error="warn"`, a picture that fails gets a warning and a row of NaN.
         Options: `limit_*`, `image_*` and `detect_*`.
         """
-        missing = Buffer(_arrays.FLOAT, [math.nan] * self.template_length)
-        templates = Buffer(_arrays.FLOAT)
+        template, templates = self._new_template(), Buffer(_arrays.FLOAT)
+        missing = Buffer(_arrays.FLOAT, [math.nan] * len(template))
         if _calls.size(threads, "threads"):
             options["threads"] = min(threads, _MOST_THREADS)
-        for _, template in self._embed_each(pictures, _abi.FACE_LARGEST, on_error, options):
-            templates.values += (missing if template is None else template).values
+        with applied(options) as settings:
+            for item in self._embed_each(pictures, _abi.FACE_LARGEST, on_error, settings):
+                embedded = item.read("fm_results_template", 0, template, len(template))
+                templates.values += (template if embedded else missing).values
         return templates.matrix(self.template_length)
 
     def _embed_each(
-        self,
-        pictures: Iterable[Picture],
-        choice: int,
-        on_error: OnError,
-        options: Mapping[str, OptionValue],
-    ) -> Iterator[tuple[Item, Buffer | None]]:
-        """Each picture with its template, in one buffer that the next picture overwrites."""
-        template = self._new_template()
-        with applied(options) as settings:
+        self, pictures: Iterable[Picture], choice: int, on_error: OnError, options: Options | None
+    ) -> Iterator[Item]:
+        def work(listed: Owned, *rest: object) -> Outcome:
+            return attempt("fm_model_embed_pictures", self, listed, choice, options, *rest)
 
-            def work(listed: Owned, *rest: object) -> Outcome:
-                return attempt("fm_model_embed_pictures", self, listed, choice, settings, *rest)
-
-            for item in _batches.each(pictures, None, on_error, settings, work):
-                embedded = item.read("fm_results_template", 0, template, len(template))
-                yield item, template if embedded else None
+        return _batches.each(pictures, None, on_error, options, work)
 
     def embed_vectors(self, vectors: Matrix) -> Array:
         """A template for each row of feature vectors."""
@@ -177,9 +178,7 @@ class Model(Handle):
 
     def compare(self, first: Vector, second: Vector) -> float:
         """The distance between two templates. Lower is more alike."""
-        one, other = _arrays.vector(first), _arrays.vector(second)
-        _arrays.same_count(**{"values in one template": len(one), "in the other": len(other)})
-        return _calls.number("fm_model_compare", self, one, other, len(one))
+        return _calls.number("fm_model_compare", self, *_pair(first, second))
 
     def probability(self, distance: float) -> float | None:
         """That a pair at this distance shows one person, at even odds; None if uncalibrated."""
@@ -187,18 +186,32 @@ class Model(Handle):
 
     @_calls.takes_rate
     def threshold(self, rate: float | None = None) -> float:
-        """The greatest distance at which a pair is accepted."""
+        """The greatest distance at which a pair of ordinary faces is accepted."""
         return _calls.number("fm_model_threshold", self, _calls.rate_argument(rate))
 
     @_calls.takes_rate
-    def verify(self, first: Picture, second: Picture, *, rate: float | None = None) -> Verification:
-        """Decides whether two pictures show one person."""
-        same, distance, threshold = ctypes.c_int(), ctypes.c_double(), ctypes.c_double()
-        pair = as_image(first), as_image(second)
-        results = ctypes.byref(same), ctypes.byref(distance), ctypes.byref(threshold)
-        call("fm_model_verify", self, *pair, _calls.rate_argument(rate), *results)
-        probability = self.probability(distance.value)
-        return Verification(bool(same.value), distance.value, threshold.value, probability)
+    def verify(
+        self, first: Picture, second: Picture, *, rate: float | None = None, **options: OptionValue
+    ) -> Verification:
+        """Decides whether two pictures show one person. Option: `threshold_rule`."""
+        templates = []
+        for place, image in ("first", as_image(first)), ("second", as_image(second)):
+            try:
+                templates.append(self.embed(image))
+            except errors.Error as error:
+                raise type(error)(f"the {place} picture: {error}") from None
+        return self.verify_templates(templates[0], templates[1], rate=rate, **options)
+
+    @_calls.takes_rate
+    def verify_templates(
+        self, first: Vector, second: Vector, *, rate: float | None = None, **options: OptionValue
+    ) -> Verification:
+        """As verify(), for two of the model's templates."""
+        with applied(options) as settings:
+            asked = self, *_pair(first, second), _calls.rate_argument(rate), settings
+            return read_verdict(
+                _calls.create("fm_verdict_destroy", "fm_model_verify_templates", *asked)
+            )
 
     def calibrate(
         self, templates: Matrix, labels: Iterable[Label], *, progress: Progress = None
@@ -217,6 +230,12 @@ class Model(Handle):
 
         run_with_progress(work, progress)
         return model
+
+
+def _pair(first: Vector, second: Vector) -> tuple[Buffer, Buffer, int]:
+    one, other = _arrays.vector(first), _arrays.vector(second)
+    _arrays.same_count(**{"values in one template": len(one), "in the other": len(other)})
+    return one, other, len(one)
 
 
 def as_model(model: Model) -> Model:

@@ -4,6 +4,7 @@
 #include "support/json.h"
 #include "work/canvas.h"
 #include "work/data.h"
+#include "work/evidence.h"
 #include "work/pictures.h"
 
 #include <math.h>
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     face *faces;
     size_t count;
+    const fm_faces_t *whole; /* at the full size */
 } detection;
 
 static void draw_face(canvas *picture, const face *found)
@@ -52,7 +54,7 @@ static detection copy_faces(outcome result, arena *memory)
 {
     const fm_faces_t *faces = fm_results_faces(result.results, result.index);
     const detection found = {arena_array(memory, fm_faces_count(faces), sizeof(face)),
-                             fm_faces_count(faces)};
+                             fm_faces_count(faces), faces};
     for (size_t i = 0; i < found.count; i++) {
         found.faces[i].score = fm_faces_score(faces, i);
         box_of(result, i, found.faces[i].box);
@@ -71,6 +73,7 @@ static void print_json(const sample *item, const detection *found)
         json_open(NULL, '{');
         json_pixels("box", next->box, BOX_VALUES);
         json_number("score", next->score);
+        json_quality(found->whole, (size_t)(next - found->faces));
         json_open("landmarks", '{');
         for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
             json_pixels(fm_landmark_name(i), next->points + 2 * i, 2);
@@ -90,8 +93,12 @@ static void print_rows(const detection_job *job, const sample *item, const detec
     }
     for (const face *next = found->faces; next < found->faces + found->count; next++) {
         put_plain(stdout, item->name, job->name_width);
-        printf("  %6.0f %6.0f %6.0f %6.0f %7.2f\n", next->box[0], next->box[1], next->box[2],
-               next->box[3], next->score);
+        const size_t index = (size_t)(next - found->faces);
+        printf("  %6.0f %6.0f %6.0f %6.0f %7.2f %7.2f%s", next->box[0], next->box[1], next->box[2],
+               next->box[3], next->score, fm_faces_quality(found->whole, index),
+               fm_faces_flaw(found->whole, index, 0) ? "  " : "");
+        print_flaws(found->whole, index);
+        putchar('\n');
     }
 }
 
@@ -168,7 +175,7 @@ bool command_detect(session *run)
         TRY(name_drawings(&job, given(run, FLAG_DRAW)));
     job.name_width = name_width(&job.samples);
     if (!run->json)
-        printf("%-*s  %6s %6s %6s %6s %7s\n", (int)job.name_width, "file", "x", "y", "width",
-               "height", "score");
+        printf("%-*s  %6s %6s %6s %6s %7s %7s\n", (int)job.name_width, "file", "x", "y", "width",
+               "height", "score", "quality");
     return work_on_pictures(run, &job.samples, (picture_work){detect, report}, &job);
 }

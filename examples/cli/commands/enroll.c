@@ -69,23 +69,82 @@ static bool choose_model(session *run)
                 path, given(run, FLAG_MODEL));
 }
 
+/* A sample that is ready to be enrolled has `face_template` or, if it is a picture, `found`. */
+typedef struct {
+    outcome result;
+    bool found;
+    const float *face_template;
+} entrant;
+
+typedef struct {
+    session *run;
+    entrant *next;
+} preparation;
+
+static fm_status_t embed_pictures(void *context, const fm_pictures_t *pictures,
+                                  fm_progress_fn progress, void *user, fm_results_t **results)
+{
+    const session *run = ((const preparation *)context)->run;
+    return fm_model_embed_pictures(run->model, pictures, FM_FACE_UNAMBIGUOUS, run->options,
+                                   progress, user, results);
+}
+
+static bool prepare(void *context, const sample *item, outcome result)
+{
+    preparation *job = context;
+    entrant *next = job->next++;
+    *next = (entrant){result, !item->vector && succeeded(job->run, item, result)};
+    if (item->vector) {
+        const embedded row = embed_vector(job->run, item, job->run->memory);
+        next->face_template = row.count ? row.templates : NULL;
+    }
+    return true;
+}
+
+static void enroll(session *run, const sample *item, entrant ready)
+{
+    if (!ready.found && !ready.face_template)
+        return;
+    const fm_status_t status =
+        ready.found
+            ? fm_gallery_enroll_result(run->gallery, ready.result.results, ready.result.index, 0,
+                                       item->label, item->name, run->options)
+            : fm_gallery_enroll_template(run->gallery, ready.face_template,
+                                         fm_model_template_length(run->model), item->label,
+                                         item->name);
+    warn_for_file();
+    if (status != FM_OK)
+        report_failure(run, item, fm_last_error());
+}
+
+/* `before` receives the number of templates that the gallery had once it was locked. */
+static bool enroll_all(session *run, const sample_list *samples, size_t *before)
+{
+    entrant *entrants = arena_array(run->memory, samples->count, sizeof *entrants);
+    const bool ready = work_on_pictures(run, samples, (picture_work){embed_pictures, prepare, true},
+                                        &(preparation){run, entrants}) &&
+                       lock_gallery(run);
+    *before = fm_gallery_template_count(run->gallery);
+    for (size_t i = 0; ready && i < samples->count; i++) {
+        progress_show(NULL, "enrolling", (double)i / (double)samples->count);
+        enroll(run, &samples->items[i], entrants[i]);
+    }
+    progress_clear();
+    for (size_t i = 0; i < samples->count; i++)
+        if (entrants[i].result.index == 0)
+            fm_results_destroy((fm_results_t *)entrants[i].result.results);
+    return ready;
+}
+
 bool command_enroll(session *run)
 {
     const char *path = given(run, FLAG_GALLERY);
     TRY(require_flag(&run->given, FLAG_GALLERY) && check_writable(run->memory, path));
+    if (given(run, FLAG_STRICT))
+        TRY(check(fm_options_set(run->options, "enroll.checks", "refuse")));
     sample_list samples = {0};
-    TRY(load_samples(run, &samples) && choose_model(run));
-    const float **templates = embed_all(run, &samples, FM_FACE_UNAMBIGUOUS, run->memory);
-
-    TRY(templates && lock_gallery(run));
-    const size_t before = fm_gallery_template_count(run->gallery);
-    const size_t length = fm_model_template_length(run->model);
-    for (size_t i = 0; i < samples.count; i++) {
-        const sample *item = &samples.items[i];
-        if (templates[i] && fm_gallery_enroll_template(run->gallery, templates[i], length,
-                                                       item->label, item->name) != FM_OK)
-            report_failure(run, item, fm_last_error());
-    }
+    size_t before = 0;
+    TRY(load_samples(run, &samples) && choose_model(run) && enroll_all(run, &samples, &before));
     const size_t added = fm_gallery_template_count(run->gallery) - before;
     if (added == 0 && !path_exists(path))
         return FAIL("nobody was enrolled, so '%s' was not created", path);

@@ -4,11 +4,12 @@
 #include "support/json.h"
 #include "work/data.h"
 #include "work/embedding.h"
+#include "work/evidence.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { LABEL_COLUMN = 18 };
+enum { LABEL_COLUMN = 18, BASIS_COLUMN = 27 };
 
 typedef struct {
     session *run;
@@ -18,7 +19,8 @@ typedef struct {
     bool headed; /* the table's header has been printed */
 } search;
 
-static void print_json(const sample *item, const float *box, const fm_matches_t *matches)
+static void print_json(const sample *item, const float *box, const fm_faces_t *faces, size_t face,
+                       const fm_matches_t *matches)
 {
     json_open_sample(item);
     json_text("label", fm_matches_identity(matches));
@@ -33,7 +35,9 @@ static void print_json(const sample *item, const float *box, const fm_matches_t 
     }
     json_close(']');
     json_number("threshold", fm_matches_threshold(matches));
+    json_basis(fm_matches_verdict(matches, 0));
     json_pixels("box", box, BOX_VALUES);
+    json_quality(faces, face);
     json_close('}');
 }
 
@@ -61,7 +65,8 @@ static void print_rows(search *query, const sample *item, const float *box,
     progress_clear();
     if (!query->headed) {
         print_cells(query, "file", "person", "nearest");
-        printf("  distance  probability  threshold%s\n", box ? "  box" : "");
+        printf("  distance  probability  threshold  %-*s%s\n", box ? BASIS_COLUMN : 0, "basis",
+               box ? "  box" : "");
         query->headed = true;
     }
     const char *answer = fm_matches_identity(matches) ? fm_matches_identity(matches) : "(unknown)";
@@ -70,8 +75,11 @@ static void print_rows(search *query, const sample *item, const float *box,
         print_cells(query, rank ? "" : item->name, rank ? "" : answer, nearest ? nearest : "-");
         print_figure((int)strlen("distance"), fm_matches_distance(matches, rank));
         print_figure((int)strlen("probability"), fm_matches_probability(matches, rank));
-        if (rank == 0)
+        if (rank == 0) {
             print_figure((int)strlen("threshold"), fm_matches_threshold(matches));
+            printf("  ");
+            print_basis(fm_matches_verdict(matches, 0), box ? BASIS_COLUMN : 0);
+        }
         if (rank == 0 && box) {
             printf("  ");
             print_box(box);
@@ -84,19 +92,21 @@ static bool match_faces(void *context, const sample *item, const embedded *faces
 {
     search *query = context;
     const session *run = query->run;
-    const size_t length = fm_model_template_length(run->model);
-    for (size_t i = 0; i < faces->count; i++) {
+    arena scratch = {0};
+    fm_matches_t **matches = arena_array(&scratch, faces->count, sizeof(fm_matches_t *));
+    const bool matched = check(fm_gallery_match_faces(
+        run->gallery, faces->templates, faces->count, fm_model_template_length(run->model),
+        query->top, query->rate, run->options, matches));
+    for (size_t i = 0; matched && i < faces->count; i++) {
         const float *box = faces->boxes ? faces->boxes + i * BOX_VALUES : NULL;
-        fm_matches_t *matches = NULL;
-        TRY(check(fm_gallery_match_template(run->gallery, faces->templates + i * length, length,
-                                            query->top, query->rate, run->options, &matches)));
         if (run->json)
-            print_json(item, box, matches);
+            print_json(item, box, faces->faces, i, matches[i]);
         else
-            print_rows(query, item, box, matches);
-        fm_matches_destroy(matches);
+            print_rows(query, item, box, matches[i]);
+        fm_matches_destroy(matches[i]);
     }
-    return true;
+    arena_free(&scratch);
+    return matched;
 }
 
 bool command_match(session *run)

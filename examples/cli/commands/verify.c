@@ -4,6 +4,7 @@
 #include "support/json.h"
 #include "work/data.h"
 #include "work/embedding.h"
+#include "work/evidence.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,12 +14,8 @@ typedef struct {
     float *templates;
     float boxes[2][BOX_VALUES];
     bool detected[2];
+    double qualities[2];
 } two_faces;
-
-typedef struct {
-    bool same;
-    double distance, probability, threshold;
-} verdict;
 
 static bool keep_face(void *context, const sample *item, const embedded *faces)
 {
@@ -30,17 +27,20 @@ static bool keep_face(void *context, const sample *item, const embedded *faces)
            pair->length * sizeof(float));
     if (faces->boxes)
         memcpy(pair->boxes[pair->count], faces->boxes, sizeof *pair->boxes);
+    pair->qualities[pair->count] = fm_faces_quality(faces->faces, 0);
     pair->detected[pair->count++] = faces->boxes != NULL;
     return true;
 }
 
-static void print_json(const sample_list *samples, const two_faces *pair, verdict answer)
+static void print_json(const sample_list *samples, const two_faces *pair,
+                       const fm_verdict_t *answer)
 {
     json_open(NULL, '{');
-    json_flag("same", answer.same);
-    json_number("probability", answer.probability);
-    json_number("distance", answer.distance);
-    json_number("threshold", answer.threshold);
+    json_flag("same", fm_verdict_same(answer));
+    json_number("probability", fm_verdict_probability(answer));
+    json_number("distance", fm_verdict_distance(answer));
+    json_number("threshold", fm_verdict_threshold(answer));
+    json_basis(answer);
     json_open("files", '[');
     for (size_t i = 0; i < 2; i++)
         json_text(NULL, samples->items[i].file);
@@ -49,15 +49,24 @@ static void print_json(const sample_list *samples, const two_faces *pair, verdic
     for (size_t i = 0; i < 2; i++)
         json_pixels(NULL, pair->detected[i] ? pair->boxes[i] : NULL, BOX_VALUES);
     json_close(']');
+    json_open("qualities", '[');
+    for (size_t i = 0; i < 2; i++)
+        json_number(NULL, pair->qualities[i]);
+    json_close(']');
     json_close('}');
 }
 
-static void print_table(const sample_list *samples, const two_faces *pair, verdict answer)
+static void print_table(const sample_list *samples, const two_faces *pair,
+                        const fm_verdict_t *answer)
 {
-    printf("result       %s\n", answer.same ? "same" : "different");
-    if (!isnan(answer.probability))
-        printf("probability  %.4f\n", answer.probability);
-    printf("distance     %.4f\nthreshold    %.4f\n", answer.distance, answer.threshold);
+    printf("result       %s\n", fm_verdict_same(answer) ? "same" : "different");
+    if (!isnan(fm_verdict_probability(answer)))
+        printf("probability  %.4f\n", fm_verdict_probability(answer));
+    printf("distance     %.4f\nthreshold    %.4f\n", fm_verdict_distance(answer),
+           fm_verdict_threshold(answer));
+    printf("basis        ");
+    print_basis(answer, 0);
+    putchar('\n');
     for (size_t i = 0; i < 2; i++) {
         if (!pair->detected[i])
             continue;
@@ -82,16 +91,16 @@ bool command_verify(session *run)
                     samples.count);
     TRY(load_model(run));
 
-    verdict answer = {0};
-    TRY(check(fm_model_threshold(run->model, rate, &answer.threshold)));
+    double threshold = 0; /* A rate that cannot be had fails before any picture is read. */
+    TRY(check(fm_model_threshold(run->model, rate, &threshold)));
     two_faces pair = {.length = fm_model_template_length(run->model)};
     pair.templates = arena_array(run->memory, 2 * pair.length, sizeof(float));
     TRY(embed_each(run, &samples, FM_FACE_LARGEST, keep_face, &pair) && pair.count == 2);
-    TRY(check(fm_model_compare(run->model, pair.templates, pair.templates + pair.length,
-                               pair.length, &answer.distance)));
-    answer.same = answer.distance <= answer.threshold;
-    answer.probability = fm_model_probability(run->model, answer.distance);
+    fm_verdict_t *answer = NULL;
+    TRY(check(fm_model_verify_templates(run->model, pair.templates, pair.templates + pair.length,
+                                        pair.length, rate, run->options, &answer)));
     (run->json ? print_json : print_table)(&samples, &pair, answer);
-    run->exit_status = answer.same ? 0 : EXIT_DIFFERENT;
+    run->exit_status = fm_verdict_same(answer) ? 0 : EXIT_DIFFERENT;
+    fm_verdict_destroy(answer);
     return true;
 }

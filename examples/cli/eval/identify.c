@@ -185,7 +185,7 @@ static bool run_split(identification *study, size_t number, const float **templa
         return FAIL("this split leaves no photo to test with; people need more photos than train");
     if (!templates) {
         TRY(train_on_split(&part, memory));
-        part.templates = embed_all(run, &study->samples, FM_FACE_LARGEST, memory);
+        part.templates = embed_all(run, &study->samples, memory);
         TRY(part.templates);
     }
     part.distances = arena_array(memory, part.probe_count, study->groups.count * sizeof(double));
@@ -197,8 +197,7 @@ static bool run_split(identification *study, size_t number, const float **templa
 static bool run_splits(identification *study)
 {
     session *run = study->run;
-    const float **templates =
-        run->model ? embed_all(run, &study->samples, FM_FACE_LARGEST, run->memory) : NULL;
+    const float **templates = run->model ? embed_all(run, &study->samples, run->memory) : NULL;
     TRY(templates || !run->model);
     for (size_t number = 1; number <= study->repeats; number++) {
         arena scratch = {0};

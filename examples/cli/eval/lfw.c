@@ -94,7 +94,7 @@ static bool train_and_score(lfw_study *study, size_t fold, fold_result *result, 
     const float **templates = arena_array(memory, lfw->samples.count, sizeof *templates);
     for (size_t i = 0; i < count; i++)
         templates[places[i]] = rows + i * length;
-    score_trials(run, templates, result->trials);
+    score_trials(run, templates, NAN, result->trials);
     result->fingerprint = arena_format(run->memory, "%s", fm_model_info(run->model, "fingerprint"));
     result->threshold = distance_at_even_odds(run->model);
     return fold_cache_write(&study->cache, fold + 1, result);
@@ -122,7 +122,7 @@ static bool run_fold(lfw_study *study, size_t fold)
     const bool scored = cached || train_and_score(study, fold, &result, &scratch);
     arena_free(&scratch);
     double values[PAIR_MEASURE_COUNT];
-    TRY(scored && measure_trials(result.trials, NAN, values));
+    TRY(scored && measure_trials(result.trials, false, values));
     scoreboard_add(&study->board, fold + 1, values);
     if (study->run->json) {
         json_text("fingerprint", result.fingerprint);

@@ -35,8 +35,22 @@ double distance_between(const session *run, const float *first, const float *sec
 typedef struct {
     const session *run;
     const float *const *templates;
+    double rate;
     trial_list trials;
 } scoring_job;
+
+static bool is_accepted(const scoring_job *job, sample_pair pair)
+{
+    const session *run = job->run;
+    fm_verdict_t *verdict = NULL;
+    if (fm_model_verify_templates(run->model, job->templates[pair.first],
+                                  job->templates[pair.second], fm_model_template_length(run->model),
+                                  job->rate, run->options, &verdict) != FM_OK)
+        give_up(fm_last_error());
+    const bool same = fm_verdict_same(verdict);
+    fm_verdict_destroy(verdict);
+    return same;
+}
 
 static void *score_some(void *context, size_t part, arena *memory)
 {
@@ -49,6 +63,8 @@ static void *score_some(void *context, size_t part, arena *memory)
                                           job->templates[next->pair.second]);
         next->probability =
             isinf(next->distance) ? 0 : fm_model_probability(job->run->model, next->distance);
+        next->accepted =
+            !isnan(job->rate) && !isinf(next->distance) && is_accepted(job, next->pair);
     }
     return NULL;
 }
@@ -60,9 +76,9 @@ static void show_scoring(void *context, size_t part, void *result)
     progress_show(NULL, "comparing", (double)(part * TRIALS_AT_ONCE) / (double)job->trials.count);
 }
 
-void score_trials(const session *run, const float *const *templates, trial_list trials)
+void score_trials(const session *run, const float *const *templates, double rate, trial_list trials)
 {
-    scoring_job job = {run, templates, trials};
+    scoring_job job = {run, templates, rate, trials};
     progress_start();
     run_in_parallel((trials.count + TRIALS_AT_ONCE - 1) / TRIALS_AT_ONCE, run->threads, score_some,
                     show_scoring, &job);
@@ -82,7 +98,7 @@ bool roc_of_trials(trial_list trials, fm_roc_t **roc)
     return check(status);
 }
 
-bool measure_trials(trial_list trials, double threshold, double values[PAIR_MEASURE_COUNT])
+bool measure_trials(trial_list trials, bool verified, double values[PAIR_MEASURE_COUNT])
 {
     fm_roc_t *roc = NULL;
     TRY(roc_of_trials(trials, &roc));
@@ -95,7 +111,7 @@ bool measure_trials(trial_list trials, double threshold, double values[PAIR_MEAS
         pairs[same]++;
         right[same] +=
             isnan(next->probability) ? NAN : (double)((next->probability >= 0.5) == same);
-        accepted[same] += isnan(threshold) ? NAN : (double)(next->distance <= threshold);
+        accepted[same] += verified ? (double)next->accepted : NAN;
     }
     values[ACCURACY] = (right[true] / pairs[true] + right[false] / pairs[false]) / 2;
     values[AREA_UNDER_CURVE] = fm_roc_auc(roc);

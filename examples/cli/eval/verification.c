@@ -100,7 +100,7 @@ static const float **embed_tested(verification *study, trial_list trials, arena 
     for (size_t i = 0; i < study->samples.count; i++)
         if (tested[i])
             *APPEND(memory, chosen.items, chosen.count) = study->samples.items[i];
-    const float **packed = embed_all(study->run, &chosen, FM_FACE_LARGEST, memory);
+    const float **packed = embed_all(study->run, &chosen, memory);
     if (!packed)
         return NULL;
     const float **templates = arena_array(memory, study->samples.count, sizeof *templates);
@@ -125,9 +125,9 @@ static bool test_model(verification *study, size_t first, size_t round, arena *m
     const trial_list trials = {study->trials.items + first, study->trials.count - first};
     const float **templates = embed_tested(study, trials, memory);
     TRY(templates);
-    score_trials(run, templates, trials);
+    score_trials(run, templates, isnan(threshold) ? NAN : study->rate, trials);
     double values[PAIR_MEASURE_COUNT];
-    TRY(measure_trials(trials, threshold, values));
+    TRY(measure_trials(trials, !isnan(threshold), values));
     scoreboard_add(&study->board, round, values);
     if (run->json) {
         json_count("pairs", trials.count);

@@ -17,7 +17,7 @@ static fm_status_t embed_pictures(void *context, const fm_pictures_t *pictures,
                                    progress, user, results);
 }
 
-static embedded embed_vector(session *run, const sample *item, arena *memory)
+embedded embed_vector(session *run, const sample *item, arena *memory)
 {
     const size_t length = fm_model_template_length(run->model);
     embedded row = {1, arena_array(memory, length, sizeof(float))};
@@ -34,7 +34,8 @@ static embedded copy_faces(const session *run, outcome result, arena *memory)
     const size_t length = fm_model_template_length(run->model);
     const size_t count = fm_faces_count(fm_results_faces(result.results, result.index));
     embedded faces = {count, arena_array(memory, count, length * sizeof(float)),
-                      arena_array(memory, count, BOX_VALUES * sizeof(float))};
+                      arena_array(memory, count, BOX_VALUES * sizeof(float)),
+                      fm_results_faces(result.results, result.index)};
     bool detected = true;
     for (size_t i = 0; i < count; i++) {
         fm_results_template(result.results, result.index, i, faces.templates + i * length, length);
@@ -83,10 +84,9 @@ static bool collect(void *context, const sample *item, const embedded *faces)
     return true;
 }
 
-const float **embed_all(session *run, const sample_list *samples, fm_face_choice_t choice,
-                        arena *memory)
+const float **embed_all(session *run, const sample_list *samples, arena *memory)
 {
     const float **templates = arena_array(memory, samples->count, sizeof *templates);
     collection all = {memory, fm_model_template_length(run->model) * sizeof(float), templates};
-    return embed_each(run, samples, choice, collect, &all) ? templates : NULL;
+    return embed_each(run, samples, FM_FACE_LARGEST, collect, &all) ? templates : NULL;
 }

@@ -5,9 +5,10 @@
 #include "work/pictures.h"
 
 typedef struct {
-    size_t count;     /* of templates; 0 after a failure */
-    float *templates; /* one after another */
-    float *boxes;     /* one for each; NULL where no detector ran */
+    size_t count;            /* of templates; 0 after a failure */
+    float *templates;        /* one after another */
+    float *boxes;            /* one for each; NULL where no detector ran */
+    const fm_faces_t *faces; /* NULL for a vector */
 } embedded;
 
 /* Receives each sample's templates, in order. A failure has been reported. False ends the run. */
@@ -17,8 +18,10 @@ typedef bool (*embedded_fn)(void *context, const sample *item, const embedded *f
 bool embed_each(session *run, const sample_list *samples, fm_face_choice_t choice,
                 embedded_fn receive, void *context);
 
+/* Reports a failure. */
+embedded embed_vector(session *run, const sample *item, arena *memory);
+
 /* One template for each sample, in `memory`; NULL for one that failed. NULL if it ended early. */
-const float **embed_all(session *run, const sample_list *samples, fm_face_choice_t choice,
-                        arena *memory);
+const float **embed_all(session *run, const sample_list *samples, arena *memory);
 
 #endif

@@ -48,7 +48,8 @@ static bool work_on_chunk(chunk part, picture_work work, void *context)
         going =
             work.take(context, item, is_picture(item) ? (outcome){results, next++} : (outcome){0});
     }
-    fm_results_destroy(results);
+    if (!work.keeps_results)
+        fm_results_destroy(results);
     fm_pictures_destroy(pictures);
     return going;
 }

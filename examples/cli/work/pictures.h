@@ -19,6 +19,9 @@ typedef struct {
 
     /* Receives each sample, in order. False ends the run. */
     bool (*take)(void *context, const sample *item, outcome result);
+
+    /* The results are then the receiver's to destroy, by each outcome whose index is 0. */
+    bool keeps_results;
 } picture_work;
 
 /* False if it was ended early, or a call failed as a whole. */

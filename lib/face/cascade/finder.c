@@ -76,4 +76,5 @@ static fm_status_t refine(const void *state, const fm_image_t *image, fm_shape *
     return status;
 }
 
-const fm_finder_type fm_cascade_finder_type = {{"cascade", 1}, configure, search_picture, refine};
+const fm_finder_type fm_cascade_finder_type = {
+    {"cascade", 1}, 16, configure, search_picture, refine};

@@ -25,7 +25,7 @@ def detection(model: facemetric.Model, photos: list[Path]) -> Row:
         frame[115:365, 195:445] = read(photo)
     haar = haar_detector()
     times = median_times(
-        lambda: [model.detect(frame) for frame in frames],
+        lambda: [model.detect(frame, quality=False) for frame in frames],
         lambda: [haar(frame) for frame in frames],
         rounds=3,
     )

@@ -1,0 +1,139 @@
+/* Enrolment, and its checks of a photo. */
+#include "batch/results.h"
+#include "core/text.h"
+#include "gallery/gallery.h"
+#include "gallery/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of new people whom the check takes for somebody who is enrolled. */
+static const double DUPLICATE_RATE = 0.001;
+
+enum { MESSAGE_SIZE = 1024 };
+
+/* A warning or a failure, as `checks` says. */
+static fm_status_t doubt(fm_checks_choice checks, fm_status_t failure, fm_record record,
+                         const char *message)
+{
+    const char *colon = record.source[0] ? ": " : "";
+    if (checks == FM_CHECKS_REFUSE)
+        return FM_FAIL(failure, "%.300s%s%s", record.source, colon, message);
+    fm_warn("%.300s%s%s", record.source, colon, message);
+    return FM_OK;
+}
+
+static fm_status_t check_quality(const fm_faces_t *faces, size_t face, fm_record record,
+                                 fm_checks_choice checks)
+{
+    if (!fm_faces_flaw(faces, face, 0))
+        return FM_OK;
+    char message[MESSAGE_SIZE];
+    size_t length = fm_format(message, sizeof message, "a poor photo of '%.200s' (", record.label);
+    for (size_t i = 0; fm_faces_flaw(faces, face, i); i++)
+        length += fm_format(message + length, sizeof message - length, "%s, ",
+                            fm_faces_flaw(faces, face, i));
+    fm_format(message + length, sizeof message - length,
+              "quality %.2f), from which they may not be recognised; take a better one",
+              fm_faces_quality(faces, face));
+    return doubt(checks, FM_ERROR_QUALITY, record, message);
+}
+
+static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_checks_choice checks,
+                                   fm_arena *scratch)
+{
+    fm_ranking ranking;
+    FM_TRY(fm_search(store, record.values, 1, NULL, scratch, &ranking));
+    const fm_entry *nearest = ranking.count > 0 ? ranking.hits->entry : NULL;
+    if (!nearest || strcmp(nearest->person->label, record.label) == 0)
+        return FM_OK;
+    const fm_calibration *calibration = store->model->calibration;
+    const double threshold =
+        fm_calibration_is_measured(calibration)
+            ? fm_calibration_strict_threshold(calibration, DUPLICATE_RATE, &store->census)
+            : 0;
+    const fm_verdict_t verdict =
+        fm_judge_nearest(store, record.values, *ranking.hits, threshold, FM_RULE_ADAPTIVE);
+    if (!fm_verdict_same(&verdict))
+        return FM_OK;
+    char message[MESSAGE_SIZE];
+    fm_format(message, sizeof message,
+              "the face given as '%.200s' looks like '%.200s', who is already enrolled; if they "
+              "are one person, keep one name",
+              record.label, nearest->person->label);
+    return doubt(checks, FM_ERROR_DUPLICATE, record, message);
+}
+
+static fm_status_t check_and_add(fm_gallery_t *gallery, fm_record record, const fm_faces_t *faces,
+                                 size_t face, fm_checks_choice checks, fm_arena *scratch)
+{
+    if (checks != FM_CHECKS_OFF) {
+        FM_TRY(fm_store_check(&gallery->store, record, gallery->label_limit));
+        FM_TRY(check_quality(faces, face, record, checks));
+        FM_TRY(check_duplicate(&gallery->store, record, checks, scratch));
+    }
+    return fm_store_add(&gallery->store, record, gallery->label_limit);
+}
+
+/* The checks are under the same lock, so two threads cannot enrol one face under two names. */
+static fm_status_t enroll(fm_gallery_t *gallery, fm_record record, const fm_faces_t *faces,
+                          size_t face, fm_checks_choice checks)
+{
+    record.source = record.source ? record.source : "";
+    FM_TRY(fm_guard_enter(gallery->guard, FM_WRITING));
+    fm_arena scratch = {0};
+    const fm_status_t status = check_and_add(gallery, record, faces, face, checks, &scratch);
+    fm_arena_free(&scratch);
+    fm_guard_leave(gallery->guard, FM_WRITING);
+    return status;
+}
+
+fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, const char *label,
+                              const char *source)
+{
+    fm_enter();
+    FM_REQUIRE(gallery);
+    FM_REQUIRE(image);
+    FM_REQUIRE(label);
+    fm_probe probe = {0};
+    fm_status_t status = fm_gallery_embed(gallery, image, FM_FACE_UNAMBIGUOUS, NULL, &probe);
+    const fm_record record = {label, source, probe.face_template,
+                              gallery->pipeline->template_length};
+    if (status == FM_OK)
+        status = enroll(gallery, record, probe.faces, 0, gallery->checks);
+    free(probe.face_template);
+    free(probe.faces);
+    return status;
+}
+
+fm_status_t fm_gallery_enroll_result(fm_gallery_t *gallery, const fm_results_t *results,
+                                     size_t index, size_t face, const char *label,
+                                     const char *source, const fm_options_t *options)
+{
+    fm_enter();
+    FM_REQUIRE(gallery);
+    FM_REQUIRE(results);
+    FM_REQUIRE(label);
+    const fm_checks_choice checks =
+        fm_option_is_set(options, FM_KEY_ENROLL_CHECKS)
+            ? (fm_checks_choice)fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL)
+            : gallery->checks;
+    fm_record record = {label, source, NULL, results->template_length};
+    FM_TRY(fm_results_lend(results, index, face, &record.values));
+    FM_TRY(fm_gallery_check_origin(gallery->pipeline, results->fingerprint, record.length));
+    fm_options_warn_untrained(options);
+    return enroll(gallery, record, results->items[index].faces, face, checks);
+}
+
+fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
+                                       size_t length, const char *label, const char *source)
+{
+    fm_enter();
+    FM_REQUIRE(gallery);
+    FM_REQUIRE(face_template);
+    FM_REQUIRE(label);
+    FM_TRY(fm_pipeline_check_template(gallery->pipeline, face_template, length));
+    FM_TRY(fm_pipeline_check_norm(gallery->pipeline, face_template));
+    return enroll(gallery, (fm_record){label, source, face_template, length}, NULL, 0,
+                  FM_CHECKS_OFF);
+}

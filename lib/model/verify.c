@@ -1,0 +1,94 @@
+/* From a pair to a probability and a decision. */
+#include "model/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+double fm_model_probability(const fm_model_t *model, double distance)
+{
+    return fm_calibration_probability(model ? model->calibration : NULL, distance);
+}
+
+fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *threshold)
+{
+    fm_enter();
+    FM_REQUIRE(threshold);
+    *threshold = NAN;
+    FM_REQUIRE(model);
+    return fm_calibration_pair_threshold(model->calibration, rate, threshold);
+}
+
+static fm_verdict_t judge(const fm_model_t *model, const float *first, const float *second,
+                          double threshold, fm_rule_choice rule)
+{
+    const fm_decider decider = fm_model_decider(model, rule);
+    const double distance = fm_pipeline_distance(model->pipeline, first, second);
+    const fm_verdict_t verdict =
+        fm_decide_pair(&decider, (fm_trial){first, second, distance, threshold});
+    if (distance <= threshold && !fm_verdict_same(&verdict))
+        fm_warn("the two faces are not accepted as one person, since they are degraded alike "
+                "(blurred, dark, covered or the like), and strangers then look the same; use a "
+                "better picture for at least one");
+    return verdict;
+}
+
+fm_status_t fm_model_verify_templates(const fm_model_t *model, const float *first,
+                                      const float *second, size_t length, double rate,
+                                      const fm_options_t *options, fm_verdict_t **verdict)
+{
+    FM_ENTER_MAKING(verdict);
+    FM_REQUIRE(model);
+    FM_REQUIRE(first);
+    FM_REQUIRE(second);
+    FM_TRY(fm_pipeline_check_template(model->pipeline, first, length));
+    FM_TRY(fm_pipeline_check_template(model->pipeline, second, length));
+    fm_options_warn_untrained(options);
+    double threshold = NAN;
+    FM_TRY(fm_calibration_pair_threshold(model->calibration, rate, &threshold));
+    *verdict = fm_alloc(1, sizeof **verdict);
+    if (!*verdict)
+        return FM_ERROR_MEMORY;
+    **verdict = judge(model, first, second, threshold,
+                      fm_option_choice(options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL));
+    return FM_OK;
+}
+
+static fm_status_t judge_images(const fm_model_t *model, const fm_image_t *first,
+                                const fm_image_t *second, double threshold, fm_verdict_t *verdict)
+{
+    float *templates = fm_alloc(2 * model->pipeline->template_length, sizeof *templates);
+    if (!templates)
+        return FM_ERROR_MEMORY;
+    float *other = templates + model->pipeline->template_length;
+    fm_status_t status =
+        fm_error_context(fm_pipeline_embed(model->pipeline, first, templates), "the first picture");
+    if (status == FM_OK)
+        status = fm_error_context(fm_pipeline_embed(model->pipeline, second, other),
+                                  "the second picture");
+    if (status == FM_OK)
+        *verdict = judge(model, templates, other, threshold, FM_RULE_ADAPTIVE);
+    free(templates);
+    return status;
+}
+
+fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *first,
+                            const fm_image_t *second, double rate, int *same, double *distance,
+                            double *threshold)
+{
+    fm_enter();
+    FM_REQUIRE(same);
+    *same = 0;
+    FM_REQUIRE(model);
+    FM_REQUIRE(first);
+    FM_REQUIRE(second);
+    double limit = NAN;
+    fm_verdict_t verdict = {0};
+    FM_TRY(fm_calibration_pair_threshold(model->calibration, rate, &limit));
+    FM_TRY(judge_images(model, first, second, limit, &verdict));
+    *same = fm_verdict_same(&verdict);
+    if (distance)
+        *distance = verdict.distance;
+    if (threshold)
+        *threshold = verdict.threshold;
+    return FM_OK;
+}

@@ -1,0 +1,50 @@
+"""Flaws on ordinary photos, and the false rejections that the worst tenth of the faces causes."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+import facemetric
+from harness import print_table
+from rates import sets
+from rates.searches import percent
+
+MOST_FLAWED = 0.02
+MOST_PHOTOS_EACH = 10
+
+
+def row(title: str, model: facemetric.Model, photos: sets.Photos) -> list[str]:
+    faces, rejected = [], []
+    for paths in photos.values():
+        own = [found[0] for path in paths[:MOST_PHOTOS_EACH] if (found := model.embed_faces(path))]
+        rejected += [
+            (len(faces) + i, len(faces) + j)
+            for i, j in itertools.combinations(range(len(own)), 2)
+            if not model.verify_templates(own[i][1], own[j][1])
+        ]
+        faces += [face for face, _ in own]
+
+    def removed_by(values: list[float]) -> float:
+        dropped = np.argsort(values)[: len(faces) // 10]
+        return np.isin(rejected, dropped).any(axis=1).mean()
+
+    flawed = np.mean([bool(face.flaws) for face in faces])
+    cells = [title, str(len(faces)), percent(flawed, flawed > MOST_FLAWED), str(len(rejected))]
+    if not rejected:
+        return [*cells, "", ""]
+    by_quality = removed_by([face.quality for face in faces])
+    by_score = removed_by([face.score for face in faces])
+    return [*cells, percent(by_quality, by_quality <= by_score), percent(by_score)]
+
+
+def rows() -> Iterator[list[str]]:
+    yield row("ORL", sets.builtin(), sets.photos_of("orl"))
+    yield row("CFP, frontal", sets.builtin(), sets.photos_of("cfp-frontal"))
+    yield row("`lfw-photos`", sets.builtin(), sets.photos_of("lfw-photos"))
+    yield row("LFW, unseen people", sets.view_1_model(), sets.view_1("Test"))
+
+
+def measure() -> None:
+    header = ["Set", "Faces", "With a flaw", "False rejections"]
+    print_table([*header, "Removed by quality", "Removed by the finder's score"], rows())

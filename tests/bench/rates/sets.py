@@ -1,0 +1,67 @@
+"""The face sets, and their templates person by person."""
+
+import functools
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import facemetric
+from harness import BUILTIN_RECIPE, CACHE, FACES, library_digest
+
+Templates = NDArray[np.float32]
+Photos = dict[str, list[Path]]
+
+builtin = functools.cache(facemetric.Model.builtin)
+
+
+def photos_of(folder: str, names: Iterable[str] | None = None) -> Photos:
+    names = names or sorted(path.name for path in (FACES / folder).iterdir() if path.is_dir())
+    return {name: sorted((FACES / folder / name).iterdir()) for name in names}
+
+
+def view_1(part: str) -> Photos:
+    lines = (FACES / "lfw-protocol" / f"peopleDev{part}.txt").read_text().splitlines()
+    return photos_of("lfw-a", [line.split()[0] for line in lines[1:]])
+
+
+def evenly_lit_yale() -> Photos:
+    """The flash is within 25 degrees to the side and 20 up or down: yaleB01_P00A-005E+10."""
+
+    def is_even(name: str) -> bool:
+        return "Ambient" not in name and abs(int(name[12:16])) <= 25 and abs(int(name[17:20])) <= 20
+
+    return {
+        name: [path for path in paths if is_even(path.name)]
+        for name, paths in photos_of("yale-b").items()
+    }
+
+
+def train(photos: Photos, preset: str, **options: str) -> facemetric.Model:
+    paths = [path for own in photos.values() for path in own]
+    labels = [path.parent.name for path in paths]
+    return facemetric.train(paths, labels, preset=preset, on_error="warn", **options)
+
+
+@functools.cache
+def view_1_model() -> facemetric.Model:
+    """The built-in model has seen LFW, so its recipe is trained on View 1's training people."""
+    path = CACHE / f"view-1-{library_digest()}.fmm"
+    if not path.exists():
+        preset, *settings = BUILTIN_RECIPE[1::2]
+        options = dict(setting.split("=") for setting in settings)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        train(view_1("Train"), preset, **options).save(path)
+    return facemetric.Model.load(path)
+
+
+def found(templates: Templates) -> Templates:
+    return templates[~np.isnan(templates[:, 0])]
+
+
+def embed(model: facemetric.Model, photos: Photos) -> list[Templates]:
+    """Each person's templates, less those of photos in which no face is found."""
+    rows = model.embed_batch([path for own in photos.values() for path in own], on_error="warn")
+    people = np.split(rows, np.cumsum([len(own) for own in photos.values()])[:-1])
+    return [own for own in map(found, people) if len(own)]

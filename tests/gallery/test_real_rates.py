@@ -1,0 +1,88 @@
+"""The built-in model, and a trained one, on real faces from a camera that they do not know."""
+
+import itertools
+import warnings
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+import facemetric as fm
+
+DEGRADATIONS = {
+    "blurred": lambda picture: picture.filter(ImageFilter.GaussianBlur(picture.width / 60)),
+    "too dark": lambda picture: picture.point(lambda value: value // 40),
+    "too bright": lambda picture: picture.point(lambda value: 4 * value),
+}
+
+
+@pytest.fixture(scope="module")
+def orl(data):
+    return [sorted(person.iterdir()) for person in sorted((data / "faces" / "orl").glob("s*"))]
+
+
+@pytest.fixture(scope="module")
+def portraits(data):
+    people = sorted((data / "faces" / "lfw-photos").iterdir())[:40]
+    return [Image.open(min(person.iterdir())).convert("L") for person in people]
+
+
+def test_one_percent_holds_on_orl(builtin_model, orl):
+    people = [builtin_model.embed_batch(photos) for photos in orl]
+    random, strangers, if_fixed, enrolled = np.random.default_rng(0), [], [], []
+    for _ in range(30):
+        drawn = [random.permutation(people[person]) for person in random.permutation(40)]
+        gallery = fm.Gallery(builtin_model)
+        for name, rows in enumerate(drawn[:10]):
+            gallery.enroll_template(rows[0], name)
+        enrolled += [gallery.match_template(drawn[i][1]).identity == str(i) for i in range(10)]
+        for row in (row for rows in drawn[10:] for row in rows[:3]):
+            strangers.append(bool(gallery.match_template(row)))
+            if_fixed.append(bool(gallery.match_template(row, threshold_rule="fixed")))
+    assert np.mean(strangers) <= 0.03 < 0.2 < np.mean(if_fixed)
+    assert np.mean(enrolled) >= 0.85
+
+
+def accepted_pairs(model, templates):
+    """The shares under the two rules."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        pairs = list(itertools.combinations(templates, 2))
+        verdicts = [model.verify_templates(*pair) for pair in pairs]
+        fixed = [model.verify_templates(*pair, threshold_rule="fixed").same for pair in pairs]
+    withheld = [each for each, near in zip(verdicts, fixed, strict=True) if near and not each]
+    assert all("quality" in each.basis and each.probability < 0.5 for each in withheld)
+    return np.mean([each.same for each in verdicts]), np.mean(fixed)
+
+
+@pytest.mark.parametrize("flaw", DEGRADATIONS)
+def test_degraded_strangers_differ_and_the_flaw_is_named(builtin_model, portraits, flaw):
+    boxes = [builtin_model.detect(picture)[0].box for picture in portraits]
+    images = [fm.Image(DEGRADATIONS[flaw](picture)) for picture in portraits]
+    found = [
+        builtin_model.embed_faces(image.set_box(*box))[0]
+        for image, box in zip(images, boxes, strict=True)
+    ]
+    assert np.mean([flaw in face.flaws and face.quality <= 0.5 for face, _ in found]) > 0.8
+    accepted, if_fixed = accepted_pairs(builtin_model, [template for _, template in found])
+    assert accepted <= 0.01 < if_fixed
+
+
+def test_ordinary_photos_have_no_flaw(builtin_model, portraits, orl):
+    pictures = [*portraits, *(photo for photos in orl for photo in photos[:2])]
+    faces = [builtin_model.detect(picture)[0] for picture in pictures]
+    assert np.mean([bool(face.flaws) for face in faces]) <= 0.02
+    assert np.median([face.quality for face in faces]) > 0.6
+
+
+def test_a_trained_model_is_protected_too(orl):
+    known = [photo for photos in orl[:30] for photo in photos[:5]]
+    with pytest.warns(fm.FacemetricWarning, match="finest"):
+        model = fm.train(known, [photo.parent.name for photo in known])
+    model = fm.Model.from_bytes(model.to_bytes())
+    assert model.info["knows_degradation"] == "true"
+    masked = [np.array(Image.open(photos[0])) for photos in orl[30:]]
+    for pixels in masked:
+        pixels[60:] = 210
+    accepted, if_fixed = accepted_pairs(model, model.embed_batch(masked))
+    assert accepted <= 0.03 < 0.5 < if_fixed
