@@ -114,6 +114,15 @@ bool flag_count(const arguments *given, flag which, size_t least, size_t most, s
                 least, most);
 }
 
+bool flag_rate(const arguments *given, double *rate)
+{
+    TRY(flag_share(given, FLAG_FAR, rate));
+    if (*rate == 1 && !strchr(given->values[FLAG_FAR], '%'))
+        return FAIL("--far %s would accept everybody; write 1%% for one in a hundred, or 100%%",
+                    given->values[FLAG_FAR]);
+    return true;
+}
+
 bool flag_share(const arguments *given, flag which, double *share)
 {
     const char *text = given->values[which];

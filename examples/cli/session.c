@@ -87,12 +87,13 @@ bool load_gallery(session *run)
     return check(fm_gallery_model(run->gallery, &run->model));
 }
 
-bool lock_gallery(session *run)
+bool lock_gallery(session *run, const fm_model_t *model)
 {
     TRY(require_flag(&run->given, FLAG_GALLERY));
+    TRY(!path_exists(given(run, FLAG_GALLERY)) ||
+        check_writable(run->memory, given(run, FLAG_GALLERY)));
     fm_gallery_destroy(run->gallery);
-    return check(
-        fm_gallery_open(given(run, FLAG_GALLERY), run->model, run->options, &run->gallery));
+    return check(fm_gallery_open(given(run, FLAG_GALLERY), model, run->options, &run->gallery));
 }
 
 void warn_of_idle_settings(const session *run, bool draws)

@@ -41,8 +41,8 @@ bool load_model(session *run);
 /* Opens the gallery of -g for reading, and its model. */
 bool load_gallery(session *run);
 
-/* Opens it for update. A new one gets the session's model, if there is one. */
-bool lock_gallery(session *run);
+/* Opens it for update. A new one gets the optional `model`. */
+bool lock_gallery(session *run, const fm_model_t *model);
 
 /* Names each --set that no call has read. The command itself reads the seed if it `draws` splits.
  */

@@ -48,7 +48,8 @@ FM_API fm_status_t fm_gallery_load_memory(const void *bytes, size_t size,
  * @param path    The file.
  * @param model   Optional. Where there is no file yet, the gallery starts empty with this model;
  *                without one, that is FM_ERROR_NOT_FOUND. A file whose model has another
- *                fingerprint is FM_ERROR_CONFLICT.
+ *                fingerprint is FM_ERROR_CONFLICT. One with another calibration keeps that, with a
+ *                warning; see fm_gallery_set_model().
  * @param options Optional: `limit.*`, `enroll.checks` and `gallery.*`.
  * @param gallery Receives the handle.
  */
@@ -111,7 +112,7 @@ FM_API fm_status_t fm_gallery_enroll_result(fm_gallery_t *gallery, const fm_resu
 /**
  * Enrols a template that the gallery's model made, in constant time, and so without the checks of
  * fm_gallery_enroll(). Where the model scales its templates to one length, a shorter one is
- * FM_ERROR_ARGUMENT.
+ * FM_ERROR_ARGUMENT, and a longer one gives a warning.
  */
 FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
                                               size_t length, const char *label, const char *source);
@@ -140,7 +141,7 @@ FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_
                                     size_t top, double rate, const fm_options_t *options,
                                     fm_matches_t **matches);
 
-/** As fm_gallery_match(), for a template that the gallery's model made. */
+/** As fm_gallery_match(), for a template that fm_gallery_enroll_template() would take. */
 FM_API fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery,
                                              const float *face_template, size_t length, size_t top,
                                              double rate, const fm_options_t *options,

@@ -78,7 +78,8 @@ FM_API fm_status_t fm_image_pixels(const fm_image_t *image, uint8_t *pixels, siz
 
 /**
  * Says where the face is, so that no detector runs. The library fills in the missing points.
- * It replaces any earlier box or points.
+ * It replaces any earlier box or points. When the face is used, left and right are put right with a
+ * warning where they are swapped, and points that form no face are FM_ERROR_ARGUMENT.
  *
  * @param image       The picture.
  * @param points      The x and y of each point. Optional when there are none.

@@ -2,18 +2,17 @@
 #include "batch/pictures.h"
 
 #include "batch/spelling.h"
+#include "core/file.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "image/decode.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char *const EXTENSIONS[] = {"jpg", "jpeg", "jpe",  "jfif", "png",  "pgm",
                                          "ppm", "pnm",  "heic", "heif", "avif", "webp",
@@ -60,15 +59,8 @@ int fm_path_is_picture(const char *path)
     const char *dot = strrchr(path, '.');
     if (dot && is_among(dot + 1, EXTENSIONS))
         return 1;
-    struct stat facts;
-    const int file =
-        stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file < 0)
-        return 0;
     uint8_t start[FM_SIGNATURE_BYTES];
-    const ssize_t size = read(file, start, sizeof start);
-    close(file);
-    return size > 0 && fm_starts_like_picture(start, (size_t)size);
+    return fm_starts_like_picture(start, fm_file_peek(path, start, sizeof start));
 }
 
 static int by_path(const void *first, const void *second)

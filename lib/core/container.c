@@ -1,5 +1,7 @@
 #include "core/container.h"
 
+#include "core/file.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -197,6 +199,15 @@ static fm_status_t refuse_magic(const fm_file_kind *wanted, const void *bytes, s
                            wanted->name);
     return FM_FAIL(FM_ERROR_FORMAT, "not a facemetric %s, or damaged in its first bytes",
                    wanted->name);
+}
+
+fm_status_t fm_check_magic(const fm_file_kind *kind, const char *path)
+{
+    char start[MAGIC_SIZE];
+    const size_t size = fm_file_peek(path, start, sizeof start);
+    if (memcmp(start, kind->magic, size) == 0)
+        return FM_OK;
+    return fm_error_context(refuse_magic(kind, start, size), path);
 }
 
 fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t size,

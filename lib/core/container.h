@@ -57,6 +57,9 @@ void fm_write_u64(fm_writer *writer, uint64_t value);
 void fm_write_floats(fm_writer *writer, const float *values, size_t count);
 void fm_write_string(fm_writer *writer, const char *text); /* length:u32, bytes, NUL */
 
+/* Refuses a file of another kind, such as a film, before it is read whole. */
+fm_status_t fm_check_magic(const fm_file_kind *kind, const char *path);
+
 /* Checks the magic, the size, the checksum and the version; `reader` then holds the sections. */
 fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t size,
                            fm_reader *reader);

@@ -22,11 +22,13 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     MAX_LINKS = 40,
+    LARGEST_ACL = 8192,
     COMPANION_NAME_LENGTH = 240, /* of NAME, so that a companion's stays within NAME_MAX */
     COMPANION_SIZE = PATH_MAX + 8,
     SAVE_TIMEOUT_SECONDS = 60,
@@ -86,10 +88,22 @@ fm_status_t fm_file_read(const char *path, size_t limit, const char *limit_key, 
     return FM_OK;
 }
 
+size_t fm_file_peek(const char *path, void *start, size_t capacity)
+{
+    struct stat facts;
+    const int file =
+        stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return 0;
+    const ssize_t size = pread(file, start, capacity, 0);
+    close(file);
+    return size > 0 ? (size_t)size : 0;
+}
+
 bool fm_file_is_special(const char *path)
 {
     struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+    return stat(path, &facts) == 0 && (!S_ISREG(facts.st_mode) || facts.st_nlink == 0);
 }
 
 static const char *name_of(const char *path)
@@ -143,6 +157,22 @@ static void name_companion(const char *path, const char *suffix, char companion[
               COMPANION_NAME_LENGTH, name, suffix);
 }
 
+/*
+ * Under an ACL, a mode's group bits are the most that any named user or group has, so the bits
+ * alone would hand that to the owning group. The folder's default ACL must not take its place
+ * either.
+ */
+static bool copy_acl(const char *path, int companion)
+{
+    static const char NAME[] = "system.posix_acl_access";
+    char acl[LARGEST_ACL];
+    const ssize_t size = getxattr(path, NAME, acl, sizeof acl);
+    if (size >= 0)
+        return fsetxattr(companion, NAME, acl, (size_t)size, 0) == 0;
+    return errno == ENOTSUP ||
+           (errno == ENODATA && (fremovexattr(companion, NAME) == 0 || errno == ENODATA));
+}
+
 /* Gives a companion the permissions of the file at `path`, and its owners as far as we may. */
 static bool copy_permissions(const char *path, int companion)
 {
@@ -152,7 +182,8 @@ static bool copy_permissions(const char *path, int companion)
     const bool same_group = fchown(companion, facts.st_uid, facts.st_gid) == 0 ||
                             fchown(companion, (uid_t)-1, facts.st_gid) == 0;
     /* What one group was allowed must not pass to another. FAT has no permissions to set. */
-    const mode_t mode = facts.st_mode & MODE_BITS & (same_group ? MODE_BITS : ~(mode_t)S_IRWXG);
+    const bool keeps_group = same_group && copy_acl(path, companion);
+    const mode_t mode = facts.st_mode & MODE_BITS & (keeps_group ? MODE_BITS : ~(mode_t)S_IRWXG);
     return fchmod(companion, mode) == 0 || errno == EPERM || errno == ENOTSUP;
 }
 
@@ -273,7 +304,11 @@ static fm_status_t commit(const char *path, const char *fresh, const char *earli
 {
     const bool kept = existed && link(path, earlier) == 0;
     if (rename(fresh, path) != 0)
-        return fm_fail_errno("replace", path);
+        return errno == EBUSY ? FM_FAIL(FM_ERROR_IO,
+                                        "%.600s is mounted as a single file, and so cannot be "
+                                        "replaced safely; mount its folder instead",
+                                        path)
+                              : fm_fail_errno("replace", path);
     if (sync_folder(path))
         return FM_OK;
     const fm_status_t status = fm_fail_errno("sync the folder of", path);
@@ -307,7 +342,7 @@ fm_status_t fm_file_replace(const fm_file_lock *lock, const void *bytes, size_t 
 fm_status_t fm_file_write(const char *path, const void *bytes, size_t size, fm_file_access access)
 {
     if (fm_file_is_special(path)) {
-        const int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+        const int file = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
         const bool written = file >= 0 && close_after(file, write_all(file, bytes, size));
         return written ? FM_OK : fm_fail_errno("write", path);
     }

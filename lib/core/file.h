@@ -23,6 +23,10 @@ typedef struct {
 fm_status_t fm_file_read(const char *path, size_t limit, const char *limit_key, void **bytes,
                          size_t *size);
 
+/* Reads the start of a regular file, and gives its size: 0 for any other, or one that is
+ * unreadable. */
+size_t fm_file_peek(const char *path, void *start, size_t capacity);
+
 /*
  * Replaces a file by way of a temporary one, fsync and rename, so that the earlier one stands after
  * any failure. Symbolic links and permissions stay; `access` is for a file that is new. A pipe or

@@ -14,6 +14,17 @@ bool fm_calibration_is_measured(const fm_calibration *calibration)
     return calibration && calibration->knot_count > 0;
 }
 
+bool fm_calibrations_equal(const fm_calibration *first, const fm_calibration *second)
+{
+    if (!first || !second)
+        return first == second;
+    bool equal = first->midpoint == second->midpoint && first->knot_count == second->knot_count;
+    for (size_t i = 0; equal && i < first->knot_count; i++)
+        equal =
+            first->thresholds[i] == second->thresholds[i] && first->rates[i] == second->rates[i];
+    return equal;
+}
+
 double fm_calibration_probability(const fm_calibration *calibration, double distance)
 {
     if (!fm_calibration_is_measured(calibration) || calibration->near_slope == 0)

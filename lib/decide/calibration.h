@@ -58,6 +58,8 @@ fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_cou
 fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_arena *arena,
                                  const fm_calibration **calibration);
 
+bool fm_calibrations_equal(const fm_calibration *first, const fm_calibration *second);
+
 /* False for NULL and for a guess. */
 bool fm_calibration_is_measured(const fm_calibration *calibration);
 

@@ -5,6 +5,9 @@
 #include "core/parameters.h"
 #include "face/faces.h"
 
+/* In pixels. A smaller picture or box holds too little to tell anybody apart. */
+enum { FM_SMALLEST_FACE = 5 };
+
 typedef struct {
     float smallest;    /* side of a face, in pixels */
     float threshold;   /* the least score */

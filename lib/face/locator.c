@@ -12,6 +12,7 @@
 #include "face/locator.h"
 
 #include "face/crop.h"
+#include "face/handedness.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -141,7 +142,9 @@ fm_status_t fm_locator_refine(const fm_locator *locator, const fm_image_t *image
 static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *image,
                                  fm_shape *shape)
 {
-    const fm_marks *marks = &image->marks;
+    fm_marks settled = image->marks;
+    const fm_marks *marks = &settled;
+    FM_TRY(fm_settle_handedness(locator->finder, image, &settled));
     const bool complete = marks->point_count == FM_LANDMARK_COUNT;
     if (complete)
         memcpy(shape->points, marks->points, sizeof shape->points);
@@ -260,7 +263,12 @@ fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, 
     FM_TRY(marked ? fill_in_marks(locator, image, &face.shape)
                   : find_in_crop(locator, image, &face.shape));
     face.box = fm_pose_box(fm_pose_of_shape(&face.shape));
+    const bool fills_frame = !locator->aligns && !image->marks.has_box;
+    const float side =
+        fills_frame ? (float)FM_MIN(image->plane.width, image->plane.height) : face.box.width;
+    if (side < FM_SMALLEST_FACE)
+        return FM_FAIL(FM_ERROR_NO_FACE, "no face: at %.1f pixels across it is too small", side);
     FM_TRY(fm_faces_new(image, &face, 1, faces));
-    (*faces)->fills_frame = !locator->aligns && !image->marks.has_box;
+    (*faces)->fills_frame = fills_frame;
     return FM_OK;
 }

@@ -132,8 +132,7 @@ fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_
     FM_REQUIRE(gallery);
     FM_REQUIRE(face_template);
     FM_REQUIRE(label);
-    FM_TRY(fm_pipeline_check_template(gallery->pipeline, face_template, length));
-    FM_TRY(fm_pipeline_check_norm(gallery->pipeline, face_template));
+    FM_TRY(fm_pipeline_check_own(gallery->pipeline, face_template, length));
     return enroll(gallery, (fm_record){label, source, face_template, length}, NULL, 0,
                   FM_CHECKS_OFF);
 }

@@ -52,6 +52,10 @@ static fm_status_t decode(const void *bytes, size_t size, const char *origin,
     FM_TRY(fm_gallery_decode_model(bytes, size, options, &model, &templates));
     fm_gallery_t *made = NULL;
     fm_status_t status = expected ? fm_gallery_check_model(model, expected) : FM_OK;
+    if (status == FM_OK && expected &&
+        !fm_calibrations_equal(model->calibration, expected->calibration))
+        fm_warn("the gallery keeps its own calibration, and not that of the model given. To change "
+                "it, calibrate the gallery or set its model");
     if (status == FM_OK)
         status = fm_gallery_new(model, options, &made);
     fm_model_destroy(model);
@@ -70,6 +74,7 @@ static fm_status_t read_file(const char *path, const char *origin, const fm_mode
 {
     void *bytes = NULL;
     size_t size = 0;
+    FM_TRY(fm_check_magic(&fm_gallery_file, path));
     FM_TRY(fm_file_read(path, file_limit(options), "limit.gallery_bytes", &bytes, &size));
     const fm_status_t status = decode(bytes, size, origin, expected, options, gallery);
     free(bytes);

@@ -80,8 +80,8 @@ static fm_status_t answer_all(const fm_gallery_t *gallery, question asked, fm_ma
     if (asked.top == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "`top` is 0; a search lists 1 or more people");
     for (size_t i = 0; i < asked.count; i++)
-        FM_TRY(fm_pipeline_check_template(store->model->pipeline,
-                                          asked.templates + i * asked.length, asked.length));
+        FM_TRY(fm_pipeline_check_own(store->model->pipeline, asked.templates + i * asked.length,
+                                     asked.length));
     double threshold = NAN;
     FM_TRY(threshold_of(gallery, asked.rate, &threshold));
     for (size_t i = 0; i < asked.count; i++)

@@ -61,6 +61,17 @@ bool fm_starts_like_picture(const uint8_t *bytes, size_t size)
     return format && format->telling;
 }
 
+fm_status_t fm_check_signature(const uint8_t *bytes, size_t size)
+{
+    const signature *format = recognise(bytes, size);
+    if (!format)
+        return FM_FAIL(FM_ERROR_FORMAT, "the file is not a JPEG, PNG, PGM or PPM picture");
+    if (!format->decode)
+        return FM_FAIL(FM_ERROR_FORMAT, "%s files are not read; convert it to JPEG or PNG",
+                       format->name);
+    return FM_OK;
+}
+
 static fm_status_t check_limit(const fm_decoding *decoding, fm_key key, size_t amount,
                                const char *unit)
 {
@@ -76,13 +87,8 @@ fm_status_t fm_decode(fm_decoding *decoding)
     if (decoding->size == 0)
         return FM_FAIL(FM_ERROR_FORMAT, "the file is empty; copy it again from its source");
     FM_TRY(check_limit(decoding, FM_KEY_LIMIT_IMAGE_BYTES, decoding->size, "bytes"));
-    const signature *format = recognise(decoding->bytes, decoding->size);
-    if (!format)
-        return FM_FAIL(FM_ERROR_FORMAT, "the file is not a JPEG, PNG, PGM or PPM picture");
-    if (!format->decode)
-        return FM_FAIL(FM_ERROR_FORMAT, "%s files are not read; convert it to JPEG or PNG",
-                       format->name);
-    return format->decode(decoding);
+    FM_TRY(fm_check_signature(decoding->bytes, decoding->size));
+    return recognise(decoding->bytes, decoding->size)->decode(decoding);
 }
 
 static int shrink_side(uint64_t side, uint64_t longest, uint64_t max_side)

@@ -76,8 +76,11 @@ static fm_status_t finish(fm_decoding *decoding, fm_status_t status, fm_image_t 
 
 fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_image_t **image)
 {
+    uint8_t start[FM_SIGNATURE_BYTES];
+    size_t size = fm_file_peek(path, start, sizeof start);
+    if (size > 0)
+        FM_TRY(fm_error_context(fm_check_signature(start, size), path));
     void *bytes = NULL;
-    size_t size = 0;
     FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_IMAGE_BYTES, FM_WHOLE_MODEL),
                         fm_key_describe(FM_KEY_LIMIT_IMAGE_BYTES)->name, &bytes, &size));
     fm_decoding decoding = {.options = options, .name = path, .bytes = bytes, .size = size};

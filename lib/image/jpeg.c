@@ -122,11 +122,22 @@ static bool ends_properly(const fm_decoding *decoding)
     return last[0] == MARKER && last[1] == JPEG_EOI;
 }
 
+/* Cameras write zeros for a sequential scan's unused parameters, and pad the end with zeros. */
+static bool is_harmless(const reader *in)
+{
+    if (in->errors.msg_code != JWRN_EXTRANEOUS_DATA || in->errors.msg_parm.i[1] != JPEG_EOI)
+        return in->errors.msg_code == JWRN_NOT_SEQUENTIAL;
+    const uint8_t *end = in->jpeg.src->next_input_byte, *first = end - in->errors.msg_parm.i[0];
+    while (first < end && *first == 0)
+        first++;
+    return first == end;
+}
+
 /* Levels from 0 up are tracing. Stray bytes among the headers do no harm to the pixels. */
 static void on_message(j_common_ptr jpeg, int level)
 {
     reader *in = jpeg->client_data;
-    if (level >= 0 || in->salvageable)
+    if (level >= 0 || in->salvageable || is_harmless(in))
         return;
     if (in->errors.msg_code == JWRN_JPEG_EOF && !(in->in_scans && ends_properly(in->decoding)))
         escape(in, fm_fail_cut_off("JPEG"));

@@ -65,8 +65,12 @@ static void on_error(png_structp png, png_const_charp message)
 static void on_warning(png_structp png, png_const_charp message)
 {
     const reader *in = png_get_error_ptr(png);
-    if (strncmp(message, "IDAT", 4) == 0)
-        fm_warn_damaged(in->decoding, message);
+    if (strncmp(message, "IDAT", 4) != 0)
+        return;
+    /* libpng forgives a wrong Adler-32 that comes after the last row. */
+    if (strstr(message, "incorrect data check") || strstr(message, "ADLER32"))
+        png_error(png, message);
+    fm_warn_damaged(in->decoding, message);
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size)

@@ -130,6 +130,7 @@ fm_status_t fm_model_load(const char *path, const fm_options_t *options, fm_mode
     fm_options_warn_untrained(options);
     void *bytes = NULL;
     size_t size = 0;
+    FM_TRY(fm_check_magic(&fm_model_file, path));
     FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_MODEL_BYTES, FM_WHOLE_MODEL),
                         "limit.model_bytes", &bytes, &size));
     const fm_status_t status = fm_model_decode(bytes, size, options, model);

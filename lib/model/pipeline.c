@@ -113,18 +113,26 @@ fm_status_t fm_pipeline_check_template(const fm_pipeline *pipeline, const float 
 }
 
 /* A shorter template is near everybody, so it would let strangers in. */
-fm_status_t fm_pipeline_check_norm(const fm_pipeline *pipeline, const float *face_template)
+fm_status_t fm_pipeline_check_own(const fm_pipeline *pipeline, const float *face_template,
+                                  size_t length)
 {
-    const float least_share = 0.95F, rounding = 1e-3F;
+    const float tolerance = 0.05F, rounding = 1e-3F;
+    FM_TRY(fm_pipeline_check_template(pipeline, face_template, length));
     for (size_t b = 0; b < pipeline->branch_count; b++) {
         const fm_branch *branch = &pipeline->branches[b];
         const float *part = face_template + branch->output.offset;
-        const float length = sqrtf(fm_dense()->dot(part, part, branch->output.length));
-        if (branch->normalize && length < least_share * branch->scale - rounding)
+        const float norm = sqrtf(fm_dense()->dot(part, part, branch->output.length));
+        if (!branch->normalize ||
+            fabsf(norm - branch->scale) <= tolerance * branch->scale + rounding)
+            continue;
+        if (norm < branch->scale)
             return FM_FAIL(FM_ERROR_ARGUMENT,
-                           "the model did not make this template: its length is %g, not %g. Enrol "
+                           "the model did not make this template: its length is %g, not %g. Use "
                            "each photo's own template, and not their mean",
-                           length, branch->scale);
+                           norm, branch->scale);
+        fm_warn("the model did not make this template: its length is %g, not %g, so it may match "
+                "nobody",
+                norm, branch->scale);
     }
     return FM_OK;
 }

@@ -69,8 +69,12 @@ fm_status_t fm_pipeline_check_vectors(const fm_pipeline *pipeline, const float *
 fm_status_t fm_pipeline_check_template(const fm_pipeline *pipeline, const float *face_template,
                                        size_t length);
 
-/* FM_ERROR_ARGUMENT if a part that the pipeline scales to a fixed norm is shorter than that. */
-fm_status_t fm_pipeline_check_norm(const fm_pipeline *pipeline, const float *face_template);
+/*
+ * The same, for a template that is to be decided on. A part that the pipeline scales to a fixed
+ * norm is an error if it is shorter, which is near everybody, and a warning if it is longer.
+ */
+fm_status_t fm_pipeline_check_own(const fm_pipeline *pipeline, const float *face_template,
+                                  size_t length);
 
 /* FM_ERROR_ARGUMENT unless every value is finite, and small enough for its square to be summed. */
 fm_status_t fm_check_values(const float *values, size_t count, const char *what);

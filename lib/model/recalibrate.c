@@ -51,7 +51,7 @@ fm_status_t fm_model_calibrate(const fm_model_t *model, const float *templates, 
     FM_REQUIRE(labels);
     for (size_t i = 0; i < count; i++) {
         FM_REQUIRE(labels[i]);
-        FM_TRY(fm_pipeline_check_template(model->pipeline, templates + i * length, length));
+        FM_TRY(fm_pipeline_check_own(model->pipeline, templates + i * length, length));
     }
     fm_model_t *copy = fm_model_new(model->pipeline);
     if (!copy)

@@ -29,6 +29,8 @@ static fm_verdict_t judge(const fm_model_t *model, const float *first, const flo
         fm_warn("the two faces are not accepted as one person, since they are degraded alike "
                 "(blurred, dark, covered or the like), and strangers then look the same; use a "
                 "better picture for at least one");
+    if (isinf(threshold))
+        fm_warn("a false-accept rate of 1 is 100%%, and calls every pair the same; 1%% is 0.01");
     return verdict;
 }
 
@@ -40,8 +42,8 @@ fm_status_t fm_model_verify_templates(const fm_model_t *model, const float *firs
     FM_REQUIRE(model);
     FM_REQUIRE(first);
     FM_REQUIRE(second);
-    FM_TRY(fm_pipeline_check_template(model->pipeline, first, length));
-    FM_TRY(fm_pipeline_check_template(model->pipeline, second, length));
+    FM_TRY(fm_pipeline_check_own(model->pipeline, first, length));
+    FM_TRY(fm_pipeline_check_own(model->pipeline, second, length));
     fm_options_warn_untrained(options);
     double threshold = NAN;
     FM_TRY(fm_calibration_pair_threshold(model->calibration, rate, &threshold));

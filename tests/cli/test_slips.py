@@ -89,3 +89,20 @@ def test_remove_points_out_a_name_with_other_accents(cli, gallery, strangers):
     cli("enroll", "-g", gallery, "--name", composed, strangers / "person02")
     assert f"holds '{decomposed}'" in cli("remove", "-g", gallery, composed).errors
     assert not cli("remove", "-g", gallery, decomposed).errors
+
+
+def test_a_rate_of_1_is_taken_for_a_slip(cli, model, gallery, faces):
+    one, other = faces / "person01" / "01.pgm", faces / "person02" / "01.pgm"
+    assert "write 1%" in cli("verify", "-m", model, one, other, "--far=1", status=2).errors
+    assert "every pair" in cli("verify", "-m", model, one, other, "--far=100%").errors
+    assert "write 1%" in cli("match", "-g", gallery, one, "--far=1").errors
+
+
+def test_enrolling_with_a_recalibrated_model_says_which_calibration_holds(
+    cli, model, gallery, strangers, tmp_path
+):
+    cli("calibrate", "-m", model, "-o", tmp_path / "own.fmm", strangers)
+    enroll = ("enroll", "-g", gallery, "--name=New", strangers / "person01" / "01.pgm")
+    assert "keeps its own calibration" in cli(*enroll, "-m", tmp_path / "own.fmm").errors
+    assert "keeps its own" not in cli(*enroll).errors
+    assert "keeps its own" not in cli("calibrate", "-g", gallery, strangers).errors

@@ -261,15 +261,16 @@ START_TEST(enrolling)
         STARVE_CHANGING(gallery, fm_gallery_enroll(gallery, image, tiny_label(sample), "photo"));
         fm_image_destroy(image);
     }
-    static const float TWO[TINY_ROOM] = {1};
     const size_t length = fm_model_template_length(model);
+    float two[TINY_ROOM] = {1};
+    two[length] = 1;
     fm_matches_t *matches[2];
-    STARVE (fm_gallery_match_faces(gallery, TWO, 2, length, 3, FM_DEFAULT_RATE, NULL, matches))
+    STARVE (fm_gallery_match_faces(gallery, two, 2, length, 3, FM_DEFAULT_RATE, NULL, matches))
         ck_assert(!matches[0] && !matches[1]);
     fm_matches_destroy(matches[0]);
     fm_matches_destroy(matches[1]);
     fm_verdict_t *verdict = NULL;
-    STARVE_MAKING(verdict, fm_model_verify_templates(model, TWO, TWO, length, 0.5, NULL, &verdict));
+    STARVE_MAKING(verdict, fm_model_verify_templates(model, two, two, length, 0.5, NULL, &verdict));
     fm_verdict_destroy(verdict);
     fm_gallery_destroy(gallery);
     fm_model_destroy(model);

@@ -99,9 +99,14 @@ def matrix(rows: Matrix, code: str = FLOAT) -> tuple[Buffer, int, int]:
 
 
 def indices(values: Iterable[int]) -> Buffer:
-    """A copy of a sequence of indices."""
+    """A copy of a sequence of indices; or, of a mask of booleans, the indices of the true ones."""
+    items = list(values)
+    module = numpy()
+    booleans = (bool, module.bool_) if module else bool
+    if items and all(isinstance(item, booleans) for item in items):
+        items = [index for index, chosen in enumerate(items) if chosen]
     try:
-        return Buffer(SIZE, iter(values))
+        return Buffer(SIZE, items)
     except OverflowError as error:
         raise ArgumentError("an index is negative or too large") from error
 

@@ -72,6 +72,17 @@ class _Batch:
         return self.items
 
 
+def _warn_of_overwritten_marks(pictures: Iterable[Picture]) -> None:
+    """A generator marks each face in time. A list holds one picture, with the last marks."""
+    listed = pictures if isinstance(pictures, list | tuple) else ()
+    remarked = [id(each) for each in listed if isinstance(each, Image) and each._markings > 1]
+    if len(set(remarked)) < len(remarked):
+        _calls.warn(
+            "one Image is listed several times, and has only the face that was marked last; pass "
+            "a generator in place of the list, or use embed_faces()"
+        )
+
+
 def each(
     pictures: Iterable[Picture],
     labels: list[Label | None] | None,
@@ -84,6 +95,7 @@ def each(
         raise errors.ArgumentError(f"on_error is 'raise' or 'warn', not {on_error!r}")
     if isinstance(pictures, str | bytes | os.PathLike | Image):
         raise TypeError("expected several pictures; put a single one into a list")
+    _warn_of_overwritten_marks(pictures)
     batch = _Batch()
     for index, picture in enumerate(pictures):
         if labels is not None and index == len(labels):

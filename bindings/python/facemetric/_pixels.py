@@ -52,7 +52,15 @@ def from_pillow(image: Any) -> Pixels | bytes:
 
     if image.mode == "F":
         raise TypeError("a picture needs 8-bit pixels, not floats; scale it and convert('L')")
-    image = ImageOps.exif_transpose(image)
+    if image.format == "TIFF":
+        image.load()  # Pillow turns these upright by itself, and may leave the tag.
+    else:
+        image = ImageOps.exif_transpose(image)
+    if image.mode == "I":  # This mode has 32 bits, and does not say how many of them are in use.
+        darkest, brightest = image.getextrema()
+        if darkest < 0 or brightest > 0xFFFF:
+            raise TypeError("a picture needs pixels of 8 or 16 bits; scale it and convert('L')")
+        image = image.convert("L") if brightest <= 0xFF else image
     if image.mode.startswith("I"):
         header = b"P5 %d %d 65535\n" % image.size
         return header + bytes(image.convert("I").tobytes("raw", "I;16B"))

@@ -38,6 +38,7 @@ class Image(Handle):
     """
 
     _destructor = "fm_image_destroy"
+    _markings = 0
 
     def __init__(
         self, source: Source, format: PixelFormat | None = None, **options: OptionValue
@@ -117,11 +118,13 @@ class Image(Handle):
         if count and columns != 2:
             raise ArgumentError(f"each point has an x and a y, not {columns} values")
         call("fm_image_set_landmarks", self, values, count)
+        self._markings += 1
         return self
 
     def set_box(self, x: float, y: float, width: float, height: float) -> "Image":
         """Marks the face by a detector's box, and returns this picture."""
         call("fm_image_set_box", self, float(x), float(y), float(width), float(height))
+        self._markings += 1
         return self
 
 

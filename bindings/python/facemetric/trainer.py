@@ -91,7 +91,10 @@ class Trainer(Handle):
         self._attempt("fm_trainer_add_pair", *pair, bool(same)).check()
 
     def exclude(self, samples: Iterable[int]) -> None:
-        """Leaves these samples, and only these, out of later training, for cross-validation."""
+        """Leaves these samples, and only these, out of later training, for cross-validation.
+
+        They are given by number, or by a mask of booleans with one for each sample.
+        """
         numbers = _arrays.indices(samples)
         self._attempt("fm_trainer_exclude", numbers, len(numbers)).check()
 

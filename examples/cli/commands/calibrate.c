@@ -81,7 +81,7 @@ static bool save(session *run, const char *path)
 {
     if (!run->gallery)
         return check(fm_model_save(run->model, path));
-    return lock_gallery(run) && check(fm_gallery_set_model(run->gallery, run->model)) &&
+    return lock_gallery(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
            check(fm_gallery_save(run->gallery, path));
 }
 

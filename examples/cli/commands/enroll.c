@@ -123,7 +123,7 @@ static bool enroll_all(session *run, const sample_list *samples, size_t *before)
     entrant *entrants = arena_array(run->memory, samples->count, sizeof *entrants);
     const bool ready = work_on_pictures(run, samples, (picture_work){embed_pictures, prepare, true},
                                         &(preparation){run, entrants}) &&
-                       lock_gallery(run);
+                       lock_gallery(run, run->model);
     *before = fm_gallery_template_count(run->gallery);
     for (size_t i = 0; ready && i < samples->count; i++) {
         progress_show(NULL, "enrolling", (double)i / (double)samples->count);
@@ -193,7 +193,7 @@ bool command_remove(session *run)
         return FAIL("remove takes one NAME, not %zu; put quotes around a name with spaces",
                     run->given.operand_count);
     const char *name = run->given.operands[0];
-    TRY(lock_gallery(run));
+    TRY(lock_gallery(run, NULL));
     const size_t before = fm_gallery_template_count(run->gallery);
     const bool removed = check(source ? fm_gallery_remove_source(run->gallery, name, source)
                                       : fm_gallery_remove(run->gallery, name));

@@ -81,7 +81,7 @@ static void print_table(const sample_list *samples, const two_faces *pair,
 bool command_verify(session *run)
 {
     double rate = FM_DEFAULT_RATE;
-    TRY(flag_share(&run->given, FLAG_FAR, &rate));
+    TRY(flag_rate(&run->given, &rate));
     if (run->given.operand_count != 2 && !given(run, FLAG_FILES_FROM))
         return FAIL("verify compares two files, A and B, not %zu", run->given.operand_count);
     sample_list samples = {0};
