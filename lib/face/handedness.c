@@ -13,6 +13,9 @@ enum { RIGHT_EYE, LEFT_EYE, NOSE_TIP, MOUTH_RIGHT, MOUTH_LEFT };
 /* Of the points' variance, the least that the mean face explains in its best pose. */
 static const float LEAST_EXPLAINED = 0.5F;
 
+static const char NO_FACE_MESSAGE[] = "the %zu landmarks do not form a face; give each one's x and "
+                                      "then its y, in the documented order";
+
 static void swap(fm_point *first, fm_point *second)
 {
     const fm_point kept = *first;
@@ -107,8 +110,10 @@ static bool fit_a_face(const fm_marks *marks)
     return residual <= (1 - LEAST_EXPLAINED) * variance;
 }
 
-fm_status_t fm_settle_handedness(fm_finder finder, const fm_image_t *image, fm_marks *marks)
+fm_status_t fm_settle_handedness(fm_finder finder, const fm_image_t *image, bool aligns,
+                                 fm_marks *marks)
 {
+    const fm_marks given = *marks;
     bool swapped = false;
     if (marks->point_count == FM_LANDMARK_COUNT)
         swapped = correct_all_points(marks->points);
@@ -116,11 +121,13 @@ fm_status_t fm_settle_handedness(fm_finder finder, const fm_image_t *image, fm_m
         swapped = correct_key_points(marks->points);
     else if (marks->point_count > 0)
         FM_TRY(correct_eyes(finder, image, marks->points, &swapped));
-    if (marks->point_count >= FM_KEY_POINT_COUNT && !fit_a_face(marks))
-        return FM_FAIL(FM_ERROR_ARGUMENT,
-                       "the %zu landmarks do not form a face; give each one's x and then its y, in "
-                       "the documented order",
-                       marks->point_count);
+    if (marks->point_count >= FM_KEY_POINT_COUNT && !fit_a_face(marks)) {
+        if (aligns || marks->point_count < FM_LANDMARK_COUNT)
+            return FM_FAIL(FM_ERROR_ARGUMENT, NO_FACE_MESSAGE, marks->point_count);
+        fm_warn(NO_FACE_MESSAGE, marks->point_count);
+        *marks = given;
+        return FM_OK;
+    }
     if (swapped)
         fm_warn("the landmarks had left and right swapped, which was corrected. They are the "
                 "person's own: the right eye is on the picture's left");

@@ -144,7 +144,7 @@ static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *im
 {
     fm_marks settled = image->marks;
     const fm_marks *marks = &settled;
-    FM_TRY(fm_settle_handedness(locator->finder, image, &settled));
+    FM_TRY(fm_settle_handedness(locator->finder, image, locator->aligns, &settled));
     const bool complete = marks->point_count == FM_LANDMARK_COUNT;
     if (complete)
         memcpy(shape->points, marks->points, sizeof shape->points);

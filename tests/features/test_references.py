@@ -158,7 +158,8 @@ def landmarks():
 
 
 def sift_at(grey, points, **options):
-    return extract(grey, "sift@points", points, **options).reshape(9, -1)
+    with pytest.warns(facemetric.FacemetricWarning, match="do not form a face"):
+        return extract(grey, "sift@points", points, **options).reshape(9, -1)
 
 
 def test_sift_without_a_window_follows_its_definition(picture):
