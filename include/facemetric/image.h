@@ -1,6 +1,9 @@
 /**
  * @file
- * Pictures: upright, 8-bit grey, and optionally marked with where the face is.
+ * Pictures: upright, of 8 bits a channel, and optionally marked with where the face is.
+ *
+ * A picture is decoded to grey. One in colour also keeps the bytes that it came from, unless
+ * `image.color` is false, and decodes its colours when a model first needs them.
  *
  * Coordinates are in pixels of the upright picture, from its top left corner: the first pixel
  * covers 0 to 1, and its centre is (0.5, 0.5). "Right" and "left" are the person's own. A
@@ -21,16 +24,28 @@ typedef struct fm_image fm_image_t;
 /** The number of points in a full set of landmarks. fm_landmark_name() gives their order. */
 #define FM_LANDMARK_COUNT 28
 
-/** Layouts of raw pixels, with 8 bits a channel, named in the order of their bytes. */
+/**
+ * Layouts of raw pixels, with 8 bits a channel, named in the order of their bytes. YUV is that of
+ * BT.601, with luma from 0 to 255 or, for `_VIDEO`, from 16 to 235 as most cameras send it.
+ *
+ * In NV12, NV21 and I420 the stride is the luma plane's, and each further plane starts where the
+ * last row's stride ends. The rows of I420's chroma have half that stride, rounded up.
+ */
 typedef enum fm_pixel_format {
-    FM_PIXELS_GRAY = 0,       /**< Also the luma plane of full-range NV12, NV21 or I420. */
-    FM_PIXELS_RGB = 1,        /**< Three bytes a pixel. */
-    FM_PIXELS_BGR = 2,        /**< As OpenCV has them. */
-    FM_PIXELS_RGBA = 3,       /**< The fourth byte is ignored. */
-    FM_PIXELS_BGRA = 4,       /**< The fourth byte is ignored. */
-    FM_PIXELS_LUMA_VIDEO = 5, /**< The luma plane of NV12, NV21 or I420 in the range 16 to 235. */
-    FM_PIXELS_YUYV = 6,       /**< Two bytes a pixel, with luma from 0 to 255. */
-    FM_PIXELS_YUYV_VIDEO = 7  /**< The same with luma from 16 to 235, as most cameras send it. */
+    FM_PIXELS_GRAY = 0,        /**< Also the luma plane alone of NV12, NV21 or I420. */
+    FM_PIXELS_RGB = 1,         /**< Three bytes a pixel. */
+    FM_PIXELS_BGR = 2,         /**< As OpenCV has them. */
+    FM_PIXELS_RGBA = 3,        /**< The fourth byte is ignored. */
+    FM_PIXELS_BGRA = 4,        /**< The fourth byte is ignored. */
+    FM_PIXELS_LUMA_VIDEO = 5,  /**< A luma plane alone, in the video range. */
+    FM_PIXELS_YUYV = 6,        /**< Two bytes a pixel. */
+    FM_PIXELS_YUYV_VIDEO = 7,  /**< The same in the video range. */
+    FM_PIXELS_NV12 = 8,        /**< A plane of luma, and one with U and V for each 2 x 2 pixels. */
+    FM_PIXELS_NV12_VIDEO = 9,  /**< The same in the video range. */
+    FM_PIXELS_NV21 = 10,       /**< As NV12, with V before U. */
+    FM_PIXELS_NV21_VIDEO = 11, /**< The same in the video range. */
+    FM_PIXELS_I420 = 12,       /**< A plane of luma, and then one of U and one of V. */
+    FM_PIXELS_I420_VIDEO = 13  /**< The same in the video range. */
 } fm_pixel_format_t;
 
 /**

@@ -5,6 +5,8 @@
 
 struct fm_arena_block {
     struct fm_arena_block *older;
+    void (*release)(void *); /* if it is set, it is called with `adopted` */
+    void *adopted;
     max_align_t payload[];
 };
 
@@ -61,10 +63,23 @@ char *fm_arena_string(fm_arena *arena, const char *text)
     return fm_arena_copy(arena, text, strlen(text) + 1, 1);
 }
 
+fm_status_t fm_arena_adopt(fm_arena *arena, void *object, void (*release)(void *))
+{
+    if (!fm_arena_alloc(arena, 0, 1)) {
+        release(object);
+        return FM_ERROR_MEMORY;
+    }
+    arena->newest->release = release;
+    arena->newest->adopted = object;
+    return FM_OK;
+}
+
 void fm_arena_free(fm_arena *arena)
 {
     while (arena->newest) {
         struct fm_arena_block *older = arena->newest->older;
+        if (arena->newest->release)
+            arena->newest->release(arena->newest->adopted);
         free(arena->newest);
         arena->newest = older;
     }

@@ -42,6 +42,9 @@ void *fm_arena_alloc(fm_arena *arena, size_t count, size_t size);
 void *fm_arena_copy(fm_arena *arena, const void *source, size_t count, size_t size);
 char *fm_arena_string(fm_arena *arena, const char *text);
 
+/* Has `release` called on `object` when the arena is freed, or at once if memory is short. */
+fm_status_t fm_arena_adopt(fm_arena *arena, void *object, void (*release)(void *));
+
 /* Frees every block, and leaves the arena empty and usable. */
 void fm_arena_free(fm_arena *arena);
 

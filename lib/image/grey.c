@@ -13,7 +13,7 @@ size_t fm_pixel_size(fm_pixel_format_t format)
         [FM_PIXELS_RGBA] = 4, [FM_PIXELS_BGRA] = 4,       [FM_PIXELS_LUMA_VIDEO] = 1,
         [FM_PIXELS_YUYV] = 2, [FM_PIXELS_YUYV_VIDEO] = 2,
     };
-    return (size_t)format < FM_COUNT_OF(SIZES) ? SIZES[format] : 0;
+    return SIZES[format];
 }
 
 /* Red is byte 0 or 2 of a pixel, and blue the other. */
@@ -59,10 +59,8 @@ void fm_grey_row(const uint8_t *pixels, fm_pixel_format_t format, uint8_t *grey,
     case FM_PIXELS_BGRA:
         from_colour(pixels, 4, 2, grey, width);
         break;
-    case FM_PIXELS_YUYV:
-    case FM_PIXELS_YUYV_VIDEO:
+    default:
         from_yuyv(pixels, grey, width);
-        break;
     }
     if (format == FM_PIXELS_LUMA_VIDEO || format == FM_PIXELS_YUYV_VIDEO)
         widen_video_range(grey, width);

@@ -10,9 +10,8 @@ static inline uint8_t fm_luma(uint32_t red, uint32_t green, uint32_t blue)
     return (uint8_t)((19595 * red + 38470 * green + 7471 * blue + (1 << 15)) >> 16);
 }
 
-/* The bytes of one pixel; 0 for a value that is no format. */
+/* These take the formats of one plane, which are those up to FM_PIXELS_YUYV_VIDEO. */
 size_t fm_pixel_size(fm_pixel_format_t format);
-
 void fm_grey_row(const uint8_t *pixels, fm_pixel_format_t format, uint8_t *grey, size_t width);
 
 #endif

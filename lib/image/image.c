@@ -1,11 +1,14 @@
-/* The picture handle: from a file or raw pixels to an upright grey plane. */
+/*
+ * The picture handle: from a file or raw pixels to an upright grey plane. Few models need colour,
+ * so a picture keeps the bytes that it came from, and decodes its colours when one first asks.
+ */
 #include "image/image.h"
 
 #include "core/file.h"
 #include "image/decode.h"
-#include "image/grey.h"
 #include "image/resample.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,28 +16,35 @@
 typedef struct fm_pixel_store {
     atomic_size_t references;
     fm_arena arena; /* holds this struct too */
+
+    pthread_mutex_t lock; /* for the rest */
+    void *kept;           /* the bytes that the colours are still to be decoded from, or NULL */
+    fm_decoding colour;   /* has the planes once they are */
 } pixel_store;
 
-/* Puts `plane`, which `arena` holds, in the place of the decoded one. */
-static void replace_plane(fm_decoding *decoding, fm_arena arena, fm_plane plane)
+/* Puts `planes`, which `arena` holds, in the place of the decoded ones. */
+static void replace_planes(fm_decoding *decoding, fm_arena arena, const fm_plane planes[3])
 {
     fm_arena_free(&decoding->arena);
     decoding->arena = arena;
-    decoding->plane = plane;
+    memcpy(decoding->planes, planes, sizeof decoding->planes);
 }
 
 static fm_status_t shrink(fm_decoding *decoding)
 {
     const fm_size wanted = decoding->wanted_size;
-    if (decoding->plane.width == wanted.width && decoding->plane.height == wanted.height)
+    if (decoding->planes->width == wanted.width && decoding->planes->height == wanted.height)
         return FM_OK;
     const fm_box whole = {0, 0, (float)decoding->stored_size.width / (float)decoding->reduction,
                           (float)decoding->stored_size.height / (float)decoding->reduction};
     fm_arena arena = {0};
-    const fm_plane small = fm_plane_new(&arena, wanted.width, wanted.height);
-    const fm_status_t status =
-        arena.failed ? FM_ERROR_MEMORY : fm_resize(decoding->plane, whole, small);
-    replace_plane(decoding, arena, small);
+    fm_plane small[3] = {0};
+    fm_status_t status = FM_OK;
+    for (int c = 0; status == FM_OK && c < fm_decoding_channels(decoding); c++) {
+        small[c] = fm_plane_new(&arena, wanted.width, wanted.height);
+        status = arena.failed ? FM_ERROR_MEMORY : fm_resize(decoding->planes[c], whole, small[c]);
+    }
+    replace_planes(decoding, arena, small);
     return status;
 }
 
@@ -44,33 +54,89 @@ static fm_status_t turn_upright(fm_decoding *decoding)
     if (!orientation.mirror_x && !orientation.mirror_y && !orientation.transpose)
         return FM_OK;
     fm_arena arena = {0};
-    const fm_plane upright = fm_orient(&arena, decoding->plane, orientation);
-    replace_plane(decoding, arena, upright);
+    fm_plane upright[3] = {0};
+    for (int c = 0; c < fm_decoding_channels(decoding); c++)
+        upright[c] = fm_orient(&arena, decoding->planes[c], orientation);
+    replace_planes(decoding, arena, upright);
     return arena.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
+/* Takes over the bytes where `*owned` points to them, and copies them otherwise. */
+static fm_status_t keep_for_colour(const fm_decoding *decoding, void **owned, pixel_store *store)
+{
+    const bool wanted = fm_option_flag(decoding->options, FM_KEY_IMAGE_COLOR, FM_WHOLE_MODEL);
+    if (!wanted || !decoding->has_colour)
+        return FM_OK;
+    size_t capacity = 0;
+    store->kept = *owned ? *owned : fm_grow(NULL, &capacity, decoding->size, 1);
+    if (!store->kept)
+        return FM_ERROR_MEMORY;
+    if (!*owned)
+        memcpy(store->kept, decoding->bytes, decoding->size);
+    *owned = NULL;
+    store->colour = (fm_decoding){.bytes = store->kept,
+                                  .size = decoding->size,
+                                  .decode = decoding->decode,
+                                  .format = decoding->format,
+                                  .stride = decoding->stride,
+                                  .in_colour = true,
+                                  .stored_size = decoding->stored_size,
+                                  .wanted_size = decoding->wanted_size,
+                                  .orientation = decoding->orientation};
+    return FM_OK;
+}
+
 /* On success the handle has taken over the decoding's arena. */
-static fm_status_t make_handle(fm_decoding *decoding, fm_image_t **image)
+static fm_status_t make_handle(fm_decoding *decoding, void **owned, fm_image_t **image)
 {
     FM_TRY(shrink(decoding));
     FM_TRY(turn_upright(decoding));
     pixel_store *store = FM_NEW(&decoding->arena, pixel_store, 1);
     if (!store)
         return FM_ERROR_MEMORY;
-    store->arena = decoding->arena;
+    *store = (pixel_store){.arena = decoding->arena, .lock = PTHREAD_MUTEX_INITIALIZER};
+    FM_TRY(keep_for_colour(decoding, owned, store));
     const fm_size stored = decoding->stored_size, transposed = {stored.height, stored.width};
-    *image = fm_image_share(&(fm_image_t){store, decoding->plane,
+    *image = fm_image_share(&(fm_image_t){store, decoding->planes[0],
                                           decoding->orientation.transpose ? transposed : stored});
+    if (!*image)
+        free(store->kept);
     return *image ? FM_OK : FM_ERROR_MEMORY;
 }
 
-/* Ends a decoding that has come to `status`, with a handle or with nothing left to free. */
-static fm_status_t finish(fm_decoding *decoding, fm_status_t status, fm_image_t **image)
+/* Ends a decoding that has come to `status`. `owned` is its bytes if they are for free(). */
+static fm_status_t finish(fm_decoding *decoding, fm_status_t status, void *owned,
+                          fm_image_t **image)
 {
     if (status == FM_OK)
-        status = make_handle(decoding, image);
+        status = make_handle(decoding, &owned, image);
     if (status != FM_OK)
         fm_arena_free(&decoding->arena);
+    free(owned);
+    return status;
+}
+
+static fm_status_t decode_colour(pixel_store *store)
+{
+    FM_TRY(store->colour.decode(&store->colour));
+    FM_TRY(shrink(&store->colour));
+    FM_TRY(turn_upright(&store->colour));
+    free(store->kept);
+    store->kept = NULL;
+    return FM_OK;
+}
+
+fm_status_t fm_image_colour(const fm_image_t *image, fm_rgb *colour)
+{
+    *colour = (fm_rgb){{image->plane, image->plane, image->plane}};
+    pixel_store *store = image->store;
+    if (!store || !store->colour.in_colour)
+        return FM_OK;
+    pthread_mutex_lock(&store->lock);
+    const fm_status_t status = store->kept ? decode_colour(store) : FM_OK;
+    if (status == FM_OK)
+        memcpy(colour->channels, store->colour.planes, sizeof colour->channels);
+    pthread_mutex_unlock(&store->lock);
     return status;
 }
 
@@ -84,9 +150,7 @@ fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_imag
     FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_IMAGE_BYTES, FM_WHOLE_MODEL),
                         fm_key_describe(FM_KEY_LIMIT_IMAGE_BYTES)->name, &bytes, &size));
     fm_decoding decoding = {.options = options, .name = path, .bytes = bytes, .size = size};
-    const fm_status_t status = fm_decode(&decoding);
-    free(bytes);
-    return fm_error_context(finish(&decoding, status, image), path);
+    return fm_error_context(finish(&decoding, fm_decode(&decoding), bytes, image), path);
 }
 
 fm_status_t fm_image_load(const char *path, const fm_options_t *options, fm_image_t **image)
@@ -105,27 +169,7 @@ fm_status_t fm_image_load_memory(const void *bytes, size_t size, const fm_option
     fm_options_warn_untrained(options);
     fm_decoding decoding = {
         .options = options, .name = "the picture", .bytes = bytes, .size = size};
-    return finish(&decoding, fm_decode(&decoding), image);
-}
-
-static fm_status_t copy_frame(fm_decoding *decoding, ptrdiff_t stride, fm_pixel_format_t format)
-{
-    const size_t width = (size_t)decoding->stored_size.width;
-    const size_t last_row = (size_t)decoding->stored_size.height - 1;
-    const size_t row_size = width * fm_pixel_size(format);
-    const size_t magnitude = stride < 0 ? 0 - (size_t)stride : (size_t)stride;
-    const size_t pitch = stride == 0 ? row_size : magnitude;
-    if (pitch < row_size)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "a stride of %td is less than the %zu bytes of a row",
-                       stride, row_size);
-    if (decoding->size < row_size || decoding->size - row_size < fm_product(last_row, pitch))
-        return FM_FAIL(FM_ERROR_BUFFER, "%zu rows of %zu bytes, %zu apart, do not fit %zu bytes",
-                       last_row + 1, row_size, pitch, decoding->size);
-    FM_TRY(fm_decoding_allocate(decoding, decoding->stored_size, 1));
-    for (size_t y = 0; y <= last_row; y++)
-        fm_grey_row(decoding->bytes + (stride < 0 ? last_row - y : y) * pitch, format,
-                    fm_plane_row(decoding->plane, (int)y), width);
-    return FM_OK;
+    return finish(&decoding, fm_decode(&decoding), NULL, image);
 }
 
 fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_t height,
@@ -135,13 +179,12 @@ fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_
     FM_ENTER_MAKING(image);
     FM_REQUIRE(pixels);
     fm_options_warn_untrained(options);
-    if (fm_pixel_size(format) == 0)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "%d is no fm_pixel_format_t", (int)format);
+    FM_TRY(fm_check_pixel_format(format));
     if (width == 0 || height == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "a frame of %zu x %zu pixels is empty", width, height);
-    fm_decoding decoding = {.options = options, .bytes = pixels, .size = size};
+    fm_decoding decoding = {options, "the frame", pixels, size, fm_decode_frame, format, stride};
     FM_TRY(fm_decoding_accept(&decoding, width, height));
-    return finish(&decoding, copy_frame(&decoding, stride, format), image);
+    return finish(&decoding, fm_decode_frame(&decoding), NULL, image);
 }
 
 fm_image_t *fm_image_share(const fm_image_t *image)
@@ -157,6 +200,8 @@ fm_image_t *fm_image_share(const fm_image_t *image)
 void fm_image_destroy(fm_image_t *image)
 {
     if (image && --image->store->references == 0) {
+        free(image->store->kept);
+        fm_arena_free(&image->store->colour.arena);
         fm_arena arena = image->store->arena;
         fm_arena_free(&arena);
     }

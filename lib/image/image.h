@@ -15,8 +15,8 @@ typedef struct {
 
 struct fm_image {
     struct fm_pixel_store *store; /* owns the pixels, which several handles may share */
-    fm_plane plane;
-    fm_size full_size; /* upright, and before `image.max_side` */
+    fm_plane plane;               /* grey */
+    fm_size full_size;            /* upright, and before `image.max_side` */
     fm_marks marks;
 };
 
@@ -34,6 +34,9 @@ static inline fm_point fm_point_rescale(fm_point point, fm_size from, fm_size to
 
 /* fm_image_load(), for use inside another public call. */
 fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_image_t **image);
+
+/* Planes of the picture's size, which last as long as its pixels. Any thread may ask. */
+fm_status_t fm_image_colour(const fm_image_t *image, fm_rgb *colour);
 
 /* Another handle to the same pixels, with a copy of the marks; NULL when out of memory. */
 fm_image_t *fm_image_share(const fm_image_t *image);

@@ -1,12 +1,11 @@
 /*
- * JPEG by libjpeg-turbo. A colour file gives its luma channel as it is, so the chroma is never
- * transformed; under `image.max_side` the inverse DCT runs at 1/2, 1/4 or 1/8 of the size.
+ * JPEG by libjpeg-turbo. For grey, a colour file gives its luma channel as it is, and the chroma is
+ * not transformed. Under `image.max_side` the inverse DCT runs at 1/2, 1/4 or 1/8 of the size.
  *
  * A file is a run of markers, FF and a code. Most head a segment, whose first two bytes give its
  * length; the coded data of a scan follows its segment, and has FF 00 for a byte FF.
  */
 #include "image/decode.h"
-#include "image/grey.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -184,23 +183,20 @@ static int choose_reduction(fm_size stored, fm_size wanted)
 }
 
 /* Adobe's files store the light that an ink lets through; others store the ink. */
-static void grey_from_inks(const uint8_t *inks, bool adobe, uint8_t *grey, int width)
+static void inks_to_rgba(uint8_t *inks, bool adobe, int width)
 {
     const uint32_t flip = adobe ? 0 : UINT8_MAX;
-    for (int x = 0; x < width; x++, inks += INKS) {
-        uint32_t light[3];
+    for (int x = 0; x < width; x++, inks += INKS)
         for (int c = 0; c < 3; c++)
-            light[c] = ((inks[c] ^ flip) * (inks[3] ^ flip) + UINT8_MAX / 2) / UINT8_MAX;
-        grey[x] = fm_luma(light[0], light[1], light[2]);
-    }
+            inks[c] = (uint8_t)(((inks[c] ^ flip) * (inks[3] ^ flip) + UINT8_MAX / 2) / UINT8_MAX);
 }
 
 /* libjpeg converts no colours in a lossless file, so RGB is read as it is stored. */
-static J_COLOR_SPACE choose_output(const struct jpeg_decompress_struct *jpeg)
+static J_COLOR_SPACE choose_output(const struct jpeg_decompress_struct *jpeg, bool in_colour)
 {
     if (jpeg->num_components == INKS)
         return JCS_CMYK;
-    return jpeg->jpeg_color_space == JCS_RGB ? JCS_RGB : JCS_GRAYSCALE;
+    return in_colour || jpeg->jpeg_color_space == JCS_RGB ? JCS_RGB : JCS_GRAYSCALE;
 }
 
 /* Every buffer has the size that libjpeg reports. It does not reduce a lossless file, for one. */
@@ -212,13 +208,15 @@ static fm_status_t read_rows(struct jpeg_decompress_struct *jpeg, fm_decoding *d
     const JDIMENSION channels = (JDIMENSION)jpeg->output_components;
     JSAMPARRAY row =
         jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, channels * jpeg->output_width, 1);
+    decoding->has_colour = jpeg->num_components > 1;
     for (int y = 0; y < size.height; y++) {
-        JSAMPROW grey = fm_plane_row(decoding->plane, y);
+        JSAMPROW grey = fm_plane_row(decoding->planes[0], y);
         jpeg_read_scanlines(jpeg, channels == 1 ? &grey : row, 1);
         if (channels == INKS)
-            grey_from_inks(row[0], jpeg->saw_Adobe_marker, grey, size.width);
-        else if (channels > 1)
-            fm_grey_row(row[0], FM_PIXELS_RGB, grey, (size_t)size.width);
+            inks_to_rgba(row[0], jpeg->saw_Adobe_marker, size.width);
+        if (channels > 1)
+            fm_decoding_put_row(decoding, row[0], channels == INKS ? FM_PIXELS_RGBA : FM_PIXELS_RGB,
+                                y);
     }
     return FM_OK;
 }
@@ -236,7 +234,7 @@ static fm_status_t read_file(reader *in, size_t size)
     FM_TRY(check_header(in));
     jpeg->scale_num = 1;
     jpeg->scale_denom = (unsigned)choose_reduction(decoding->stored_size, decoding->wanted_size);
-    jpeg->out_color_space = choose_output(jpeg);
+    jpeg->out_color_space = choose_output(jpeg, decoding->in_colour);
     in->in_scans = true;
     jpeg_start_decompress(jpeg);
     FM_TRY(read_rows(jpeg, decoding));
@@ -248,8 +246,7 @@ static fm_status_t read_file(reader *in, size_t size)
 fm_status_t fm_decode_jpeg(fm_decoding *decoding)
 {
     reader in = {.decoding = decoding,
-                 .max_scans =
-                     fm_option_count(decoding->options, FM_KEY_LIMIT_JPEG_SCANS, FM_WHOLE_MODEL),
+                 .max_scans = fm_decoding_limit(decoding, FM_KEY_LIMIT_JPEG_SCANS),
                  .progress.progress_monitor = on_progress};
     FM_TRY(survey(&in));
     in.jpeg.client_data = &in;

@@ -1,4 +1,4 @@
-/* A view of 8-bit grey pixels. Pixel (x, y) covers [x, x + 1) x [y, y + 1). */
+/* A view of one channel of 8-bit pixels. Pixel (x, y) covers [x, x + 1) x [y, y + 1). */
 #ifndef FM_IMAGE_PLANE_H
 #define FM_IMAGE_PLANE_H
 
@@ -9,6 +9,11 @@ typedef struct {
     int width, height;
     ptrdiff_t stride;
 } fm_plane;
+
+/* Red, green and blue. For a grey picture, all three are one plane. */
+typedef struct {
+    fm_plane channels[3];
+} fm_rgb;
 
 typedef struct {
     float x, y;

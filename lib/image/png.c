@@ -1,5 +1,5 @@
 /*
- * PNG by libpng, a row at a time, so that only the grey picture is ever whole in memory. Samples
+ * PNG by libpng, a row at a time, so that only the planes are ever whole in memory. Samples
  * count as they are stored: transparency, gamma and colour profiles are ignored.
  *
  * A file is a signature and then chunks:  length:u32  type[4]  data  CRC:u32.  A survey of them
@@ -113,18 +113,12 @@ typedef struct {
 } lattice;
 
 static void read_pass(png_structp png, lattice pass, fm_pixel_format_t format, uint8_t *row,
-                      uint8_t *grey, fm_plane plane)
+                      fm_decoding *decoding)
 {
-    if (pass.left >= plane.width)
-        return;
-    const int count = (plane.width - pass.left - 1) / pass.step_x + 1;
-    for (int y = pass.top; y < plane.height; y += pass.step_y) {
-        uint8_t *target = fm_plane_row(plane, y) + pass.left;
+    const fm_plane plane = decoding->planes[0];
+    for (int y = pass.top; pass.left < plane.width && y < plane.height; y += pass.step_y) {
         png_read_row(png, row, NULL);
-        fm_grey_row(row, format, pass.step_x == 1 ? target : grey, (size_t)count);
-        if (pass.step_x > 1)
-            for (int i = 0; i < count; i++)
-                target[i * pass.step_x] = grey[i];
+        fm_decoding_put(decoding, row, format, (fm_pixel_run){pass.left, y, pass.step_x});
     }
 }
 
@@ -141,20 +135,18 @@ static fm_status_t read_pixels(reader *in, png_structp png, png_infop info)
     if (png_get_rowbytes(png, info) != (size_t)size.width * fm_pixel_size(format))
         return fm_fail_damaged("PNG", "its rows do not come out as 8-bit grey or RGB");
     FM_TRY(fm_decoding_allocate(in->decoding, size, 1));
-    const fm_plane plane = in->decoding->plane;
     uint8_t *row = FM_NEW(&in->scratch, uint8_t, png_get_rowbytes(png, info));
-    uint8_t *grey = FM_NEW(&in->scratch, uint8_t, (size_t)plane.width);
     if (in->scratch.failed)
         return FM_ERROR_MEMORY;
 
     if (png_get_interlace_type(png, info) == PNG_INTERLACE_NONE) {
-        read_pass(png, (lattice){0, 0, 1, 1}, format, row, grey, plane);
+        read_pass(png, (lattice){0, 0, 1, 1}, format, row, in->decoding);
         return FM_OK;
     }
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++) {
         const lattice adam7 = {PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
                                PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)};
-        read_pass(png, adam7, format, row, grey, plane);
+        read_pass(png, adam7, format, row, in->decoding);
     }
     return FM_OK;
 }

@@ -9,7 +9,8 @@
  * pixel.
  */
 #include "image/decode.h"
-#include "image/grey.h"
+
+#include <stdlib.h>
 
 typedef struct {
     const uint8_t *next, *end;
@@ -105,19 +106,17 @@ static fm_status_t read_sample(parser *in, uint8_t *sample)
     return FM_OK;
 }
 
-static fm_status_t read_row(parser *in, uint8_t *grey, size_t width)
+/* `scaled` has room for a row's samples. */
+static fm_status_t read_rows(parser *in, uint8_t *scaled, fm_decoding *decoding)
 {
-    const bool colour = in->channels > 1;
-    if (in->sample_size == 1 && in->white == UINT8_MAX) {
-        fm_grey_row(in->next, colour ? FM_PIXELS_RGB : FM_PIXELS_GRAY, grey, width);
-        in->next += width * (size_t)in->channels;
-        return FM_OK;
-    }
-    for (size_t x = 0; x < width; x++) {
-        uint8_t samples[3] = {0};
-        for (int channel = 0; channel < in->channels; channel++)
-            FM_TRY(read_sample(in, &samples[channel]));
-        grey[x] = colour ? fm_luma(samples[0], samples[1], samples[2]) : samples[0];
+    const size_t count = (size_t)decoding->stored_size.width * (size_t)in->channels;
+    const bool as_stored = in->sample_size == 1 && in->white == UINT8_MAX;
+    for (int y = 0; y < decoding->stored_size.height; y++) {
+        for (size_t i = 0; !as_stored && i < count; i++)
+            FM_TRY(read_sample(in, &scaled[i]));
+        fm_decoding_put_row(decoding, as_stored ? in->next : scaled,
+                            in->channels > 1 ? FM_PIXELS_RGB : FM_PIXELS_GRAY, y);
+        in->next += as_stored ? count : 0;
     }
     return FM_OK;
 }
@@ -132,8 +131,8 @@ fm_status_t fm_decode_pnm(fm_decoding *decoding)
                  .channels = colour ? 3 : 1};
     FM_TRY(read_header(&in, kind == '5' || kind == '6', decoding));
     FM_TRY(fm_decoding_allocate(decoding, decoding->stored_size, 1));
-    const fm_plane plane = decoding->plane;
-    for (int y = 0; y < plane.height; y++)
-        FM_TRY(read_row(&in, fm_plane_row(plane, y), (size_t)plane.width));
-    return FM_OK;
+    uint8_t *scaled = fm_alloc((size_t)decoding->stored_size.width, (size_t)in.channels);
+    const fm_status_t status = scaled ? read_rows(&in, scaled, decoding) : FM_ERROR_MEMORY;
+    free(scaled);
+    return status;
 }

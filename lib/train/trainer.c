@@ -54,7 +54,8 @@ struct fm_trainer {
 /* The keys that a trainer answers for, once it has its copy of the options. */
 static bool concerns_trainer(fm_key key)
 {
-    return fm_key_shapes_training(key) || key == FM_KEY_THREADS || key == FM_KEY_IMAGE_MAX_SIDE;
+    return fm_key_shapes_training(key) || key == FM_KEY_THREADS || key == FM_KEY_IMAGE_MAX_SIDE ||
+           key == FM_KEY_IMAGE_COLOR;
 }
 
 fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)

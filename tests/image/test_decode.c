@@ -1,4 +1,5 @@
 /* Picture files: every kind, every orientation, damage, and the limits. */
+#include "image/grey.h"
 #include "image/image.h"
 #include "support/picture_files.h"
 
@@ -52,6 +53,27 @@ static int largest_difference(fm_image_t *a, fm_image_t *b)
     return largest;
 }
 
+/* The mean difference in the colour that differs most. Destroys both. */
+static double colour_difference(fm_image_t *a, fm_image_t *b)
+{
+    fm_rgb first, second;
+    ASSERT_OK(fm_image_colour(a, &first));
+    ASSERT_OK(fm_image_colour(b, &second));
+    const int count = a->plane.width * a->plane.height;
+    double largest = 0;
+    for (int c = 0; c < 3; c++) {
+        ck_assert_int_eq(first.channels[c].width, a->plane.width);
+        ck_assert_int_eq(second.channels[c].height, a->plane.height);
+        double sum = 0;
+        for (int i = 0; i < count; i++)
+            sum += abs(first.channels[c].pixels[i] - second.channels[c].pixels[i]);
+        largest = FM_MAX(largest, sum / count);
+    }
+    fm_image_destroy(a);
+    fm_image_destroy(b);
+    return largest;
+}
+
 static fm_image_t *raw_waves(int width, int height)
 {
     uint8_t *rgb = draw_waves(width, height);
@@ -77,6 +99,34 @@ START_TEST(every_encoding_gives_the_grey_of_the_raw_frame)
     ck_assert_ptr_null(fm_last_warning(0));
     ck_assert_int_le(largest_difference(image, raw_waves(WIDTH, HEIGHT)),
                      _i < AS_PNG ? JPEG_TOLERANCE : 0);
+}
+END_TEST
+
+START_TEST(every_encoding_gives_the_colours_of_the_raw_frame)
+{
+    fm_image_t *image = consume(encode_waves(WIDTH, HEIGHT, _i), "");
+    const double difference = colour_difference(image, raw_waves(WIDTH, HEIGHT));
+    if (_i == AS_JPEG_GREY)
+        ck_assert_double_gt(difference, 10);
+    else
+        ck_assert_double_le(difference, _i < AS_PNG ? JPEG_TOLERANCE : 0);
+}
+END_TEST
+
+START_TEST(colours_are_shrunk_and_turned_with_the_grey)
+{
+    picture_file file = encode_waves(403, 301, _i ? AS_PNG : AS_JPEG);
+    add_orientation(&file, 6, true);
+    fm_image_t *image = consume(file, "image.max_side=100");
+    fm_rgb colour;
+    ASSERT_OK(fm_image_colour(image, &colour));
+    const fm_plane *rgb = colour.channels;
+    ck_assert(rgb[2].width == 75 && rgb[2].height == 100);
+    for (int i = 0; i < 75 * 100; i++)
+        ck_assert_double_eq_tol(fm_luma(rgb[0].pixels[i], rgb[1].pixels[i], rgb[2].pixels[i]),
+                                image->plane.pixels[i], JPEG_TOLERANCE);
+    ck_assert_ptr_ne(rgb[0].pixels, rgb[2].pixels);
+    fm_image_destroy(image);
 }
 END_TEST
 
@@ -381,6 +431,9 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_encoding_gives_the_grey_of_the_raw_frame, 0, ENCODING_COUNT);
+    tcase_add_loop_test(tests, every_encoding_gives_the_colours_of_the_raw_frame, 0,
+                        ENCODING_COUNT);
+    tcase_add_loop_test(tests, colours_are_shrunk_and_turned_with_the_grey, 0, 2);
     tcase_add_loop_test(tests, interlacing_works_where_passes_are_empty, 0, 25);
     tcase_add_loop_test(tests, orientations_come_out_upright, 0, 40);
     tcase_add_loop_test(tests, max_side_shrinks_every_container_alike, 0, 6);

@@ -58,6 +58,12 @@ def test_arrays_are_rgb_unless_told_otherwise():
     assert np.array_equal(pixels(RGB[..., :2], "yuyv"), GREY)
 
 
+def test_a_planar_frame_has_its_chroma_in_a_last_third_of_rows():
+    assert np.array_equal(pixels(GREY, "nv12"), GREY[:16])
+    with pytest.raises(fm.ArgumentError, match="height \\* 3 / 2"):
+        fm.Image(GREY[:23], "i420")
+
+
 @pytest.mark.parametrize("element", ["float32", "float64", "int64", "uint16", "int8", "bool"])
 def test_an_array_of_another_type_is_refused_by_name(element):
     with pytest.raises(TypeError, match=f"uint8, not {element}"):

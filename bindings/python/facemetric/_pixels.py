@@ -7,8 +7,11 @@ from ._arrays import numpy
 from .errors import ArgumentError
 
 PixelFormat: TypeAlias = Literal[
-    "gray", "rgb", "bgr", "rgba", "bgra", "luma_video", "yuyv", "yuyv_video"
-]
+    "gray", "rgb", "bgr", "rgba", "bgra", "luma_video", "yuyv", "yuyv_video",
+    "nv12", "nv12_video", "nv21", "nv21_video", "i420", "i420_video",
+]  # fmt: skip
+
+_PLANAR = ("nv12", "nv12_video", "nv21", "nv21_video", "i420", "i420_video")
 
 # The bytes of a pixel, in the order of fm_pixel_format_t.
 CHANNELS: dict[str, int] = {
@@ -20,6 +23,7 @@ CHANNELS: dict[str, int] = {
     "luma_video": 1,
     "yuyv": 2,
     "yuyv_video": 2,
+    **dict.fromkeys(_PLANAR, 1),
 }
 _USUAL_FORMATS = {1: "gray", 3: "rgb", 4: "rgba"}
 
@@ -92,6 +96,13 @@ def from_array(source: Any, pixel_format: str | None) -> Pixels:
     if pixel_format is None:
         pixel_format = _USUAL_FORMATS.get(channels) or "rgb"
     format_number(pixel_format)
+    if pixel_format in _PLANAR:
+        if len(shape) != 2 or shape[0] % 3 or shape[1] % 2:
+            raise ArgumentError(
+                f"an array of shape {shape} is no {pixel_format} frame, which has the shape "
+                "(height * 3 / 2, width) and even sides; otherwise use Image.from_buffer()"
+            )
+        return Pixels(source.tobytes(), shape[1], shape[0] // 3 * 2, pixel_format)
     if len(shape) not in (2, 3) or channels != CHANNELS[pixel_format]:
         raise ArgumentError(
             f"an array of shape {shape} is no {pixel_format} picture, which has the shape "

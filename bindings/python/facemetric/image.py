@@ -30,7 +30,7 @@ def landmark_names() -> list[str]:
 
 
 class Image(Handle):
-    """An upright grey picture.
+    """An upright picture.
 
     Calls that take a picture make one themselves from any source. Make it yourself to use it
     twice, to say that an array is BGR, to mark the face, or to raise a limit.
