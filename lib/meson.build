@@ -7,13 +7,14 @@ sources = files(
   'image/decode.c', 'image/degrade.c', 'image/frame.c', 'image/grey.c', 'image/image.c',
   'image/jpeg.c', 'image/landmarks.c', 'image/marks.c', 'image/orientation.c', 'image/png.c',
   'image/pnm.c', 'image/resample.c',
-  'face/crop.c', 'face/faces.c', 'face/flaws.c', 'face/handedness.c', 'face/locator.c',
-  'face/shape.c', 'face/cascade/cascade.c', 'face/cascade/descriptor.c', 'face/cascade/detect.c',
-  'face/cascade/finder.c', 'face/cascade/finder_file.c', 'face/cascade/pyramid.c',
-  'face/cascade/regressor.c',
-  'features/extract.c', 'features/front_end.c', 'features/gabor.c', 'features/illumination.c',
-  'features/lbp.c', 'features/patterns.c', 'features/pixels.c', 'features/plan.c',
-  'features/poem.c', 'features/region.c', 'features/sift.c',
+  'face/crop.c', 'face/detections.c', 'face/faces.c', 'face/flaws.c', 'face/handedness.c',
+  'face/locator.c', 'face/shape.c', 'face/yunet.c', 'face/cascade/cascade.c',
+  'face/cascade/descriptor.c', 'face/cascade/detect.c', 'face/cascade/finder.c',
+  'face/cascade/finder_file.c', 'face/cascade/pyramid.c', 'face/cascade/regressor.c',
+  'features/embedding.c', 'features/extract.c', 'features/family.c', 'features/front_end.c',
+  'features/gabor.c', 'features/illumination.c', 'features/lbp.c', 'features/patterns.c',
+  'features/pixels.c', 'features/plan.c', 'features/poem.c', 'features/region.c', 'features/sift.c',
+  'network/network.c', 'network/onnx.c', 'network/runtime.c',
   'learn/dataset.c', 'learn/labels.c', 'learn/pairs.c', 'learn/stage.c', 'learn/stage_file.c',
   'learn/isa/armijo.c', 'learn/isa/loss.c', 'learn/isa/minibatch.c', 'learn/isa/network.c',
   'learn/isa/regroup.c', 'learn/isa/train.c', 'learn/linear/lda.c', 'learn/linear/pca.c',
@@ -21,12 +22,14 @@ sources = files(
   'decide/calibration.c', 'decide/calibration_fit.c', 'decide/calibration_pairs.c',
   'decide/copula.c', 'decide/crowding.c', 'decide/decision.c', 'decide/degradation.c',
   'decide/degradation_fit.c', 'decide/roc.c', 'decide/verdict.c',
-  'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c', 'model/migrate.c',
-  'model/model.c', 'model/model_file.c', 'model/pipeline.c', 'model/pipeline_file.c',
-  'model/quality.c', 'model/recalibrate.c', 'model/reconstruct.c', 'model/verify.c',
+  'model/assemble.c', 'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c',
+  'model/figures.c', 'model/import.c', 'model/migrate.c', 'model/model.c', 'model/model_file.c',
+  'model/pipeline.c', 'model/pipeline_file.c', 'model/quality.c', 'model/recalibrate.c',
+  'model/reconstruct.c', 'model/verify.c',
   'batch/embed.c', 'batch/folder.c', 'batch/pictures.c', 'batch/results.c', 'batch/spelling.c',
-  'train/fit.c', 'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c',
-  'train/fit_reduce.c', 'train/join.c', 'train/portrait.c', 'train/split.c', 'train/train.c',
+  'train/baseline.c', 'train/calibrate.c', 'train/contest.c', 'train/fit.c',
+  'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c', 'train/fit_reduce.c',
+  'train/fusion.c', 'train/join.c', 'train/portrait.c', 'train/split.c', 'train/train.c',
   'train/trainer.c',
   'gallery/enroll.c', 'gallery/files.c', 'gallery/format.c', 'gallery/gallery.c', 'gallery/guard.c',
   'gallery/hash.c', 'gallery/matches.c', 'gallery/quantize.c', 'gallery/ranking.c',
@@ -60,11 +63,13 @@ if get_option('builtin_model')
   finder = meson.project_source_root() / 'data' / 'finder.fmf'
   model = meson.project_source_root() / 'data' / 'builtin.fmm'
   supplement = meson.project_source_root() / 'data' / 'builtin.fms'
+  figures = meson.project_source_root() / 'data' / 'dlib.fms'
   library_arguments += ['-DFM_BUILTIN_FINDER="@0@"'.format(finder),
                         '-DFM_BUILTIN_SUPPLEMENT="@0@"'.format(supplement),
+                        '-DFM_BUILTIN_FIGURES="@0@"'.format(figures),
                         '-DFM_BUILTIN_MODEL="@0@"'.format(model)]
   # The compiler does not report what .incbin reads, so an empty header changes along with it.
-  sources += custom_target(input: [finder, model, supplement], output: 'builtin_stamp.h',
+  sources += custom_target(input: [finder, model, supplement, figures], output: 'builtin_stamp.h',
                            command: ['touch', '@OUTPUT@'])
 endif
 

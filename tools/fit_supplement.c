@@ -6,23 +6,12 @@
  *     fit-supplement MODEL OUTPUT < LIST
  */
 #include "core/file.h"
+#include "tool.h"
 #include "train/fit_degradation.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { MOST_PICTURES = 8192, PICTURES_PER_UNSEEN = 8, LONGEST_PATH = 4096 };
+enum { MOST_PICTURES = 8192, PICTURES_PER_UNSEEN = 8 };
 
 static const char COPIES[] = "10000";
-
-static void check(fm_status_t status)
-{
-    if (status == FM_OK)
-        return;
-    fprintf(stderr, "fit-supplement: %s\n", fm_last_error());
-    exit(EXIT_FAILURE);
-}
 
 /* False for a picture without a face. */
 static bool take_picture(const fm_pipeline *pipeline, const char *path, float *face_template,
@@ -85,16 +74,14 @@ int main(int count, char **arguments)
     check(arena.failed ? FM_ERROR_MEMORY : FM_OK);
     static fm_portrait *portraits[MOST_PICTURES];
     size_t taken = 0;
-    for (char path[LONGEST_PATH]; taken < MOST_PICTURES && fgets(path, sizeof path, stdin);) {
-        path[strcspn(path, "\n")] = '\0';
+    for (char path[PATH_MAX]; taken < MOST_PICTURES && read_path(path);)
         taken += take_picture(model->pipeline, path, fm_row(templates, taken), &portraits[taken]);
-    }
     templates.rows = taken;
     fit(model, templates, (const fm_portrait *const *)portraits, &arena);
 
     void *bytes = NULL;
     size_t size = 0;
-    check(fm_supplement_encode(model, &bytes, &size));
+    check(fm_supplement_encode(model, model->pipeline->fingerprint, &bytes, &size));
     check(fm_file_write(arguments[2], bytes, size, FM_FILE_PUBLIC));
     free(bytes);
     while (taken-- > 0)

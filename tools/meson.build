@@ -17,3 +17,4 @@ train_finder = executable(
 )
 
 executable('fit-supplement', 'fit_supplement.c', dependencies: internals_dep)
+executable('fit-figures', 'fit_figures.c', dependencies: internals_dep)

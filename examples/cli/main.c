@@ -15,7 +15,8 @@
      WITH(MAX_LINE_BYTES) | WITH(HELP))
 #define FOR_DATA (WITH(LABELS) | WITH(LANDMARKS))
 #define FOR_FILES (WITH(FILES_FROM) | WITH(LANDMARKS))
-#define FOR_EVALUATION (WITH(PRESET) | WITH(LANDMARKS) | WITH(SCORES) | WITH(REPORT))
+#define FOR_TRAINING (WITH(PRESET) | WITH(NETWORK) | WITH(FINDER) | WITH(FAMILY))
+#define FOR_EVALUATION (FOR_TRAINING | WITH(LANDMARKS) | WITH(SCORES) | WITH(REPORT))
 #define FOR_SPLITS (FOR_EVALUATION | WITH(LABELS) | WITH(MODEL) | WITH(TRAIN_SHARE) | WITH(REPEATS))
 
 typedef struct {
@@ -28,7 +29,10 @@ typedef struct {
 
 static const command COMMANDS[] = {
     {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors",
-     FOR_DATA | WITH(OUTPUT) | WITH(PRESET) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
+     FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
+    {"import", command_import, "NETWORK.onnx [DATA] -o MODEL",
+     "make a model of a pretrained network, and calibrate it on DATA",
+     FOR_DATA | WITH(OUTPUT) | WITH(FINDER) | WITH(FAMILY) | WITH(FORCE), KIND_MODEL},
     {"verify", command_verify, "[-m MODEL] A B", "say whether two pictures show one person",
      FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",

@@ -52,7 +52,7 @@ cli_sources = files(
   'work/canvas.c',
   'work/data.c',
   'work/embedding.c',
-    'work/evidence.c',
+  'work/evidence.c',
   'work/outputs.c',
   'work/pictures.c',
   'work/training.c',

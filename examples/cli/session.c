@@ -29,6 +29,11 @@ static bool set_count(session *run, const char *key, size_t count)
 }
 
 /* A flag that is also an option wins over it. */
+static bool pass_flag(session *run, flag which, const char *key)
+{
+    return !given(run, which) || check(fm_options_set(run->options, key, given(run, which)));
+}
+
 static bool settle_count(session *run, flag which, const char *key, size_t most, size_t *count)
 {
     const char *value = NULL;
@@ -47,6 +52,8 @@ bool session_start(session *run)
     TRY(check(fm_options_create(given(run, FLAG_PRESET), &run->options)));
     for (size_t i = 0; i < run->given.setting_count; i++)
         TRY(apply_setting(run, run->given.settings[i]));
+    TRY(pass_flag(run, FLAG_FAMILY, "network.family") && pass_flag(run, FLAG_NETWORK, "network") &&
+        pass_flag(run, FLAG_FINDER, "finder"));
     TRY(settle_count(run, FLAG_SEED, "seed", UINT32_MAX, &run->seed));
     TRY(settle_count(run, FLAG_THREADS, "threads", MOST_THREADS, &run->threads));
     if (run->threads == 0)

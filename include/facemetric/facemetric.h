@@ -11,6 +11,7 @@
 #include <facemetric/image.h>
 #include <facemetric/matches.h>
 #include <facemetric/model.h>
+#include <facemetric/network.h>
 #include <facemetric/options.h>
 #include <facemetric/pictures.h>
 #include <facemetric/results.h>

@@ -76,6 +76,8 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * |---|---|
  * | `fingerprint` | Hex digits. Equal fingerprints make equal templates; calibration is no part |
  * | `input` | `crop`, `photo` or `vector` |
+ * | `finder` | The face finder that it holds: `cascade`, `yunet`, or empty |
+ * | `features` | `descriptors`, `network`, both with a comma, or empty for vectors |
  * | `stages` | What each branch does, for people to read |
  * | `template_length`, `feature_length`, `weights` | Counts |
  * | `euclidean` | `true` if the distance is the templates' squared Euclidean distance |
@@ -261,6 +263,24 @@ FM_API fm_status_t fm_model_verify_templates(const fm_model_t *model, const floa
 FM_API fm_status_t fm_model_calibrate(const fm_model_t *model, const float *templates, size_t count,
                                       size_t length, const char *const *labels,
                                       fm_progress_fn progress, void *user, fm_model_t **calibrated);
+
+/**
+ * As fm_model_calibrate(), from the largest face of each labelled picture. A model that does not
+ * yet keep degraded faces from matching also learns that, from degraded copies of these.
+ *
+ * @param model      The model.
+ * @param pictures   The list. Each picture needs a label. Those that fail are left out.
+ * @param options    Optional: `degraded.copies`, `seed`, and those of fm_model_embed_pictures().
+ * @param progress   Optional.
+ * @param user       Optional: passed to `progress`.
+ * @param results    Receives each picture's status, face and template.
+ * @param calibrated Receives the handle.
+ */
+FM_API fm_status_t fm_model_calibrate_pictures(const fm_model_t *model,
+                                               const fm_pictures_t *pictures,
+                                               const fm_options_t *options, fm_progress_fn progress,
+                                               void *user, fm_results_t **results,
+                                               fm_model_t **calibrated);
 
 FM_END_DECLS
 

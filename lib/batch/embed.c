@@ -43,8 +43,8 @@ static fm_status_t embed_picture(void *context, size_t index, size_t worker,
     waiting_faces *waiting = &job->waiting[worker];
     float *features =
         waiting->features + waiting->count * pipeline->views * pipeline->feature_length;
-    FM_TRY(fm_extractor_describe(pipeline->extractor, image, result->faces, 0, pipeline->views,
-                                 features));
+    FM_TRY(fm_extractor_describe(pipeline->extractor, image, result->faces, 0,
+                                 fm_pipeline_request(pipeline), features));
     FM_TRY(fm_quality_begin(image, result->faces, 0));
     waiting->owners[waiting->count++] = result;
     return FM_OK;

@@ -43,6 +43,24 @@ typedef enum { FM_CHOOSE_CHOICES(FM_CHOICE_CONSTANT) } fm_choose_choice;
     X(FM_ILLUMINATION_TAN_TRIGGS, "tan-triggs")
 typedef enum { FM_ILLUMINATION_CHOICES(FM_CHOICE_CONSTANT) } fm_illumination_choice;
 
+#define FM_FAMILY_CHOICES(X) \
+    X(FM_FAMILY_AUTO, "auto") \
+    X(FM_FAMILY_SFACE, "sface") \
+    X(FM_FAMILY_ARCFACE, "arcface") \
+    X(FM_FAMILY_DLIB, "dlib")
+typedef enum { FM_FAMILY_CHOICES(FM_CHOICE_CONSTANT) } fm_family_choice;
+
+#define FM_CHANNELS_CHOICES(X) \
+    X(FM_CHANNELS_RGB, "rgb") \
+    X(FM_CHANNELS_BGR, "bgr")
+typedef enum { FM_CHANNELS_CHOICES(FM_CHOICE_CONSTANT) } fm_channels_choice;
+
+#define FM_BASELINE_CHOICES(X) \
+    X(FM_BASELINE_AUTO, "auto") \
+    X(FM_BASELINE_ALWAYS, "always") \
+    X(FM_BASELINE_NEVER, "never")
+typedef enum { FM_BASELINE_CHOICES(FM_CHOICE_CONSTANT) } fm_baseline_choice;
+
 #define FM_REDUCE_CHOICES(X) \
     X(FM_REDUCE_NONE, "none") \
     X(FM_REDUCE_PCA, "pca") \

@@ -35,7 +35,8 @@ const fm_key_row *fm_key_describe(fm_key key)
 
 bool fm_key_shapes_training(fm_key key)
 {
-    return TABLE[key].scope != FM_SCOPE_CALL || key == FM_KEY_DETECT_CHOOSE;
+    return TABLE[key].scope != FM_SCOPE_CALL || key == FM_KEY_DETECT_CHOOSE ||
+           (key >= FM_KEY_NETWORK && key <= FM_KEY_NETWORK_NORMALIZE);
 }
 
 const char *fm_options_describe(size_t row, fm_option_field_t field)

@@ -183,6 +183,19 @@ fm_status_t fm_options_copy(const fm_options_t *options, fm_options_t **copy)
     return hand_over(status, made, copy);
 }
 
+fm_status_t fm_options_take_given(fm_options_t *options, const fm_options_t *from,
+                                  fm_key_filter filter)
+{
+    for (size_t i = 0; from && i < from->count; i++) {
+        setting *source = &from->settings[i];
+        if (!source->given_as || !filter(source->key))
+            continue;
+        FM_TRY(append(options, source->key, source->place, source->value, source->given_as));
+        source->used = true;
+    }
+    return FM_OK;
+}
+
 fm_status_t fm_options_create(const char *preset, fm_options_t **options)
 {
     FM_ENTER_MAKING(options);
@@ -233,6 +246,14 @@ const char *fm_option_text(const fm_options_t *options, fm_key key, fm_place pla
 bool fm_option_is_set(const fm_options_t *options, fm_key key)
 {
     return find(options, key, FM_WHOLE_MODEL);
+}
+
+bool fm_option_is_given(const fm_options_t *options, fm_key key)
+{
+    for (size_t i = 0; options && i < options->count; i++)
+        if (options->settings[i].key == key && options->settings[i].given_as)
+            return true;
+    return false;
 }
 
 bool fm_option_flag(const fm_options_t *options, fm_key key, fm_place place)
@@ -299,6 +320,17 @@ void fm_options_set_used(const fm_options_t *options, fm_key_filter filter, bool
     for (size_t i = 0; options && i < options->count; i++)
         if (filter(options->settings[i].key))
             options->settings[i].used = used;
+}
+
+void fm_options_pass_on_use(const fm_options_t *copy, const fm_options_t *original)
+{
+    for (size_t i = 0; i < copy->count; i++) {
+        const setting *item = &copy->settings[i];
+        setting *source =
+            item->used && item->given_as ? find(original, item->key, item->place) : NULL;
+        if (source)
+            source->used = true;
+    }
 }
 
 void fm_options_warn_unused(const fm_options_t *options, fm_key_filter filter, const char *reason)

@@ -50,9 +50,15 @@ size_t fm_option_numbers(const fm_options_t *options, fm_key key, fm_place place
 /* Whether a key without a prefix has another source than the table's default. */
 bool fm_option_is_set(const fm_options_t *options, fm_key key);
 
+/* Whether the caller, and not a preset, has set a key at any place. */
+bool fm_option_is_given(const fm_options_t *options, fm_key key);
+
 typedef bool (*fm_key_filter)(fm_key key);
 
 void fm_options_set_used(const fm_options_t *options, fm_key_filter filter, bool used);
+
+/* Marks as used in `original` the caller's settings that have been used in its `copy`. */
+void fm_options_pass_on_use(const fm_options_t *copy, const fm_options_t *original);
 
 /* One warning that names the caller's unused settings among these keys, if there are any. */
 void fm_options_warn_unused(const fm_options_t *options, fm_key_filter filter, const char *reason);
@@ -65,6 +71,10 @@ fm_status_t fm_options_assign(fm_options_t *options, const char *key, const char
 
 /* A copy of `options`, or the default preset if that is NULL. */
 fm_status_t fm_options_copy(const fm_options_t *options, fm_options_t **copy);
+
+/* Makes the caller's own settings of these keys in `options` too. That counts as their use. */
+fm_status_t fm_options_take_given(fm_options_t *options, const fm_options_t *from,
+                                  fm_key_filter filter);
 
 /* Reads lines of `key=value`. */
 fm_status_t fm_options_parse(const char *lines, fm_options_t **options);

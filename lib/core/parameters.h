@@ -31,7 +31,20 @@ typedef struct {
 
     fm_writer record;    /* its bytes are for free() */
     const char *unknown; /* the first stored parameter whose value this release does not take */
+
+    /* For a new model: an ONNX file, or else the record of another model's network. */
+    fm_blob network, network_record;
 } fm_parameters;
+
+/* Where something lies in a record, whose bytes move as it grows. */
+typedef struct {
+    size_t begin, end;
+} fm_record_part;
+
+static inline fm_blob fm_record_slice(fm_writer record, fm_record_part part)
+{
+    return (fm_blob){record.bytes + part.begin, part.end - part.begin};
+}
 
 /* As the fm_option_*() calls. After a failure they give the defaults, so check once at the end. */
 const char *fm_parameter_text(fm_parameters *source, fm_key key);

@@ -1,6 +1,6 @@
 #include "face/crop.h"
 
-#include "image/resample.h"
+#include <math.h>
 
 enum {
     BOX_NUMBERS = 4,
@@ -41,24 +41,34 @@ fm_status_t fm_crop_read(fm_parameters *source, fm_crop *crop)
     return fm_window_read(source, &crop->window);
 }
 
+fm_box fm_window_of_key_points(fm_size size, const fm_point *key_points)
+{
+    const fm_similarity to_reference =
+        fm_similarity_invert(fm_pose_of_key_points(key_points, FM_KEY_POINT_COUNT));
+    const fm_point half = {(float)size.width / 2, (float)size.height / 2};
+    const fm_point centre = fm_similarity_apply(to_reference, half);
+    const float scale = fm_similarity_scale(to_reference);
+    return (fm_box){roundf(centre.x - scale * half.x), roundf(centre.y - scale * half.y),
+                    roundf(2 * scale * half.x), roundf(2 * scale * half.y)};
+}
+
 bool fm_crops_equal(const fm_crop *first, const fm_crop *second)
 {
-    const fm_box a = first->window, b = second->window;
     return first->size.width == second->size.width && first->size.height == second->size.height &&
-           a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+           fm_boxes_equal(first->window, second->window) && first->in_colour == second->in_colour &&
+           first->key_points == second->key_points;
 }
 
-static fm_status_t draw_whole(fm_plane picture, const fm_shape *shape, fm_face *face)
+/* These three put the landmarks into the crop. The last two give its map to the picture. */
+static void place_whole(fm_plane picture, const fm_shape *shape, fm_face *face)
 {
-    const fm_box whole = {0, 0, (float)picture.width, (float)picture.height};
     for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
-        face->points[i] = (fm_point){shape->points[i].x * (float)face->plane.width / whole.width,
-                                     shape->points[i].y * (float)face->plane.height / whole.height};
-    return fm_resize(picture, whole, face->plane);
+        face->points[i] =
+            (fm_point){shape->points[i].x * (float)face->plane.width / (float)picture.width,
+                       shape->points[i].y * (float)face->plane.height / (float)picture.height};
 }
 
-static fm_status_t draw_aligned(fm_plane picture, const fm_shape *shape, fm_box window,
-                                fm_face *face)
+static fm_affine place_by_pose(const fm_shape *shape, fm_box window, fm_face *face)
 {
     const fm_similarity pose = fm_pose_of_shape(shape);
     const fm_point step = {window.width / (float)face->plane.width,
@@ -68,9 +78,19 @@ static fm_status_t draw_aligned(fm_plane picture, const fm_shape *shape, fm_box 
         face->points[i] = (fm_point){(aligned.points[i].x - window.x) / step.x,
                                      (aligned.points[i].y - window.y) / step.y};
     const fm_point corner = fm_similarity_apply(pose, (fm_point){window.x, window.y});
-    const fm_affine to_picture = {pose.a * step.x, -pose.b * step.y, corner.x,
-                                  pose.b * step.x, pose.a * step.y,  corner.y};
-    return fm_warp(picture, to_picture, face->plane);
+    return (fm_affine){pose.a * step.x, -pose.b * step.y, corner.x,
+                       pose.b * step.x, pose.a * step.y,  corner.y};
+}
+
+/* The error is least in the crop, and not in the picture, as in the networks' own training. */
+static fm_affine place_by_key_points(const fm_shape *shape, const fm_point *targets, fm_face *face)
+{
+    fm_point own[FM_KEY_POINT_COUNT];
+    fm_shape_key_points(shape, own);
+    const fm_similarity to_crop = fm_similarity_fit(own, targets, FM_KEY_POINT_COUNT);
+    for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
+        face->points[i] = fm_similarity_apply(to_crop, shape->points[i]);
+    return fm_similarity_as_affine(fm_similarity_invert(to_crop));
 }
 
 static bool is_flat(fm_plane plane)
@@ -119,12 +139,26 @@ static bool is_noise(fm_plane plane)
 fm_status_t fm_crop_draw(const fm_crop *crop, const fm_image_t *image, const fm_shape *shape,
                          bool fills_frame, fm_arena *arena, fm_face *face)
 {
-    face->plane = fm_plane_new(arena, crop->size.width, crop->size.height);
-    if (!face->plane.pixels)
+    fm_rgb picture = fm_rgb_of_grey(image->plane);
+    if (crop->in_colour)
+        FM_TRY(fm_image_colour(image, &picture));
+    const int count = fm_rgb_plane_count(&picture);
+    *face = fm_face_on(fm_rgb_new(arena, crop->size.width, crop->size.height, count));
+    if (arena->failed)
         return FM_ERROR_MEMORY;
-    FM_TRY(fills_frame ? draw_whole(image->plane, shape, face)
-                       : draw_aligned(image->plane, shape, crop->window, face));
-    if (is_flat(face->plane) || is_noise(face->plane))
-        return FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank");
-    return FM_OK;
+    const fm_box whole = {0, 0, (float)image->plane.width, (float)image->plane.height};
+    fm_affine to_picture = {0};
+    if (fills_frame)
+        place_whole(image->plane, shape, face);
+    else
+        to_picture = crop->key_points ? place_by_key_points(shape, crop->key_points, face)
+                                      : place_by_pose(shape, crop->window, face);
+    bool blank = true;
+    for (int c = 0; c < count; c++) {
+        const fm_plane source = picture.channels[c], target = face->colour.channels[c];
+        FM_TRY(fills_frame ? fm_resize(source, whole, target)
+                           : fm_warp(source, to_picture, target));
+        blank = blank && (is_flat(target) || is_noise(target));
+    }
+    return blank ? FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank") : FM_OK;
 }

@@ -9,6 +9,10 @@
 typedef struct {
     fm_size size;
     fm_box window; /* what it shows of the reference frame */
+    bool in_colour;
+
+    /* Optional: where the five key points are to lie in it. Otherwise all landmarks align it. */
+    const fm_point *key_points;
 } fm_crop;
 
 /* A parameter of x, y, width and height, with sides of at least `least`. */
@@ -19,6 +23,9 @@ fm_status_t fm_window_read(fm_parameters *source, fm_box *window);
 
 /* `face.size` and `face.window`. */
 fm_status_t fm_crop_read(fm_parameters *source, fm_crop *crop);
+
+/* What a crop shows of the reference frame, if it has the mean face's key points at these. */
+fm_box fm_window_of_key_points(fm_size size, const fm_point *key_points);
 
 bool fm_crops_equal(const fm_crop *first, const fm_crop *second);
 

@@ -27,13 +27,6 @@ typedef struct {
     unsigned flaws;
 } fm_detection;
 
-/* Starts as {0}; release `items` with free(), after a failure too. */
-typedef struct {
-    fm_detection *items;
-    size_t count;
-    size_t capacity;
-} fm_detections;
-
 /* One block for free(), largest face first. */
 struct fm_faces {
     fm_size full_size; /* of the picture that they are in */

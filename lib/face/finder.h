@@ -3,7 +3,7 @@
 #define FM_FACE_FINDER_H
 
 #include "core/parameters.h"
-#include "face/faces.h"
+#include "face/detections.h"
 
 /* In pixels. A smaller picture or box holds too little to tell anybody apart. */
 enum { FM_SMALLEST_FACE = 5 };
@@ -29,6 +29,9 @@ typedef struct {
 
     /* Moves a rough shape onto the face near it, or leaves it as it is. */
     fm_status_t (*refine)(const void *state, const fm_image_t *image, fm_shape *shape);
+
+    /* Optional: starts what the finder runs on, so that a call on many pictures fails but once. */
+    fm_status_t (*prepare)(const void *state);
 } fm_finder_type;
 
 typedef struct {
@@ -36,7 +39,7 @@ typedef struct {
     const void *state;
 } fm_finder;
 
-extern const fm_finder_type fm_cascade_finder_type;
+extern const fm_finder_type fm_cascade_finder_type, fm_yunet_finder_type;
 
 /* Every revision of every finder, and then NULL. See kinds.c. */
 extern const fm_kind *const *const fm_finder_kinds;

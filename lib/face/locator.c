@@ -55,9 +55,11 @@ static fm_status_t borrow_finder(fm_blob builtin, fm_arena *arena, fm_finder *fi
 }
 
 static fm_status_t configure_finder(fm_parameters *source, fm_finder_weights fresh, fm_arena *arena,
-                                    fm_finder *finder)
+                                    fm_locator *locator)
 {
+    fm_finder *finder = &locator->finder;
     const fm_blob weights = fm_parameter_bytes(source, "finder.weights", fresh.weights);
+    locator->weights = (fm_record_part){source->record.size - weights.size, source->record.size};
     if (weights.size == 0)
         return FM_OK;
     const fm_blob name =
@@ -83,7 +85,7 @@ fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh,
             fm_parameter_choice(source, FM_KEY_FACE_LANDMARKS) == FM_LANDMARKS_LOCATE;
     }
     if (locator->owns_finder)
-        return configure_finder(source, fresh, arena, &locator->finder);
+        return configure_finder(source, fresh, arena, locator);
     return borrow_finder(builtin, arena, &locator->finder);
 }
 
@@ -145,9 +147,12 @@ static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *im
     fm_marks settled = image->marks;
     const fm_marks *marks = &settled;
     FM_TRY(fm_settle_handedness(locator->finder, image, locator->aligns, &settled));
-    const bool complete = marks->point_count == FM_LANDMARK_COUNT;
-    if (complete)
+    const bool complete = marks->point_count >=
+                          (locator->key_points_suffice ? FM_KEY_POINT_COUNT : FM_LANDMARK_COUNT);
+    if (marks->point_count == FM_LANDMARK_COUNT)
         memcpy(shape->points, marks->points, sizeof shape->points);
+    else if (complete)
+        *shape = fm_shape_through(marks->points);
     else
         *shape = fm_shape_in_pose(marks->has_box
                                       ? fm_pose_of_box(marks->box)

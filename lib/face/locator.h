@@ -16,6 +16,8 @@ typedef struct {
     fm_finder finder;
     bool owns_finder; /* False for the built-in one, where it only serves to warn and to detect. */
     fm_detect_settings detect;
+    fm_record_part weights;  /* of its own finder */
+    bool key_points_suffice; /* Nothing reads the other landmarks, so five marks are not refined. */
 
     /* For crops. */
     fm_box window;
@@ -26,6 +28,7 @@ typedef struct {
 typedef struct {
     const char *kind;
     fm_blob weights;
+    const char *path; /* for messages, or NULL */
 } fm_finder_weights;
 
 typedef struct {

@@ -114,6 +114,35 @@ void fm_shape_key_points(const fm_shape *shape, fm_point points[FM_KEY_POINT_COU
     points[4] = all[FM_MOUTH_LEFT];
 }
 
+/* The shares of each key point's move that a landmark follows. The outline follows none. */
+static void shares_of(fm_landmark landmark, float shares[FM_KEY_POINT_COUNT])
+{
+    const fm_component part = fm_landmark_table[landmark].component;
+    const float of_nose = landmark == FM_NOSE_ROOT ? 0 : landmark == FM_NOSE_BRIDGE ? 0.5F : 1;
+    const float of_left = landmark == FM_MOUTH_RIGHT ? 0 : landmark == FM_MOUTH_LEFT ? 1 : 0.5F;
+    shares[0] = part == FM_NOSE ? (1 - of_nose) / 2 : part == FM_RIGHT_EYE;
+    shares[1] = part == FM_NOSE ? (1 - of_nose) / 2 : part == FM_LEFT_EYE;
+    shares[2] = part == FM_NOSE ? of_nose : 0;
+    shares[3] = part == FM_MOUTH ? 1 - of_left : 0;
+    shares[4] = part == FM_MOUTH ? of_left : 0;
+}
+
+fm_shape fm_shape_through(const fm_point key_points[FM_KEY_POINT_COUNT])
+{
+    fm_shape shape = fm_shape_in_pose(fm_pose_of_key_points(key_points, FM_KEY_POINT_COUNT));
+    fm_point own[FM_KEY_POINT_COUNT];
+    fm_shape_key_points(&shape, own);
+    for (fm_landmark i = 0; i < FM_LANDMARK_COUNT; i++) {
+        float shares[FM_KEY_POINT_COUNT];
+        shares_of(i, shares);
+        for (size_t k = 0; k < FM_KEY_POINT_COUNT; k++) {
+            shape.points[i].x += shares[k] * (key_points[k].x - own[k].x);
+            shape.points[i].y += shares[k] * (key_points[k].y - own[k].y);
+        }
+    }
+    return shape;
+}
+
 fm_similarity fm_pose_of_shape(const fm_shape *shape)
 {
     const fm_shape mean = mean_shape();

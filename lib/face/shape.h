@@ -8,6 +8,7 @@
 #define FM_FACE_SHAPE_H
 
 #include "image/landmarks.h"
+#include "image/resample.h"
 
 /* The eyes' centres, the nose's tip and the mouth's corners: what most detectors give. */
 enum { FM_KEY_POINT_COUNT = 5 };
@@ -32,6 +33,12 @@ extern const fm_point fm_reference_centre;
 fm_point fm_similarity_apply(fm_similarity transform, fm_point point);
 float fm_similarity_scale(fm_similarity transform);
 
+static inline fm_affine fm_similarity_as_affine(fm_similarity transform)
+{
+    return (fm_affine){transform.a, -transform.b, transform.shift.x,
+                       transform.b, transform.a,  transform.shift.y};
+}
+
 /* The scale must not be 0. */
 fm_similarity fm_similarity_invert(fm_similarity transform);
 
@@ -51,6 +58,9 @@ fm_shape fm_shape_transform(const fm_shape *shape, fm_similarity transform);
 
 void fm_shape_key_points(const fm_shape *shape, fm_point points[FM_KEY_POINT_COUNT]);
 
+/* The mean face, with each of its parts moved so that it has these very key points. */
+fm_shape fm_shape_through(const fm_point key_points[FM_KEY_POINT_COUNT]);
+
 /* The pose that brings the mean face closest to `shape`. Its scale is 0 if the points coincide. */
 fm_similarity fm_pose_of_shape(const fm_shape *shape);
 
@@ -65,6 +75,16 @@ fm_box fm_pose_box(fm_similarity pose);
 
 /* How far the face is turned aside, in radians towards the picture's right. */
 float fm_shape_yaw(const fm_shape *shape);
+
+static inline float fm_box_area(fm_box box)
+{
+    return box.width * box.height;
+}
+
+static inline bool fm_boxes_equal(fm_box a, fm_box b)
+{
+    return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+}
 
 /* The area that two rectangles share. */
 float fm_box_overlap(fm_box first, fm_box second);

@@ -94,8 +94,10 @@ fm_status_t fm_front_ends_configure(fm_parameters *source, fm_feature_budget *bu
         fm_front_end *next = &items[made->count++];
         source->place.index = (int)first;
         FM_TRY(fm_name_set(find_type(source, words[first], next), words[first], first));
+        next->parameters.begin = source->record.size;
         FM_TRY(next->type->configure(
             source, (fm_feature_sets){words + first, first, end - first, budget}, arena, next));
+        next->parameters.end = source->record.size;
         FM_TRY(append_layout(&made->layout, next->layout, first, arena));
     }
     return FM_OK;

@@ -33,23 +33,31 @@ typedef struct {
     fm_crop crop;
     fm_layout layout; /* with offsets and sets counted from its own first */
     const void *state;
+    fm_record_part parameters;
+
+    /* Of a network: its values tell people apart as they are, and how its input was guessed. */
+    bool is_embedding, has_unit_length;
+    const char *guess;
 } fm_front_end;
 
 struct fm_front_end_type {
     fm_kind kind;
 
     /*
-     * Sets all but the `type` of `made`, in `arena`. The parameters may come from a file, so this
-     * bounds sizes and work.
+     * Sets the crop, the layout and the state of `made`, in `arena`. The parameters may come from a
+     * file, so this bounds sizes and work.
      */
     fm_status_t (*configure)(fm_parameters *source, fm_feature_sets sets, fm_arena *arena,
                              fm_front_end *made);
 
     /* Writes `layout.length` finite values. The face's points may lie anywhere. */
     fm_status_t (*describe)(const void *state, const fm_face *face, float *values);
+
+    /* Optional: as that of a finder. */
+    fm_status_t (*prepare)(const void *state);
 };
 
-extern const fm_front_end_type fm_descriptor_front_end;
+extern const fm_front_end_type fm_descriptor_front_end, fm_network_front_end;
 
 /* Every revision of every front end, and then NULL. See kinds.c. */
 extern const fm_kind *const *const fm_front_end_kinds;

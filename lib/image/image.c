@@ -128,7 +128,7 @@ static fm_status_t decode_colour(pixel_store *store)
 
 fm_status_t fm_image_colour(const fm_image_t *image, fm_rgb *colour)
 {
-    *colour = (fm_rgb){{image->plane, image->plane, image->plane}};
+    *colour = fm_rgb_of_grey(image->plane);
     pixel_store *store = image->store;
     if (!store || !store->colour.in_colour)
         return FM_OK;

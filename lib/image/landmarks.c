@@ -48,12 +48,14 @@ void fm_mean_landmarks(fm_box window, int width, int height, fm_point *points)
 
 void fm_face_mirror(const fm_face *face, fm_face *mirror)
 {
-    const int width = face->plane.width;
-    for (int y = 0; y < face->plane.height; y++) {
-        const uint8_t *row = fm_plane_row(face->plane, y);
-        uint8_t *mirrored = fm_plane_row(mirror->plane, y);
-        for (int x = 0; x < width; x++)
-            mirrored[x] = row[width - 1 - x];
+    const int width = face->plane.width, count = fm_rgb_plane_count(&face->colour);
+    for (int c = 0; c < count; c++) {
+        for (int y = 0; y < face->plane.height; y++) {
+            const uint8_t *row = fm_plane_row(face->colour.channels[c], y);
+            uint8_t *mirrored = fm_plane_row(mirror->colour.channels[c], y);
+            for (int x = 0; x < width; x++)
+                mirrored[x] = row[width - 1 - x];
+        }
     }
     for (size_t i = 0; i < FM_LANDMARK_COUNT; i++) {
         const fm_point twin = face->points[fm_landmark_table[i].mirrored];

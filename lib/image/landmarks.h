@@ -52,12 +52,19 @@ extern const fm_landmark_row fm_landmark_table[FM_LANDMARK_COUNT];
 typedef struct {
     fm_plane plane;
     fm_point points[FM_LANDMARK_COUNT];
+    fm_rgb
+        colour; /* `plane` is the first of these, which are all one unless it was drawn in colour */
 } fm_face;
+
+static inline fm_face fm_face_on(fm_rgb colour)
+{
+    return (fm_face){colour.channels[0], .colour = colour};
+}
 
 /* The mean landmarks in a picture of width x height that shows `window` of the reference frame. */
 void fm_mean_landmarks(fm_box window, int width, int height, fm_point *points);
 
-/* Writes the mirror image into `mirror`, which has a plane of its own of the same size. */
+/* Writes the mirror image into `mirror`, which has as many planes of its own, of the same size. */
 void fm_face_mirror(const fm_face *face, fm_face *mirror);
 
 #endif

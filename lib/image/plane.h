@@ -34,4 +34,23 @@ static inline uint8_t *fm_plane_row(fm_plane plane, int y)
     return plane.pixels + y * plane.stride;
 }
 
+static inline fm_rgb fm_rgb_of_grey(fm_plane grey)
+{
+    return (fm_rgb){{grey, grey, grey}};
+}
+
+/* 1 or 3. */
+static inline int fm_rgb_plane_count(const fm_rgb *picture)
+{
+    return picture->channels[0].pixels == picture->channels[1].pixels ? 1 : 3;
+}
+
+static inline fm_rgb fm_rgb_new(fm_arena *arena, int width, int height, int plane_count)
+{
+    fm_rgb picture = fm_rgb_of_grey(fm_plane_new(arena, width, height));
+    for (int c = 1; c < plane_count; c++)
+        picture.channels[c] = fm_plane_new(arena, width, height);
+    return picture;
+}
+
 #endif

@@ -12,9 +12,10 @@ typedef struct {
     uint8_t codes[CHUNK_LENGTH];
 } chunk;
 
-size_t fm_table_packed_size(size_t columns)
+size_t fm_table_packed_size(size_t columns, fm_span exact)
 {
-    return (columns + CHUNK_LENGTH - 1) / CHUNK_LENGTH * sizeof(chunk);
+    return exact.length * sizeof(float) +
+           (columns + CHUNK_LENGTH - 1) / CHUNK_LENGTH * sizeof(chunk);
 }
 
 static void pack_chunk(const float *restrict values, size_t count, chunk *restrict packed)
@@ -31,9 +32,10 @@ static void pack_chunk(const float *restrict values, size_t count, chunk *restri
         packed->codes[i] = (uint8_t)((values[i] - low) * levels + 0.5F);
 }
 
-void fm_table_pack(const float *values, size_t columns, void *row)
+void fm_table_pack(const float *values, size_t columns, fm_span exact, void *row)
 {
-    chunk *next = row;
+    memcpy(row, values + exact.offset, exact.length * sizeof *values);
+    chunk *next = (chunk *)((float *)row + exact.length);
     for (size_t first = 0; first < columns; first += CHUNK_LENGTH)
         pack_chunk(values + first, FM_MIN(columns - first, CHUNK_LENGTH), next++);
 }
@@ -54,7 +56,8 @@ void fm_table_read(const fm_table *table, size_t row, fm_span span, float *value
         return;
     }
     const fm_dense_kernels *kernels = fm_dense();
-    const chunk *next = (const chunk *)table->rows[row] + span.offset / CHUNK_LENGTH;
+    const float *exact = table->rows[row];
+    const chunk *next = (const chunk *)(exact + table->exact.length) + span.offset / CHUNK_LENGTH;
     size_t skipped = span.offset % CHUNK_LENGTH;
     for (size_t done = 0; done < span.length; next++) {
         const size_t count = FM_MIN(span.length - done, CHUNK_LENGTH - skipped);
@@ -62,6 +65,9 @@ void fm_table_read(const fm_table *table, size_t row, fm_span span, float *value
         done += count;
         skipped = 0;
     }
+    const size_t end = FM_MIN(span.offset + span.length, table->exact.offset + table->exact.length);
+    for (size_t i = FM_MAX(span.offset, table->exact.offset); i < end; i++)
+        values[i - span.offset] = exact[i - table->exact.offset];
 }
 
 void fm_table_gather(const fm_table *table, const size_t *rows, size_t column, fm_matrix out)

@@ -17,6 +17,7 @@ typedef struct {
     size_t row_count, columns;
     bool packed;
     size_t skipped; /* values that each row has before column 0 */
+    fm_span exact;  /* values that a packed row starts with once more, as floats */
 } fm_table;
 
 enum { FM_NOBODY = -1 };
@@ -44,8 +45,8 @@ typedef struct {
     const size_t *starts, *samples;
 } fm_groups;
 
-size_t fm_table_packed_size(size_t columns);
-void fm_table_pack(const float *values, size_t columns, void *row);
+size_t fm_table_packed_size(size_t columns, fm_span exact);
+void fm_table_pack(const float *values, size_t columns, fm_span exact, void *row);
 
 /* A table of a matrix's rows. Its `rows` are NULL if the arena fails. */
 fm_table fm_table_of(fm_matrix matrix, fm_arena *arena);

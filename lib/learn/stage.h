@@ -22,6 +22,8 @@ typedef enum {
     FM_STAGE_ISA = 2,
     FM_STAGE_LINEAR = 3,
     FM_STAGE_CENTRE = 4,
+    FM_STAGE_KEEP = 5, /* These two stand in for a learner that gained nothing. */
+    FM_STAGE_WHITEN = 6,
     FM_STAGE_KIND_COUNT
 } fm_stage_kind;
 

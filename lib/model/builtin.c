@@ -13,6 +13,7 @@
 EMBED(finder, FM_BUILTIN_FINDER);
 EMBED(model, FM_BUILTIN_MODEL);
 EMBED(supplement, FM_BUILTIN_SUPPLEMENT);
+EMBED(figures, FM_BUILTIN_FIGURES);
 
 #define BLOB(name) ((fm_blob){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
 #else
@@ -32,4 +33,9 @@ fm_blob fm_builtin_model(void)
 fm_blob fm_builtin_supplement(void)
 {
     return BLOB(supplement);
+}
+
+fm_blob fm_builtin_figures(void)
+{
+    return BLOB(figures);
 }

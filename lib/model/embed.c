@@ -93,8 +93,8 @@ fm_status_t fm_pipeline_embed_face(const fm_pipeline *pipeline, const fm_image_t
     float *features = fm_alloc(views * pipeline->feature_length, sizeof *features);
     if (!features)
         return FM_ERROR_MEMORY;
-    fm_status_t status =
-        fm_extractor_describe(pipeline->extractor, image, faces, index, views, features);
+    fm_status_t status = fm_extractor_describe(pipeline->extractor, image, faces, index,
+                                               fm_pipeline_request(pipeline), features);
     if (status == FM_OK)
         status = fm_pipeline_project_matrix(
             pipeline, fm_matrix_view(features, views, pipeline->feature_length), views,

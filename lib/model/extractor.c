@@ -9,13 +9,27 @@ enum { MOST_MODEL_SETS = 256 };
 static fm_status_t build_locator(fm_extractor_t *extractor, fm_extractor_source from)
 {
     fm_parameters source = {from.locator_record, from.options, FM_WHOLE_MODEL, from.revision};
-    const fm_finder_weights fresh = {fm_cascade_finder_type.kind.name,
-                                     from.cascade ? *from.cascade : fm_builtin_finder()};
-    const fm_status_t status = fm_locator_configure(&source, fresh, fm_builtin_finder(),
-                                                    &extractor->arena, &extractor->locator);
+    const fm_finder_weights builtin = {fm_cascade_finder_type.kind.name, fm_builtin_finder()};
+    const fm_status_t status =
+        fm_locator_configure(&source, from.finder ? *from.finder : builtin, builtin.weights,
+                             &extractor->arena, &extractor->locator);
     extractor->locator.detect = fm_detect_settings_under(from.options, (fm_detect_settings){0});
     extractor->locator_record = source.record;
-    return fm_parameters_close(&source, status, "face finder");
+    const char *file = from.finder ? from.finder->path : NULL;
+    const fm_status_t outcome = fm_parameters_close(&source, status, "face finder");
+    return file ? fm_error_context(outcome, file) : outcome;
+}
+
+static void note_branch(fm_extractor_t *extractor, const fm_front_ends *branch)
+{
+    for (const fm_front_end *next = branch->items; next < branch->items + branch->count; next++) {
+        if (next->is_embedding && !extractor->network) {
+            extractor->network = next;
+            extractor->embedding = (fm_span){extractor->length, next->layout.length};
+        }
+        extractor->locator.key_points_suffice &= next->crop.key_points != NULL;
+        extractor->length += next->layout.length;
+    }
 }
 
 static fm_status_t configure_branches(fm_extractor_t *extractor, fm_parameters *source,
@@ -26,11 +40,12 @@ static fm_status_t configure_branches(fm_extractor_t *extractor, fm_parameters *
     if (!extractor->branches)
         return FM_ERROR_MEMORY;
     fm_feature_budget budget = {most_values};
+    extractor->locator.key_points_suffice = true;
     for (size_t b = 0, sets = 0; b < extractor->branch_count; b++) {
         source->place = fm_in_branch(b);
         FM_TRY(
             fm_front_ends_configure(source, &budget, &extractor->arena, &extractor->branches[b]));
-        extractor->length += extractor->branches[b].layout.length;
+        note_branch(extractor, &extractor->branches[b]);
         sets += extractor->branches[b].set_count;
         if (sets > MOST_MODEL_SETS)
             return FM_FAIL(FM_ERROR_LIMIT,
@@ -43,7 +58,9 @@ static fm_status_t configure_branches(fm_extractor_t *extractor, fm_parameters *
 static fm_status_t build_front_ends(fm_extractor_t *extractor, fm_extractor_source from,
                                     size_t most_values)
 {
-    fm_parameters source = {from.front_end_record, from.options, FM_WHOLE_MODEL, from.revision};
+    fm_parameters source = {from.front_end_record,   from.options,
+                            FM_WHOLE_MODEL,          from.revision,
+                            .network = from.network, .network_record = from.network_record};
     const fm_status_t status = configure_branches(extractor, &source, most_values);
     extractor->front_end_record = source.record;
     return fm_parameters_close(&source, status, "front ends");
@@ -67,19 +84,17 @@ fm_status_t fm_extractor_build(fm_extractor_source source, const fm_options_t *l
     return status;
 }
 
-fm_status_t fm_extractor_create(const fm_options_t *options, fm_extractor_t **extractor)
+fm_status_t fm_extractor_prepare(const fm_extractor_t *extractor)
 {
-    FM_ENTER_MAKING(extractor);
-    fm_options_t *defaults = NULL;
-    if (!options)
-        FM_TRY(fm_options_copy(NULL, &defaults));
-    const fm_status_t status = fm_extractor_build(
-        (fm_extractor_source){.options = options ? options : defaults}, options, extractor);
-    fm_options_destroy(defaults);
-    if (status == FM_OK)
-        (*extractor)->central =
-            fm_option_choice(options, FM_KEY_DETECT_CHOOSE, FM_WHOLE_MODEL) == FM_CHOOSE_CENTRAL;
-    return status;
+    const fm_finder finder = extractor->locator.finder;
+    if (finder.type && finder.type->prepare)
+        FM_TRY(finder.type->prepare(finder.state));
+    for (size_t b = 0; b < extractor->branch_count; b++) {
+        const fm_front_ends *branch = &extractor->branches[b];
+        for (const fm_front_end *next = branch->items; next < branch->items + branch->count; next++)
+            FM_TRY(next->type->prepare ? next->type->prepare(next->state) : FM_OK);
+    }
+    return FM_OK;
 }
 
 fm_extractor_t *fm_extractor_retain(const fm_extractor_t *extractor)
@@ -147,12 +162,19 @@ fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice
 typedef struct {
     const fm_image_t *image;
     fm_shape shape;
-    bool fills_frame;
-    size_t view_count;
+    const fm_box *window; /* what the picture as a whole shows, if the face is not to be aligned */
+    fm_feature_request wanted;
     const fm_crop *drawn;
     fm_face views[2];
     fm_arena arena;
 } working_face;
+
+/* A network needs its own window, and so takes a picture as it is only if that shows the same. */
+static bool takes_whole_picture(const working_face *face, const fm_crop *crop)
+{
+    return face->window && (!crop->key_points || (fm_boxes_equal(*face->window, crop->window) &&
+                                                  face->image->marks.point_count == 0));
+}
 
 static fm_status_t draw(working_face *face, const fm_crop *crop)
 {
@@ -160,11 +182,12 @@ static fm_status_t draw(working_face *face, const fm_crop *crop)
         return FM_OK;
     fm_arena_free(&face->arena);
     face->drawn = crop;
-    FM_TRY(fm_crop_draw(crop, face->image, &face->shape, face->fills_frame, &face->arena,
-                        &face->views[0]));
-    if (face->view_count == 1)
+    FM_TRY(fm_crop_draw(crop, face->image, &face->shape, takes_whole_picture(face, crop),
+                        &face->arena, &face->views[0]));
+    if (face->wanted.views == 1)
         return FM_OK;
-    face->views[1].plane = fm_plane_new(&face->arena, crop->size.width, crop->size.height);
+    face->views[1] = fm_face_on(fm_rgb_new(&face->arena, crop->size.width, crop->size.height,
+                                           fm_rgb_plane_count(&face->views[0].colour)));
     if (face->arena.failed)
         return FM_ERROR_MEMORY;
     fm_face_mirror(&face->views[0], &face->views[1]);
@@ -177,23 +200,25 @@ static fm_status_t run_front_ends(const fm_extractor_t *extractor, working_face 
     for (size_t b = 0; b < extractor->branch_count; b++) {
         const fm_front_ends *branch = &extractor->branches[b];
         for (const fm_front_end *next = branch->items; next < branch->items + branch->count;
-             next++) {
+             features += next++->layout.length) {
+            if (face->wanted.network_only && next != extractor->network)
+                continue;
             FM_TRY(draw(face, &next->crop));
-            for (size_t view = 0; view < face->view_count; view++)
+            for (size_t view = 0; view < face->wanted.views; view++)
                 FM_TRY(next->type->describe(next->state, &face->views[view],
                                             features + view * extractor->length));
-            features += next->layout.length;
         }
     }
     return FM_OK;
 }
 
 fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_image_t *image,
-                                  const fm_faces_t *faces, size_t index, size_t views,
+                                  const fm_faces_t *faces, size_t index, fm_feature_request wanted,
                                   float *features)
 {
+    const fm_locator *locator = &extractor->locator;
     working_face face = {image, fm_faces_rescaled(faces, index, fm_plane_size(image->plane)).shape,
-                         faces->fills_frame && !extractor->locator.aligns, views};
+                         faces->fills_frame && !locator->aligns ? &locator->window : NULL, wanted};
     const fm_status_t status = run_front_ends(extractor, &face, features);
     fm_arena_free(&face.arena);
     return status;
@@ -211,7 +236,8 @@ fm_status_t fm_extractor_extract(const fm_extractor_t *extractor, const fm_image
     fm_status_t status = fm_locator_find(
         &extractor->locator, image, fm_extractor_query(extractor, FM_FACE_LARGEST, NULL), &faces);
     if (status == FM_OK)
-        status = fm_extractor_describe(extractor, image, faces, 0, 1, features);
+        status =
+            fm_extractor_describe(extractor, image, faces, 0, (fm_feature_request){1}, features);
     free(faces);
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "face/locator.h"
 #include "features/front_end.h"
+#include "learn/dataset.h"
 
 #include <facemetric/extractor.h>
 
@@ -18,6 +19,8 @@ struct fm_extractor {
     fm_front_ends *branches;
     size_t branch_count;
     size_t length;
+    const fm_front_end *network; /* the first one whose values are an embedding, or NULL */
+    fm_span embedding;           /* those values; perhaps none */
 
     /* The records of the parameters, which is what a model stores of all this. */
     fm_writer locator_record, front_end_record;
@@ -28,8 +31,9 @@ typedef struct {
     fm_reader *locator_record, *front_end_record;
 
     const fm_options_t *options;
-    uint32_t revision;      /* of every kind, or FM_NEWEST_REVISION */
-    const fm_blob *cascade; /* the weights of the finder; NULL for the built-in ones */
+    uint32_t revision;               /* of every kind, or FM_NEWEST_REVISION */
+    const fm_finder_weights *finder; /* NULL for the built-in one */
+    fm_blob network, network_record; /* as in fm_parameters */
 } fm_extractor_source;
 
 /* `limits` holds `limit.dimensions`. */
@@ -38,6 +42,9 @@ fm_status_t fm_extractor_build(fm_extractor_source source, const fm_options_t *l
 
 fm_extractor_t *fm_extractor_retain(const fm_extractor_t *extractor);
 
+/* Starts whatever the finder and the front ends run on. */
+fm_status_t fm_extractor_prepare(const fm_extractor_t *extractor);
+
 /* Whether two extractors make the same features. */
 bool fm_extractors_agree(const fm_extractor_t *first, const fm_extractor_t *second);
 
@@ -45,9 +52,15 @@ bool fm_extractors_agree(const fm_extractor_t *first, const fm_extractor_t *seco
 fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice_t choice,
                                  const fm_options_t *options);
 
-/* Writes `views` vectors of one face of a list: its own and, if that is 2, its mirror image's. */
+/* Which features of a face are wanted. */
+typedef struct {
+    size_t views;      /* Its own vector and, if this is 2, its mirror image's after that. */
+    bool network_only; /* The other values are left as they are. */
+} fm_feature_request;
+
+/* Writes the features of one face of a list. */
 fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_image_t *image,
-                                  const fm_faces_t *faces, size_t index, size_t views,
+                                  const fm_faces_t *faces, size_t index, fm_feature_request wanted,
                                   float *features);
 
 #endif

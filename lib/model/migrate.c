@@ -28,12 +28,15 @@ static fm_status_t configure(fm_reader sections, const fm_options_t *options,
 {
     if (fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR) {
         const fm_reader finder = fm_read_section(sections, "FIND");
-        const fm_extractor_source source = {.options = options,
-                                            .revision = FIRST_REVISION,
-                                            .cascade = &(fm_blob){finder.bytes, finder.size}};
+        const fm_finder_weights cascade = {fm_cascade_finder_type.kind.name,
+                                           {finder.bytes, finder.size}};
+        const fm_extractor_source source = {
+            .options = options, .revision = FIRST_REVISION, .finder = &cascade};
         FM_TRY(fm_extractor_build(source, limits, &pipeline->extractor));
         FM_TRY(check_revisions(fm_read_section(sections, "REVS"), pipeline->extractor));
     }
+    fm_reader stages = fm_read_section(sections, "PIPE");
+    pipeline->feature_length = fm_read_u32(&stages);
     return fm_pipeline_lay_out(pipeline, options);
 }
 

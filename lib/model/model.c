@@ -8,20 +8,23 @@
 #include <string.h>
 
 static const char *const INFO_KEYS[FM_INFO_COUNT] = {
-    "fingerprint",    "input",   "stages",    "template_length",
-    "feature_length", "weights", "euclidean", "calibrated",
-    "finest_rate",    "samples", "people",    "knows_degradation",
-    "options",
+    "fingerprint",    "input",    "stages",    "template_length",
+    "feature_length", "weights",  "euclidean", "calibrated",
+    "finest_rate",    "samples",  "people",    "knows_degradation",
+    "finder",         "features", "options",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
 {
     fm_model_t *model = fm_alloc(1, sizeof *model);
-    if (model) {
-        model->references = 1;
-        model->pipeline = fm_pipeline_retain(pipeline);
-    }
-    return model;
+    if (!model)
+        return NULL;
+    model->references = 1;
+    model->pipeline = pipeline ? fm_pipeline_retain(pipeline) : fm_pipeline_new();
+    if (model->pipeline)
+        return model;
+    free(model);
+    return NULL;
 }
 
 fm_model_t *fm_model_retain(const fm_model_t *model)
@@ -59,8 +62,8 @@ fm_decider fm_model_decider(const fm_model_t *model, fm_rule_choice rule)
 /* "5192 > reduce 250 > rbm 500", with "; " between the branches. */
 static const char *describe_stages(fm_model_t *model)
 {
-    static const char *const KINDS[FM_STAGE_KIND_COUNT] = {"reduce", "rbm", "isa", "linear",
-                                                           "centre"};
+    static const char *const KINDS[FM_STAGE_KIND_COUNT] = {"reduce", "rbm",  "isa",   "linear",
+                                                           "centre", "keep", "whiten"};
     enum { LONGEST_ITEM = 32 };
     size_t items = 0;
     for (size_t b = 0; b < model->pipeline->branch_count; b++)
@@ -93,6 +96,16 @@ static const char *name_input(const fm_extractor_t *extractor)
     return extractor->locator.input == FM_INPUT_PHOTO ? "photo" : "crop";
 }
 
+static const char *name_front_ends(const fm_model_t *model)
+{
+    const fm_extractor_t *extractor = model->pipeline->extractor;
+    if (!extractor)
+        return "";
+    if (!extractor->network)
+        return "descriptors";
+    return fm_pipeline_request(model->pipeline).network_only ? "network" : "network, descriptors";
+}
+
 FM_PRINTF(2) static const char *print(fm_model_t *model, const char *format, ...)
 {
     char text[32];
@@ -106,9 +119,11 @@ FM_PRINTF(2) static const char *print(fm_model_t *model, const char *format, ...
 fm_status_t fm_model_describe(fm_model_t *model)
 {
     const bool calibrated = fm_calibration_is_measured(model->calibration);
+    const fm_extractor_t *extractor = model->pipeline->extractor;
+    const fm_finder_type *finder = extractor ? extractor->locator.finder.type : NULL;
     const char *const values[FM_INFO_COUNT] = {
         print(model, "%016" PRIx64, model->pipeline->fingerprint),
-        name_input(model->pipeline->extractor),
+        name_input(extractor),
         describe_stages(model),
         print(model, "%zu", model->pipeline->template_length),
         print(model, "%zu", model->pipeline->feature_length),
@@ -119,6 +134,8 @@ fm_status_t fm_model_describe(fm_model_t *model)
         print(model, "%" PRIu64, model->pipeline->provenance.samples),
         print(model, "%" PRIu64, model->pipeline->provenance.people),
         model->degradation ? "true" : "false",
+        extractor && extractor->locator.owns_finder && finder ? finder->kind.name : "",
+        name_front_ends(model),
         model->pipeline->provenance.options,
     };
     memcpy(model->info, values, sizeof values);

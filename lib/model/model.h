@@ -7,7 +7,7 @@
 
 #include <facemetric/model.h>
 
-enum { FM_INFO_COUNT = 13 };
+enum { FM_INFO_COUNT = 15 };
 
 struct fm_model {
     atomic_size_t references;
@@ -20,7 +20,8 @@ struct fm_model {
     const char *info[FM_INFO_COUNT];
 };
 
-/* A model without a calibration yet, which retains the pipeline; NULL when out of memory. */
+/* A model without a calibration yet; NULL when out of memory. It retains the pipeline or, for NULL,
+ * has an empty one. */
 fm_model_t *fm_model_new(const fm_pipeline *pipeline);
 
 /* Another handle to the model, for fm_model_destroy(). */
@@ -39,7 +40,18 @@ fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
 fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *limits,
                             fm_model_t **model);
 
-/* A supplement file, which gives a released model the degradation and crowding that it lacks. */
-fm_status_t fm_supplement_encode(const fm_model_t *model, void **bytes, size_t *size);
+/* These read the sections for degradation and crowding, and for the calibration, where they are. */
+fm_status_t fm_model_read_evidence(fm_reader sections, fm_model_t *model);
+fm_status_t fm_model_read_calibration(fm_reader sections, fm_model_t *model);
+
+/* A supplement file holds what a model decides by, under a key that says which model that is. */
+fm_status_t fm_supplement_encode(const fm_model_t *model, uint64_t key, void **bytes, size_t *size);
+
+/* Its sections; a failed reader unless it has this key. */
+fm_reader fm_supplement_open(fm_blob file, uint64_t key);
+
+/* fm_model_calibrate(), for use inside another public call. fm_model_describe() is to follow. */
+fm_status_t fm_model_recalibrate(fm_model_t *copy, const fm_model_t *earlier,
+                                 const fm_dataset *templates, fm_progress progress);
 
 #endif

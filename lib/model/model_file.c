@@ -9,6 +9,11 @@
 
 static void write_evidence(const fm_model_t *model, fm_writer *writer)
 {
+    if (model->calibration) {
+        const size_t mark = fm_write_section(writer, "CALI");
+        fm_calibration_write(model->calibration, writer);
+        fm_write_section_end(writer, mark);
+    }
     if (model->degradation) {
         const size_t mark = fm_write_section(writer, "DEGR");
         fm_degradation_write(model->degradation, writer);
@@ -25,20 +30,14 @@ fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
 {
     fm_writer writer = fm_writer_open(&fm_model_file);
     fm_pipeline_write(model->pipeline, &writer);
-    if (model->calibration) {
-        const size_t mark = fm_write_section(&writer, "CALI");
-        fm_calibration_write(model->calibration, &writer);
-        fm_write_section_end(&writer, mark);
-    }
     write_evidence(model, &writer);
     return fm_writer_close(&writer, bytes, size);
 }
 
-fm_status_t fm_supplement_encode(const fm_model_t *model, void **bytes, size_t *size)
+fm_status_t fm_supplement_encode(const fm_model_t *model, uint64_t key, void **bytes, size_t *size)
 {
     fm_writer writer = fm_writer_open(&fm_supplement_file);
-    const uint64_t fingerprint = model->pipeline->fingerprint;
-    fm_write_whole_section(&writer, "HEAD", (fm_blob){&fingerprint, sizeof fingerprint});
+    fm_write_whole_section(&writer, "HEAD", (fm_blob){&key, sizeof key});
     write_evidence(model, &writer);
     return fm_writer_close(&writer, bytes, size);
 }
@@ -48,7 +47,7 @@ static fm_status_t close_section(const fm_model_t *model, const fm_reader *reade
     return model->arena.failed ? FM_ERROR_MEMORY : fm_reader_close(reader, what);
 }
 
-static fm_status_t read_evidence(fm_reader sections, fm_model_t *model)
+fm_status_t fm_model_read_evidence(fm_reader sections, fm_model_t *model)
 {
     const size_t length = model->pipeline->template_length;
     fm_reader reader = fm_read_section(sections, "DEGR");
@@ -64,18 +63,34 @@ static fm_status_t read_evidence(fm_reader sections, fm_model_t *model)
     return FM_OK;
 }
 
-/* For the built-in model, and for the copies of it that release 1.0 stored in files and galleries.
- */
+fm_status_t fm_model_read_calibration(fm_reader sections, fm_model_t *model)
+{
+    fm_reader reader = fm_read_section(sections, "CALI");
+    if (reader.failed)
+        return FM_OK;
+    model->calibration = fm_calibration_read(&reader, &model->arena);
+    return close_section(model, &reader, "calibration");
+}
+
+fm_reader fm_supplement_open(fm_blob file, uint64_t key)
+{
+    fm_reader sections = {.failed = true};
+    if (file.size == 0 ||
+        fm_reader_open(&fm_supplement_file, file.bytes, file.size, &sections) != FM_OK)
+        return (fm_reader){.failed = true};
+    fm_reader head = fm_read_section(sections, "HEAD");
+    fm_read_check(&sections, fm_read_u64(&head) == key);
+    return sections;
+}
+
+/* For the built-in model, and the copies of it that release 1.0 stored in files and galleries. */
 static fm_status_t read_supplement(fm_model_t *model)
 {
-    const fm_blob file = fm_builtin_supplement();
-    if (file.size == 0 || model->degradation)
+    if (model->degradation)
         return FM_OK;
-    fm_reader sections;
-    FM_TRY(fm_reader_open(&fm_supplement_file, file.bytes, file.size, &sections));
-    fm_reader head = fm_read_section(sections, "HEAD");
-    return fm_read_u64(&head) == model->pipeline->fingerprint ? read_evidence(sections, model)
-                                                              : FM_OK;
+    const fm_reader sections =
+        fm_supplement_open(fm_builtin_supplement(), model->pipeline->fingerprint);
+    return sections.failed ? FM_OK : fm_model_read_evidence(sections, model);
 }
 
 static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_options_t *limits,
@@ -86,14 +101,10 @@ static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_opt
     } else {
         FM_TRY(fm_check_sections(&fm_model_file, sections, FM_PIPELINE_SECTIONS "CALIDEGRCRWD"));
         FM_TRY(fm_pipeline_read(sections, limits, model->pipeline));
-        FM_TRY(read_evidence(sections, model));
+        FM_TRY(fm_model_read_evidence(sections, model));
     }
     FM_TRY(read_supplement(model));
-    fm_reader reader = fm_read_section(sections, "CALI");
-    if (!reader.failed) {
-        model->calibration = fm_calibration_read(&reader, &model->arena);
-        FM_TRY(close_section(model, &reader, "calibration"));
-    }
+    FM_TRY(fm_model_read_calibration(sections, model));
     return fm_model_describe(model);
 }
 
@@ -104,9 +115,7 @@ fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *
         return FM_FAIL(FM_ERROR_LIMIT, "the model has %zu bytes; raise limit.model_bytes", size);
     fm_reader sections;
     FM_TRY(fm_reader_open(&fm_model_file, bytes, size, &sections));
-    fm_pipeline *pipeline = fm_pipeline_new();
-    fm_model_t *made = pipeline ? fm_model_new(pipeline) : NULL;
-    fm_pipeline_release(pipeline);
+    fm_model_t *made = fm_model_new(NULL);
     if (!made)
         return FM_ERROR_MEMORY;
     return fm_model_hand_over(read_model(sections, fm_file_version(bytes), limits, made), made,

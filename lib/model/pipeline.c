@@ -51,26 +51,27 @@ fm_status_t fm_pipeline_lay_out(fm_pipeline *pipeline, const fm_options_t *optio
     pipeline->branches = FM_NEW(&pipeline->arena, fm_branch, pipeline->branch_count);
     if (!pipeline->branches)
         return FM_ERROR_MEMORY;
-    for (size_t b = 0; b < pipeline->branch_count; b++)
-        pipeline->branches[b] = fm_branch_of_options(options, b);
+    for (size_t b = 0, offset = 0; b < pipeline->branch_count; b++) {
+        fm_branch *branch = &pipeline->branches[b];
+        *branch = fm_branch_of_options(options, b);
+        if (pipeline->extractor)
+            branch->input = (fm_span){offset, pipeline->extractor->branches[b].layout.length};
+        else
+            branch->input.length = pipeline->feature_length;
+        offset += branch->input.length;
+    }
     return FM_OK;
 }
 
-fm_span fm_pipeline_branch_input(const fm_pipeline *pipeline, size_t branch)
+fm_span fm_pipeline_embedding(const fm_pipeline *pipeline)
 {
-    if (!pipeline->extractor)
-        return (fm_span){0, pipeline->feature_length};
-    fm_span input = {0};
-    for (size_t b = 0; b <= branch; b++)
-        input =
-            (fm_span){input.offset + input.length, pipeline->extractor->branches[b].layout.length};
-    return input;
+    const fm_extractor_t *extractor = pipeline->extractor;
+    return extractor ? extractor->embedding : (fm_span){0, pipeline->feature_length};
 }
 
 void fm_pipeline_place_branch(fm_pipeline *pipeline, size_t branch)
 {
     fm_branch *placed = &pipeline->branches[branch];
-    placed->input = fm_pipeline_branch_input(pipeline, branch);
     placed->output = (fm_span){pipeline->template_length, placed->input.length};
     if (placed->stage_count > 0)
         placed->output.length = fm_stage_outputs(&placed->stages[placed->stage_count - 1]);
@@ -85,13 +86,23 @@ bool fm_pipeline_is_euclidean(const fm_pipeline *pipeline)
     return true;
 }
 
+fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline)
+{
+    const fm_span network = fm_pipeline_embedding(pipeline);
+    fm_feature_request wanted = {pipeline->views, true};
+    for (size_t b = 0; b < pipeline->branch_count; b++)
+        wanted.network_only &= pipeline->branches[b].input.offset == network.offset &&
+                               pipeline->branches[b].input.length == network.length;
+    return wanted;
+}
+
 fm_status_t fm_pipeline_check_pictures(const fm_pipeline *pipeline)
 {
     if (!pipeline->extractor)
         return FM_FAIL(FM_ERROR_UNSUPPORTED,
                        "the model was trained on vectors of %zu values, and takes no pictures",
                        pipeline->feature_length);
-    return FM_OK;
+    return fm_extractor_prepare(pipeline->extractor);
 }
 
 fm_status_t fm_pipeline_check_vectors(const fm_pipeline *pipeline, const float *vectors,

@@ -46,19 +46,23 @@ fm_pipeline *fm_pipeline_new(void);
 fm_pipeline *fm_pipeline_retain(const fm_pipeline *pipeline);
 void fm_pipeline_release(fm_pipeline *pipeline);
 
-/* Makes the branches, without stages yet, and the views that training options ask for. */
+/* Makes the branches, without stages yet, and the views that training options ask for.
+ * The pipeline has its extractor, or else its `feature_length`. */
 fm_status_t fm_pipeline_lay_out(fm_pipeline *pipeline, const fm_options_t *options);
 
 /* The distance, the normalisation and a scale of 1, for one of those branches. */
 fm_branch fm_branch_of_options(const fm_options_t *options, size_t branch);
 
-/* The part of the feature vector that a branch reads. */
-fm_span fm_pipeline_branch_input(const fm_pipeline *pipeline, size_t branch);
+/* The features that may tell people apart as they are: a network's, the caller's own, or none. */
+fm_span fm_pipeline_embedding(const fm_pipeline *pipeline);
 
-/* Sets a branch's spans, once its stages and the branches before it stand. */
+/* Sets a branch's output, once its stages and the branches before it stand. */
 void fm_pipeline_place_branch(fm_pipeline *pipeline, size_t branch);
 
-/* FM_ERROR_UNSUPPORTED for a pipeline that takes vectors. */
+/* The features that a pipeline for pictures reads. */
+fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline);
+
+/* FM_ERROR_UNSUPPORTED for a pipeline that takes vectors, or whose networks have no runtime. */
 fm_status_t fm_pipeline_check_pictures(const fm_pipeline *pipeline);
 
 /* FM_ERROR_ARGUMENT unless these are feature vectors for the pipeline. */

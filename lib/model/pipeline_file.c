@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* The fewest bytes that a stage takes. */
-enum { STAGE_SIZE = 28, MOST_BRANCHES = 64 };
+enum { STAGE_SIZE = 28, MOST_BRANCHES = 65 /* the options' most, and a baseline */ };
 
 /* The stored numbers of the distances. */
 enum { STORED_EUCLIDEAN, STORED_CHI_SQUARE };
@@ -28,6 +28,8 @@ static void write_essentials(const fm_pipeline *pipeline, fm_writer *writer)
         fm_write_u32(writer, branch->distance == FM_DISTANCE_EUCLIDEAN ? STORED_EUCLIDEAN
                                                                        : STORED_CHI_SQUARE);
         fm_write_u32(writer, branch->normalize);
+        fm_write_u32(writer, (uint32_t)branch->input.offset);
+        fm_write_u32(writer, (uint32_t)branch->input.length);
     }
     fm_write_section_end(writer, mark);
 
@@ -100,7 +102,10 @@ static void read_branch(fm_reader *reader, fm_pipeline *pipeline, size_t index)
     branch->stages = FM_NEW(&pipeline->arena, fm_stage, branch->stage_count);
     if (!fm_read_check(reader, branch->stages && branch->stage_count <= FM_MAX_STAGES))
         return;
-    size_t inputs = fm_pipeline_branch_input(pipeline, index).length;
+    size_t inputs = branch->input.length;
+    if (!fm_read_check(reader, inputs > 0 && inputs <= pipeline->feature_length &&
+                                   branch->input.offset <= pipeline->feature_length - inputs))
+        return;
     for (size_t s = 0; s < branch->stage_count; s++) {
         fm_stage_read(reader, inputs, &pipeline->arena, &branch->stages[s]);
         if (reader->failed)
@@ -159,13 +164,13 @@ static fm_status_t read_branches(fm_reader reader, fm_pipeline *pipeline)
     pipeline->views = fm_read_below(&reader, extractor ? 3 : 2);
     pipeline->branch_count = fm_read_below(&reader, MOST_BRANCHES + 1);
     pipeline->branches = FM_NEW(&pipeline->arena, fm_branch, pipeline->branch_count);
-    fm_read_check(&reader, pipeline->branches && pipeline->views > 0 &&
-                               pipeline->branch_count > 0 &&
-                               (!extractor || extractor->branch_count == pipeline->branch_count));
+    fm_read_check(&reader, pipeline->branches && pipeline->views > 0 && pipeline->branch_count > 0);
     for (size_t b = 0; !reader.failed && b < pipeline->branch_count; b++) {
         const bool euclidean = fm_read_below(&reader, STORED_CHI_SQUARE + 1) == STORED_EUCLIDEAN;
         pipeline->branches[b].distance = euclidean ? FM_DISTANCE_EUCLIDEAN : FM_DISTANCE_CHI_SQUARE;
         pipeline->branches[b].normalize = fm_read_below(&reader, euclidean ? 2 : 1);
+        pipeline->branches[b].input.offset = fm_read_u32(&reader);
+        pipeline->branches[b].input.length = fm_read_u32(&reader);
     }
     return close_section(pipeline, &reader, "branches");
 }

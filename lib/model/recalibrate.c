@@ -21,15 +21,10 @@ static fm_status_t warn_if_much_looser(const fm_calibration *before, const fm_ca
     return FM_OK;
 }
 
-static fm_status_t recalibrate(fm_model_t *copy, const fm_model_t *earlier, fm_matrix templates,
-                               const char *const *labels, fm_progress progress, fm_arena *scratch)
+fm_status_t fm_model_recalibrate(fm_model_t *copy, const fm_model_t *earlier,
+                                 const fm_dataset *templates, fm_progress progress)
 {
-    fm_calibration_fold fold = {.measure = fm_pipeline_measure(copy->pipeline)};
-    fold.unseen = (fm_dataset){fm_table_of(templates, scratch), templates.rows, 1};
-    fold.unseen.people =
-        fm_number_labels(labels, templates.rows, scratch, &fold.unseen.person_count);
-    if (scratch->failed)
-        return FM_ERROR_MEMORY;
+    const fm_calibration_fold fold = {*templates, .measure = fm_pipeline_measure(copy->pipeline)};
     FM_TRY(fm_calibration_fit(&fold, 1, earlier->calibration, progress, &copy->arena,
                               &copy->calibration));
     FM_TRY(warn_if_much_looser(earlier->calibration, copy->calibration));
@@ -37,7 +32,17 @@ static fm_status_t recalibrate(fm_model_t *copy, const fm_model_t *earlier, fm_m
     if (earlier->degradation)
         FM_TRY(fm_degradation_recentre(earlier->degradation, &fold.unseen.table, &copy->arena,
                                        &copy->degradation));
-    FM_TRY(fm_crowding_fit(&fold.unseen, fold.measure, &copy->arena, &copy->crowding));
+    return fm_crowding_fit(&fold.unseen, fold.measure, &copy->arena, &copy->crowding);
+}
+
+static fm_status_t recalibrate(fm_model_t *copy, const fm_model_t *earlier, fm_matrix templates,
+                               const char *const *labels, fm_progress progress, fm_arena *scratch)
+{
+    fm_dataset people = {fm_table_of(templates, scratch), templates.rows, 1};
+    people.people = fm_number_labels(labels, templates.rows, scratch, &people.person_count);
+    if (scratch->failed)
+        return FM_ERROR_MEMORY;
+    FM_TRY(fm_model_recalibrate(copy, earlier, &people, progress));
     return fm_model_describe(copy);
 }
 

@@ -102,12 +102,16 @@ fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, s
     FM_TRY(fm_check_capacity(capacity, length));
 
     fm_arena scratch = {0};
-    float *result = FM_NEW(&scratch, float, length);
+    float *result = fm_arena_copy(&scratch, vector, length, sizeof *vector);
     fm_status_t status = result ? FM_OK : FM_ERROR_MEMORY;
     for (size_t b = 0; status == FM_OK && b < model->pipeline->branch_count; b++) {
-        const size_t offset = model->pipeline->branches[b].input.offset;
-        status = reconstruct_branch(&model->pipeline->branches[b], vector + offset, &scratch,
-                                    result + offset);
+        const fm_branch *branch = &model->pipeline->branches[b];
+        const size_t offset = branch->input.offset;
+        if (branch->stage_count != 1 || branch->stages->kind < FM_STAGE_KEEP)
+            status = reconstruct_branch(branch, vector + offset, &scratch, result + offset);
+        else if (b == 0)
+            fm_warn("training kept the vectors and no RBM, so each is its own reconstruction; "
+                    "train with baseline=never");
     }
     if (status == FM_OK)
         memcpy(reconstruction, result, length * sizeof *result);

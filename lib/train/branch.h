@@ -20,6 +20,7 @@ typedef struct {
     fm_random random;
     fm_tuning *tuning;
 
+    bool is_embedding;     /* The features are a network's, or the caller's own. */
     fm_layout layout;      /* of the present columns */
     fm_dataset train;      /* by labels, pairs, both or neither */
     fm_dataset validation; /* other people; no samples where there are none, or once tuned */

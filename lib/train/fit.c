@@ -1,5 +1,7 @@
 #include "train/fit.h"
 
+#include <string.h>
+
 /* The share of a branch's time that the reduction takes, roughly. */
 static const double REDUCTION_SHARE = 0.4;
 
@@ -53,9 +55,11 @@ static fm_status_t run_steps(fm_fit *fit, fm_progress progress)
 
 static fm_status_t fit_branch(fm_pipeline *pipeline, fm_fit *fit, fm_progress progress)
 {
-    const fm_span input = fm_pipeline_branch_input(pipeline, fit->branch);
+    const fm_span input = pipeline->branches[fit->branch].input;
     fit->train.table = fm_table_columns(fit->train.table, input);
     fit->validation.table = fm_table_columns(fit->validation.table, input);
+    const fm_span embedding = fm_pipeline_embedding(pipeline);
+    fit->is_embedding = input.offset == embedding.offset && input.length == embedding.length;
     if (pipeline->extractor)
         fit->layout = pipeline->extractor->branches[fit->branch].layout;
     else
@@ -76,7 +80,23 @@ static fm_status_t fit_branch(fm_pipeline *pipeline, fm_fit *fit, fm_progress pr
     return fm_check_dimensions(fit->options, pipeline->template_length);
 }
 
-fm_status_t fm_fit_pipeline(const fm_recipe *recipe, const fm_dataset *train,
+static fm_status_t add_baselines(fm_pipeline *pipeline, fm_branch_plan plan,
+                                 const fm_dataset *train)
+{
+    fm_branch *all =
+        FM_NEW(&pipeline->arena, fm_branch, pipeline->branch_count + FM_BASELINE_COUNT);
+    if (!all)
+        return FM_ERROR_MEMORY;
+    pipeline->branches = memcpy(all, pipeline->branches, pipeline->branch_count * sizeof *all);
+    for (fm_baseline kind = plan.first; kind < plan.end; kind++) {
+        FM_TRY(fm_fit_baseline(kind, train, fm_pipeline_embedding(pipeline), &pipeline->arena,
+                               &all[pipeline->branch_count]));
+        fm_pipeline_place_branch(pipeline, pipeline->branch_count++);
+    }
+    return FM_OK;
+}
+
+fm_status_t fm_fit_pipeline(const fm_recipe *recipe, fm_branch_plan plan, const fm_dataset *train,
                             const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
                             fm_pipeline **pipeline)
 {
@@ -90,6 +110,7 @@ fm_status_t fm_fit_pipeline(const fm_recipe *recipe, const fm_dataset *train,
     fm_status_t status =
         made->arena.failed ? FM_ERROR_MEMORY : fm_pipeline_lay_out(made, recipe->options);
 
+    made->branch_count *= plan.learned;
     fm_random seeds = {fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)};
     for (size_t b = 0; status == FM_OK && b < made->branch_count; b++) {
         fm_fit fit = {.options = recipe->options,
@@ -103,6 +124,8 @@ fm_status_t fm_fit_pipeline(const fm_recipe *recipe, const fm_dataset *train,
         status = fit_branch(made, &fit, fm_progress_step(progress, b, made->branch_count));
         fm_arena_free(&fit.data_arena);
     }
+    if (status == FM_OK)
+        status = add_baselines(made, plan, train);
     if (status == FM_OK)
         *pipeline = made;
     else

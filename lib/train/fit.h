@@ -2,6 +2,7 @@
 #ifndef FM_TRAIN_FIT_H
 #define FM_TRAIN_FIT_H
 
+#include "train/baseline.h"
 #include "train/branch.h"
 #include "train/portrait.h"
 
@@ -12,11 +13,18 @@ typedef struct {
     const fm_portrait *const *portraits; /* for each sample, or NULL; NULL for vectors */
 } fm_recipe;
 
-/*
- * Fits every branch, each with a scale of 1. `tunings` has one for each branch: those that are not
- * chosen yet are chosen on `validation`, which may be empty.
+/* Which branches a pipeline gets: the learned ones, and then the baselines from `first` to `end`.
  */
-fm_status_t fm_fit_pipeline(const fm_recipe *recipe, const fm_dataset *train,
+typedef struct {
+    bool learned;
+    fm_baseline first, end;
+} fm_branch_plan;
+
+/*
+ * Fits those branches, each with a scale of 1. `tunings` has one for each branch: those that are
+ * not chosen yet are chosen on `validation`, which may be empty.
+ */
+fm_status_t fm_fit_pipeline(const fm_recipe *recipe, fm_branch_plan plan, const fm_dataset *train,
                             const fm_dataset *validation, fm_tuning *tunings, fm_progress progress,
                             fm_pipeline **pipeline);
 

@@ -85,10 +85,22 @@ static fm_status_t keep_directions(block_job *job, fm_matrix directions, const f
     return FM_OK;
 }
 
+/* A preset's few dimensions are meant for each of many blocks, and not for a whole vector. */
+static size_t pca_dimensions(const block_job *job)
+{
+    enum { FOR_A_LONE_BLOCK = 512 };
+    const fm_fit *fit = job->fit;
+    const size_t wanted = count_option(job, FM_KEY_REDUCE_DIMENSIONS);
+    const bool lone = fit->layout.block_count == 1 && fit->is_embedding &&
+                      !fm_option_is_given(fit->options, FM_KEY_REDUCE_DIMENSIONS) &&
+                      fm_option_is_set(fit->options, FM_KEY_REDUCE_DIMENSIONS);
+    return lone ? FM_MAX(wanted, FOR_A_LONE_BLOCK) : wanted;
+}
+
 static fm_status_t reduce_by_pca(block_job *job)
 {
     fm_pca pca;
-    FM_TRY(find_components(job, count_option(job, FM_KEY_REDUCE_DIMENSIONS), &pca));
+    FM_TRY(find_components(job, pca_dimensions(job), &pca));
     return keep_directions(job, pca.directions, pca.variances);
 }
 

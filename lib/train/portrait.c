@@ -65,8 +65,8 @@ static fm_status_t describe_copy(const fm_degraded_copies *job, size_t copy, fm_
     fm_faces_t *faces = NULL;
     FM_TRY(fm_faces_new(&image, &face, 1, &faces));
     faces->fills_frame = portrait->fills_frame;
-    const fm_status_t status =
-        fm_extractor_describe(pipeline->extractor, &image, faces, 0, pipeline->views, features);
+    const fm_status_t status = fm_extractor_describe(pipeline->extractor, &image, faces, 0,
+                                                     fm_pipeline_request(pipeline), features);
     free(faces);
     return status;
 }

@@ -6,10 +6,10 @@
  */
 #include "train/train.h"
 
-#include "learn/linear/svm.h"
 #include "learn/pairs.h"
 #include "model/pipeline_file.h"
 #include "train/fit_degradation.h"
+#include "train/fusion.h"
 #include "train/split.h"
 
 #include <math.h>
@@ -17,10 +17,9 @@
 
 enum {
     MOST_FOLDS = 20,
-    ENOUGH_PEOPLE = 100,     /* held back, after which no further fold is run */
-    SEEN_SAMPLES = 1000,     /* of the training set, embedded for the calibration */
-    ORDINARY_SAMPLES = 4000, /* of it, against which degraded copies are set */
-    FUSION_PAIRS = 8000
+    ENOUGH_PEOPLE = 100,    /* held back, after which no further fold is run */
+    SEEN_SAMPLES = 1000,    /* of the training set, embedded for the calibration */
+    ORDINARY_SAMPLES = 4000 /* of it, against which degraded copies are set */
 };
 
 typedef struct {
@@ -34,7 +33,7 @@ typedef struct {
     fm_random random;
     fm_arena arena;
     fm_tuning *tunings;
-    float *weights; /* of the branches' distances */
+    fm_fusion fusion;
 
     size_t fold_count;
     fold_data parts[MOST_FOLDS];
@@ -135,8 +134,9 @@ static fm_status_t embed_some(training *job, const fm_pipeline *pipeline, const 
 static fm_status_t run_fold(training *job, size_t fold, fm_progress progress)
 {
     const fold_data *data = &job->parts[fold];
-    FM_TRY(fm_fit_pipeline(job->recipe, &data->train, &data->held_back, job->tunings,
-                           fm_progress_part(progress, 0, 0.9, NULL), &job->pipelines[fold]));
+    FM_TRY(fm_fit_pipeline(job->recipe, job->fusion.plan, &data->train, &data->held_back,
+                           job->tunings, fm_progress_part(progress, 0, 0.9, NULL),
+                           &job->pipelines[fold]));
     const fm_pipeline *pipeline = job->pipelines[fold];
     fm_calibration_fold *templates = &job->templates[fold];
     templates->measure = fm_pipeline_measure(pipeline);
@@ -145,56 +145,6 @@ static fm_status_t run_fold(training *job, size_t fold, fm_progress progress)
                  &templates->unseen));
     return embed_some(job, pipeline, &data->train, SEEN_SAMPLES, fm_progress_step(progress, 1, 2),
                       &templates->seen);
-}
-
-/* Weighs the branches by an SVM on held-back pairs. The weights add up to 1. */
-static fm_status_t fuse(training *job, size_t branch_count)
-{
-    fm_matrix distances = fm_matrix_new(&job->arena, 2 * FUSION_PAIRS, branch_count);
-    bool *same = FM_NEW(&job->arena, bool, distances.rows);
-    distances.rows = 0;
-    for (size_t fold = 0; fold < job->fold_count; fold++) {
-        const fm_dataset *unseen = &job->templates[fold].unseen;
-        const fm_pair_list list =
-            fm_pairs_draw(unseen, FUSION_PAIRS / job->fold_count, &job->random, &job->arena);
-        if (job->arena.failed)
-            return FM_ERROR_MEMORY;
-        for (const fm_pair *pair = list.pairs; pair < list.pairs + list.count; pair++) {
-            for (size_t b = 0; b < branch_count; b++)
-                fm_row(distances, distances.rows)[b] = fm_branch_distance(
-                    &job->pipelines[fold]->branches[b], unseen->table.rows[pair->first],
-                    unseen->table.rows[pair->second]);
-            same[distances.rows++] = pair->same;
-        }
-    }
-    FM_TRY(fm_svm_fit(distances, same, job->weights));
-    float total = 0;
-    for (size_t b = 0; b < branch_count; b++)
-        total += job->weights[b];
-    for (size_t b = 0; b < branch_count; b++)
-        job->weights[b] /= total;
-    return FM_OK;
-}
-
-static void weigh_branches(fm_pipeline *pipeline, const float *weights)
-{
-    for (size_t b = 0; b < pipeline->branch_count; b++)
-        pipeline->branches[b].scale = pipeline->branches[b].distance == FM_DISTANCE_EUCLIDEAN
-                                          ? sqrtf(weights[b])
-                                          : weights[b];
-}
-
-/* Brings templates that embed() made before the fusion up to date. */
-static void rescale(const fm_pipeline *pipeline, const fm_dataset *embedded)
-{
-    for (size_t sample = 0; sample < embedded->samples; sample++) {
-        for (const fm_branch *branch = pipeline->branches;
-             branch < pipeline->branches + pipeline->branch_count; branch++) {
-            float *values = (float *)embedded->table.rows[sample] + branch->output.offset;
-            for (size_t i = 0; i < branch->output.length; i++)
-                values[i] *= branch->scale;
-        }
-    }
 }
 
 /* A posterior's midpoint is 1/2, and a centred value's is 0. Anything else takes its mean. */
@@ -207,7 +157,7 @@ static fm_status_t find_midpoints(fm_pipeline *pipeline, const fm_dataset *seen)
          branch < pipeline->branches + pipeline->branch_count; branch++) {
         const fm_stage *last =
             branch->stage_count ? &branch->stages[branch->stage_count - 1] : NULL;
-        if (last && last->activation == FM_ACTIVATE_NONE)
+        if (last && last->activation == FM_ACTIVATE_NONE && last->kind != FM_STAGE_KEEP)
             continue;
         for (size_t i = branch->output.offset; i < branch->output.offset + branch->output.length;
              i++) {
@@ -273,7 +223,7 @@ static fm_status_t learn_degradation(training *job, bool refit, fm_dataset *seen
 static fm_status_t finish(training *job, bool refit, fm_progress progress)
 {
     fm_pipeline *pipeline = job->pipeline;
-    weigh_branches(pipeline, job->weights);
+    fm_fusion_weigh(&job->fusion, pipeline);
     fm_dataset seen = job->templates[0].seen;
     if (refit)
         FM_TRY(embed_some(job, pipeline, job->data, SEEN_SAMPLES, fm_progress_step(progress, 0, 4),
@@ -299,30 +249,24 @@ static fm_status_t run(training *job, fm_progress progress)
     bool refit = share > 0 && fm_option_flag(options, FM_KEY_VALIDATION_REFIT, FM_WHOLE_MODEL);
     FM_TRY(check_enough(job->data, share > 0));
     job->tunings = FM_NEW(&job->arena, fm_tuning, branch_count);
-    job->weights = FM_NEW(&job->arena, float, branch_count);
     if (job->arena.failed)
         return FM_ERROR_MEMORY;
     if (share > 0)
         FM_TRY(plan_folds(job, share, refit));
     refit |= job->fold_count == 0;
+    job->fusion = fm_fusion_start(job->recipe, job->data->table.columns, job->fold_count);
 
     const fm_progress fitting = fm_progress_part(progress, 0, 0.85, NULL);
     const size_t fits = job->fold_count + refit;
     for (size_t fold = 0; fold < job->fold_count; fold++)
         FM_TRY(run_fold(job, fold, fm_progress_step(fitting, fold, fits)));
-    for (size_t b = 0; b < branch_count; b++)
-        job->weights[b] = 1 / (float)branch_count;
-    if (branch_count > 1 && job->fold_count > 0)
-        FM_TRY(fuse(job, branch_count));
-    for (size_t fold = 0; fold < job->fold_count; fold++) {
-        weigh_branches(job->pipelines[fold], job->weights);
-        rescale(job->pipelines[fold], &job->templates[fold].unseen);
-        rescale(job->pipelines[fold], &job->templates[fold].seen);
-    }
+    if (job->fold_count > 0)
+        FM_TRY(fm_fusion_settle(&job->fusion, job->recipe, job->pipelines, job->templates,
+                                job->fold_count, &job->random));
 
     const fm_dataset nobody = {.views = job->data->views};
     if (refit)
-        FM_TRY(fm_fit_pipeline(job->recipe, job->data, &nobody, job->tunings,
+        FM_TRY(fm_fit_pipeline(job->recipe, job->fusion.plan, job->data, &nobody, job->tunings,
                                fm_progress_step(fitting, fits - 1, fits), &job->pipeline));
     else
         job->pipeline = fm_pipeline_retain(job->pipelines[0]);

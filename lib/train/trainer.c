@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "learn/labels.h"
+#include "model/assemble.h"
 #include "train/split.h"
 #include "train/train.h"
 
@@ -44,6 +45,7 @@ struct fm_trainer {
     /* The first sample decides these. */
     bool takes_vectors;
     size_t length, views, row_size;
+    fm_span exact; /* a network's values, which are not rounded */
 
     kept_sample *samples;
     size_t sample_count, sample_capacity;
@@ -67,8 +69,7 @@ fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **traine
     fm_status_t status = fm_options_copy(options, &made->options);
     if (status == FM_OK &&
         fm_option_choice(made->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
-        status = fm_extractor_build((fm_extractor_source){.options = made->options}, options,
-                                    &made->extractor);
+        status = fm_assemble_extractor(made->options, &made->extractor);
     fm_options_set_used(options, concerns_trainer, true);
     if (status == FM_OK)
         *trainer = made;
@@ -109,7 +110,9 @@ static fm_status_t expect(fm_trainer_t *trainer, size_t count, size_t length)
     trainer->takes_vectors = vectors;
     trainer->views = mirror ? 2 : 1;
     trainer->length = vectors ? length : trainer->extractor->length;
-    trainer->row_size = vectors ? length * sizeof(float) : fm_table_packed_size(trainer->length);
+    trainer->exact = vectors ? (fm_span){0} : trainer->extractor->embedding;
+    trainer->row_size =
+        vectors ? length * sizeof(float) : fm_table_packed_size(trainer->length, trainer->exact);
     kept_sample *grown = fm_grow(trainer->samples, &trainer->sample_capacity,
                                  trainer->sample_count + count, sizeof *grown);
     if (!grown)
@@ -148,9 +151,10 @@ static fm_status_t describe_sample(extraction *job, const fm_image_t *image,
                                    const fm_faces_t *faces, float *values, kept_sample *sample)
 {
     const fm_trainer_t *trainer = job->trainer;
-    FM_TRY(fm_extractor_describe(trainer->extractor, image, faces, 0, trainer->views, values));
+    FM_TRY(fm_extractor_describe(trainer->extractor, image, faces, 0,
+                                 (fm_feature_request){trainer->views}, values));
     for (size_t view = 0; view < trainer->views; view++)
-        fm_table_pack(values + view * trainer->length, trainer->length,
+        fm_table_pack(values + view * trainer->length, trainer->length, trainer->exact,
                       sample->bytes + view * trainer->row_size);
     sample->lot = fm_random_uniform(&(fm_random){fm_crc32(sample->bytes, trainer->row_size)});
     return wins_portrait(sample, ++job->samples) ? fm_portrait_take(image, faces, &sample->portrait)
@@ -345,7 +349,8 @@ static fm_table table_of_samples(const fm_trainer_t *trainer, const size_t *samp
         const size_t sample = samples ? samples[row / views] : row / views;
         rows[row] = trainer->samples[sample].bytes + row % views * trainer->row_size;
     }
-    return (fm_table){rows, count * views, trainer->length, !trainer->takes_vectors};
+    return (fm_table){rows, count * views, trainer->length, !trainer->takes_vectors,
+                      .exact = trainer->exact};
 }
 
 static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena, fm_dataset *data)

@@ -110,8 +110,8 @@ START_TEST(packed_rows_keep_eight_bits_of_their_range)
     for (size_t i = 0; i < LENGTH; i++)
         values[i] = sinf((float)i);
     fm_arena arena = {0};
-    void *row = FM_NEW(&arena, char, fm_table_packed_size(LENGTH));
-    fm_table_pack(values, LENGTH, row);
+    void *row = FM_NEW(&arena, char, fm_table_packed_size(LENGTH, (fm_span){0}));
+    fm_table_pack(values, LENGTH, (fm_span){0}, row);
     const fm_table table =
         fm_table_columns((fm_table){(const void *[]){row}, 1, LENGTH, true}, (fm_span){100, 200});
     fm_table_read(&table, 0, (fm_span){3, 190}, read);

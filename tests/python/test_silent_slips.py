@@ -199,7 +199,7 @@ threading.Thread(target=work).start()
 
 @pytest.mark.parametrize("load", [fm.Model.load, fm.Gallery.load, fm.Image])
 def test_a_film_is_refused_by_its_first_bytes(load, tmp_path):
-    with open(tmp_path / "film", "wb") as film:
+    with (tmp_path / "film").open("wb") as film:
         film.write(b"\0\0\0\x18ftypisom")
         film.truncate(50_000_000_000)  # A hole, beyond every limit.
     with pytest.raises(fm.FormatError):

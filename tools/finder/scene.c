@@ -71,8 +71,8 @@ static void perhaps_mirror(fm_plane *picture, fm_shape *shape, fm_random *random
 {
     if (!chance(random, 0.5F))
         return;
-    fm_face face = {.plane = *picture};
-    fm_face mirror = {.plane = new_picture(picture->width, picture->height)};
+    fm_face face = fm_face_on(fm_rgb_of_grey(*picture));
+    fm_face mirror = fm_face_on(fm_rgb_of_grey(new_picture(picture->width, picture->height)));
     memcpy(face.points, shape->points, sizeof face.points);
     fm_face_mirror(&face, &mirror);
     memcpy(shape->points, mirror.points, sizeof mirror.points);

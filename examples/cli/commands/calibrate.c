@@ -1,29 +1,53 @@
+/* `calibrate`, and `import`, which may calibrate too. */
 #include "commands/commands.h"
 
 #include "support/escape.h"
 #include "support/json.h"
 #include "work/data.h"
-#include "work/embedding.h"
+#include "work/outputs.h"
+#include "work/pictures.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
-    size_t length, count;
-    float *templates;
-    const char **labels;
-} labelled_templates;
+    session *run;
+    fm_model_t *calibrated;
+} calibration;
 
-static bool keep_template(void *context, const sample *item, const embedded *faces)
+static fm_status_t calibrate_pictures(void *context, const fm_pictures_t *pictures,
+                                      fm_progress_fn progress, void *user, fm_results_t **results)
 {
-    labelled_templates *kept = context;
-    if (faces->count > 0) {
-        memcpy(kept->templates + kept->count * kept->length, faces->templates,
-               kept->length * sizeof(float));
-        kept->labels[kept->count++] = item->label;
-    }
+    calibration *job = context;
+    return fm_model_calibrate_pictures(job->run->model, pictures, job->run->options, progress, user,
+                                       results, &job->calibrated);
+}
+
+static bool report(void *context, const sample *item, outcome result)
+{
+    succeeded(((calibration *)context)->run, item, result);
     return true;
+}
+
+static bool calibrate_vectors(calibration *job, const sample_list *samples)
+{
+    session *run = job->run;
+    const size_t length = fm_model_template_length(run->model);
+    float *templates = arena_array(run->memory, samples->count, length * sizeof(float));
+    const char **labels = arena_array(run->memory, samples->count, sizeof *labels);
+    size_t count = 0;
+    for (const sample *item = samples->items; item < samples->items + samples->count; item++) {
+        labels[count] = item->label;
+        if (fm_model_embed_vectors(run->model, item->vector, 1, item->length,
+                                   templates + count * length, length) == FM_OK)
+            count++;
+        else
+            report_failure(run, item, fm_last_error());
+    }
+    progress_start();
+    return check(fm_model_calibrate(run->model, templates, count, length, labels, progress_show,
+                                    NULL, &job->calibrated));
 }
 
 /* 0 without calibration. */
@@ -62,18 +86,17 @@ static bool check_loosening(const fm_model_t *earlier, const fm_model_t *calibra
 /* Replaces the session's model. */
 static bool recalibrate(session *run, const sample_list *samples)
 {
-    labelled_templates kept = {.length = fm_model_template_length(run->model)};
-    kept.templates = arena_array(run->memory, samples->count, kept.length * sizeof(float));
-    kept.labels = arena_array(run->memory, samples->count, sizeof *kept.labels);
-    TRY(embed_each(run, samples, FM_FACE_LARGEST, keep_template, &kept));
-    fm_model_t *calibrated = NULL;
-    progress_start();
-    TRY(check(fm_model_calibrate(run->model, kept.templates, kept.count, kept.length, kept.labels,
-                                 progress_show, NULL, &calibrated)));
+    calibration job = {run};
+    TRY(samples->items->vector
+            ? calibrate_vectors(&job, samples)
+            : work_on_pictures(run, samples,
+                               (picture_work){calibrate_pictures, report, .in_one_call = true},
+                               &job));
     progress_clear();
-    const bool accepted = given(run, FLAG_FORCE) || check_loosening(run->model, calibrated);
+    TRY(job.calibrated || FAIL("none of the pictures could be read"));
+    const bool accepted = given(run, FLAG_FORCE) || check_loosening(run->model, job.calibrated);
     fm_model_destroy(run->model);
-    run->model = calibrated;
+    run->model = job.calibrated;
     return accepted;
 }
 
@@ -83,6 +106,23 @@ static bool save(session *run, const char *path)
         return check(fm_model_save(run->model, path));
     return lock_gallery(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
            check(fm_gallery_save(run->gallery, path));
+}
+
+static void print_result(const session *run, const char *path)
+{
+    if (run->json) {
+        json_open(NULL, '{');
+        json_text(run->gallery ? "gallery" : "model", path);
+        json_model(run->model);
+        json_close('}');
+        return;
+    }
+    put_plain(stdout, path, 0);
+    if (finest_rate(run->model) > 0)
+        printf(": calibrated for false-accept rates down to %.2g a pair\n",
+               finest_rate(run->model));
+    else
+        printf(": not calibrated\n");
 }
 
 bool command_calibrate(session *run)
@@ -101,15 +141,30 @@ bool command_calibrate(session *run)
     TRY(gallery ? load_gallery(run) : load_model(run));
     TRY(check_writable(run->memory, path) && load_data(run, &samples) && keep_labelled(&samples));
     TRY(recalibrate(run, &samples) && save(run, path));
-    if (run->json) {
-        json_open(NULL, '{');
-        json_text(gallery ? "gallery" : "model", path);
-        json_model(run->model);
-        json_close('}');
-    } else {
-        put_plain(stdout, path, 0);
-        printf(": calibrated for false-accept rates down to %.2g a pair\n",
-               finest_rate(run->model));
-    }
+    print_result(run, path);
+    return true;
+}
+
+bool command_import(session *run)
+{
+    const char *path = given(run, FLAG_OUTPUT);
+    if (run->given.operand_count == 0)
+        return FAIL("import needs a network's ONNX file");
+    TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
+    const char *network = *run->given.operands++;
+    const char *finder = given(run, FLAG_FINDER);
+    if (kind_of_file(path) != KIND_MODEL &&
+        (same_file(path, network) || (finder && same_file(path, finder))))
+        return FAIL("-o would write over the network '%s'; name another file", path);
+    sample_list samples = {0};
+    if (--run->given.operand_count > 0)
+        TRY(load_data(run, &samples) && keep_labelled(&samples));
+    TRY(check(fm_model_import(network, NULL, run->options, &run->model)));
+    TRY((samples.count == 0 || recalibrate(run, &samples)) && save(run, path));
+    if (finest_rate(run->model) == 0)
+        warn("this network has not been measured, so the model gives distances but no decisions. "
+             "Calibrate it on a folder of PERSON/PHOTO: facemetric calibrate -m '%s' FOLDER",
+             path);
+    print_result(run, path);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "session.h"
 
 bool command_train(session *run);
+bool command_import(session *run);
 bool command_verify(session *run);
 bool command_enroll(session *run);
 bool command_match(session *run);

@@ -81,6 +81,13 @@ bool fold_cache_open(session *run, const lfw_protocol *lfw, fold_cache *cache)
                       run->seed);
     for (size_t i = 0; i < run->given.setting_count; i++)
         key = hash_text(key, run->given.settings[i]);
+    static const char *const FILES[] = {"network", "finder"};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        const char *path = "";
+        fm_options_get(run->options, FILES[i], &path);
+        key = *path ? hash_file(key, path) : key;
+    }
+    key = given(run, FLAG_FAMILY) ? hash_text(key, given(run, FLAG_FAMILY)) : key;
     cache->key = hash_data(key, lfw);
     return check_writable(run->memory, join_path(run->memory, cache->folder, "fold"));
 }

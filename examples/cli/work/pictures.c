@@ -59,7 +59,9 @@ bool work_on_pictures(const session *run, const sample_list *samples, picture_wo
 {
     progress_start();
     for (chunk part = {samples}; part.end < samples->count; part.first = part.end) {
-        part.end = SMALLER(part.first + PICTURES_PER_THREAD * run->threads, samples->count);
+        part.end = work.in_one_call
+                       ? samples->count
+                       : SMALLER(part.first + PICTURES_PER_THREAD * run->threads, samples->count);
         TRY(work_on_chunk(part, work, context));
     }
     progress_clear();

@@ -22,6 +22,7 @@ typedef struct {
 
     /* The results are then the receiver's to destroy, by each outcome whose index is 0. */
     bool keeps_results;
+    bool in_one_call;
 } picture_work;
 
 /* False if it was ended early, or a call failed as a whole. */

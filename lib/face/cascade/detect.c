@@ -6,61 +6,12 @@
 /* Windows are of one cluster when their intersection is this part of their union. */
 #define CLUSTER_OVERLAP 0.45F
 
-/* Of two faces, only the surer one stays when this part of the smaller lies in the larger. */
-#define DUPLICATE_OVERLAP 0.5F
-
 /* A shape that has grown or shrunk by more than this factor has left its candidate. */
 #define LARGEST_GROWTH 2.0F
 
-/* Enough for a crowd of thousands. It bounds what a hostile picture or finder can cost. */
-enum { MOST_WINDOWS = 200000 };
-
-static float area(fm_box box)
+static fm_status_t collect(void *list, const fm_window *window)
 {
-    return box.width * box.height;
-}
-
-static int descending(float first, float second)
-{
-    return (first < second) - (first > second);
-}
-
-/* Ties go by place, so that the order does not depend on the C library's sort. */
-static int larger_first(const void *first, const void *second)
-{
-    const fm_box *one = &((const fm_detection *)first)->box;
-    const fm_box *other = &((const fm_detection *)second)->box;
-    int order = descending(one->width, other->width);
-    order = order ? order : descending(other->y, one->y);
-    return order ? order : descending(other->x, one->x);
-}
-
-static int surer_first(const void *first, const void *second)
-{
-    int order =
-        descending(((const fm_detection *)first)->score, ((const fm_detection *)second)->score);
-    return order ? order : larger_first(first, second);
-}
-
-static void sort_from(size_t first, fm_detections *list, int (*compare)(const void *, const void *))
-{
-    if (list->count > first)
-        qsort(list->items + first, list->count - first, sizeof *list->items, compare);
-}
-
-static fm_status_t collect(void *context, const fm_window *window)
-{
-    fm_detections *list = context;
-    if (list->count >= MOST_WINDOWS)
-        return FM_FAIL(FM_ERROR_LIMIT,
-                       "more than %d places in the picture look like a face; raise detect.min_size",
-                       MOST_WINDOWS);
-    fm_detection *items = fm_grow(list->items, &list->capacity, list->count + 1, sizeof *items);
-    if (!items)
-        return FM_ERROR_MEMORY;
-    list->items = items;
-    list->items[list->count++] = (fm_detection){.box = window->box, .score = (float)window->score};
-    return FM_OK;
+    return fm_detections_add(list, (fm_detection){window->box, (float)window->score});
 }
 
 /* The mean box of the windows that overlap the one at `first`. The others stay, in order. */
@@ -73,7 +24,7 @@ static fm_box take_cluster(fm_detections *windows, size_t first)
     for (size_t i = first + 1; i < windows->count; i++) {
         const fm_box box = windows->items[i].box;
         const float shared = fm_box_overlap(seed, box);
-        if (shared < CLUSTER_OVERLAP * (area(seed) + area(box) - shared)) {
+        if (shared < CLUSTER_OVERLAP * (fm_box_area(seed) + fm_box_area(box) - shared)) {
             windows->items[kept].box = box;
             windows->items[kept++].score = windows->items[i].score;
             continue;
@@ -91,23 +42,13 @@ fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyrami
 {
     const size_t first = candidates->count;
     FM_TRY(fm_cascade_scan(cascade, pyramid, sides, collect, candidates));
-    sort_from(first, candidates, surer_first);
+    fm_sort_surest_first(candidates, first);
     for (size_t i = first; i < candidates->count; i++) {
         fm_detection *candidate = &candidates->items[i];
         candidate->box = take_cluster(candidates, i);
         candidate->shape = fm_shape_in_pose(fm_pose_of_box(candidate->box));
     }
     return FM_OK;
-}
-
-static bool duplicates(const fm_detection *faces, size_t count, fm_box box)
-{
-    for (size_t i = 0; i < count; i++) {
-        float smaller = fminf(area(box), area(faces[i].box));
-        if (fm_box_overlap(box, faces[i].box) > DUPLICATE_OVERLAP * smaller)
-            return true;
-    }
-    return false;
 }
 
 bool fm_shape_stayed(const fm_shape *shape, fm_box start)
@@ -138,20 +79,12 @@ fm_status_t fm_confirm_faces(const fm_regressor *regressor, const fm_pyramid *py
         return FM_ERROR_MEMORY;
     size_t kept = settled;
     for (size_t i = settled; i < faces->count; i++) {
-        if (!duplicates(faces->items, settled, faces->items[i].box) &&
+        if (!fm_is_duplicate(faces->items, settled, faces->items[i].box) &&
             confirm(regressor, pyramid, threshold, canvas, &faces->items[i]))
             faces->items[kept++] = faces->items[i];
     }
     faces->count = kept;
     free(canvas);
-
-    sort_from(settled, faces, surer_first);
-    kept = settled;
-    for (size_t i = settled; i < faces->count; i++) {
-        if (!duplicates(faces->items, kept, faces->items[i].box))
-            faces->items[kept++] = faces->items[i];
-    }
-    faces->count = kept;
-    sort_from(settled, faces, larger_first);
+    fm_drop_duplicates(faces, settled);
     return FM_OK;
 }

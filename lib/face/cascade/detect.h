@@ -4,7 +4,7 @@
 
 #include "face/cascade/cascade.h"
 #include "face/cascade/regressor.h"
-#include "face/faces.h"
+#include "face/detections.h"
 
 /* Appends one candidate for each cluster of the cascade's windows, with the mean shape in its box.
  */

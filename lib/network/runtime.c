@@ -1,0 +1,101 @@
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for secure_getenv() */
+#include "network/runtime.h"
+
+#include <facemetric/network.h>
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char VARIABLE[] = "FACEMETRIC_ONNXRUNTIME";
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the rest */
+static char hosts_path[PATH_MAX];
+static fm_runtime loaded;
+static bool ready;
+
+fm_status_t fm_set_onnxruntime(const char *path)
+{
+    fm_enter();
+    path = path ? path : "";
+    if (strlen(path) >= sizeof hosts_path)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "the path '%.100s...' is too long", path);
+    pthread_mutex_lock(&lock);
+    memcpy(hosts_path, path, strlen(path) + 1);
+    pthread_mutex_unlock(&lock);
+    return FM_OK;
+}
+
+fm_status_t fm_runtime_check(const fm_runtime *runtime, OrtStatus *failure)
+{
+    if (!failure)
+        return FM_OK;
+    fm_error_set("ONNX Runtime says: %.600s", runtime->GetErrorMessage(failure));
+    runtime->ReleaseStatus(failure);
+    return FM_ERROR_FORMAT;
+}
+
+static fm_status_t open_library(void **library)
+{
+    const char *variable = secure_getenv(VARIABLE);
+    const bool by_variable = variable && *variable;
+    const char *path = by_variable ? variable : hosts_path;
+    *library = dlopen(*path ? path : "libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!*library && !*path)
+        *library = dlopen("libonnxruntime.so", RTLD_NOW | RTLD_LOCAL);
+    if (*library)
+        return FM_OK;
+    if (*path)
+        return FM_FAIL(FM_ERROR_UNSUPPORTED, "cannot load the ONNX Runtime that %s names: %s",
+                       by_variable ? VARIABLE : "the program", dlerror());
+    return FM_FAIL(FM_ERROR_UNSUPPORTED,
+                   "a network needs ONNX Runtime, which is not installed. Install libonnxruntime, "
+                   "set %s to its file, or in Python run: pip install facemetric[network]",
+                   VARIABLE);
+}
+
+static fm_status_t find_entries(void *library, fm_runtime *runtime)
+{
+    const fm_ort_api_base *(*get_base)(void) = NULL;
+    void *symbol = dlsym(library, "OrtGetApiBase");
+    memcpy((void *)&get_base, (const void *)&symbol, sizeof symbol);
+    const char *table = get_base ? get_base()->GetApi(FM_ORT_API_VERSION) : NULL;
+    if (!table) {
+        dlclose(library);
+        return FM_FAIL(FM_ERROR_UNSUPPORTED,
+                       "the library is not ONNX Runtime 1.%d or later; set %s to libonnxruntime.so",
+                       FM_ORT_API_VERSION, VARIABLE);
+    }
+#define ENTRY(position, result, name, parameters)                                                  \
+    memcpy((void *)&runtime->name, table + (position) * sizeof symbol, sizeof symbol);
+#include "network/runtime.def"
+#undef ENTRY
+    return FM_OK;
+}
+
+static fm_status_t start(fm_runtime *ort)
+{
+    if (setenv("ORT_DISABLE_TELEMETRY", "1", false) != 0)
+        return FM_FAIL(FM_ERROR_MEMORY, "out of memory");
+    void *library = NULL;
+    FM_TRY(open_library(&library));
+    FM_TRY(find_entries(library, ort));
+    FM_TRY(
+        fm_runtime_check(ort, ort->CreateEnv(FM_ORT_LOG_FATAL, "facemetric", &ort->environment)));
+    FM_TRY(fm_runtime_check(ort, ort->DisableTelemetryEvents(ort->environment)));
+    FM_TRY(fm_runtime_check(ort, ort->GetAllocatorWithDefaultOptions(&ort->allocator)));
+    return fm_runtime_check(ort, ort->CreateCpuMemoryInfo(FM_ORT_DEVICE_ALLOCATOR,
+                                                          FM_ORT_DEFAULT_MEMORY, &ort->memory));
+}
+
+fm_status_t fm_runtime_load(const fm_runtime **runtime)
+{
+    pthread_mutex_lock(&lock);
+    const fm_status_t status = ready ? FM_OK : start(&loaded);
+    ready = status == FM_OK;
+    pthread_mutex_unlock(&lock);
+    *runtime = &loaded;
+    return status;
+}

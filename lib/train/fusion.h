@@ -1,0 +1,27 @@
+/* Which branches a model keeps, and how much each counts. */
+#ifndef FM_TRAIN_FUSION_H
+#define FM_TRAIN_FUSION_H
+
+#include "train/contest.h"
+#include "train/fit.h"
+
+enum { FM_MOST_LEARNED_BRANCHES = 64 };
+
+typedef struct {
+    fm_branch_plan plan;
+    size_t learned_count;
+    float weights[FM_MOST_LEARNED_BRANCHES],
+        baseline_weight; /* of the distances; they add up to 1 */
+} fm_fusion;
+
+/* The branches that the folds are to try or, without folds, that the model gets. */
+fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count);
+
+/* Settles it on the folds' held-back people, and brings their pipelines and templates in line. */
+fm_status_t fm_fusion_settle(fm_fusion *fusion, const fm_recipe *recipe, fm_pipeline **pipelines,
+                             fm_calibration_fold *folds, size_t fold_count, fm_random *random);
+
+/* Sets the scales of a pipeline that has the branches of the plan. */
+void fm_fusion_weigh(const fm_fusion *fusion, fm_pipeline *pipeline);
+
+#endif
