@@ -5,9 +5,11 @@ FACEMETRIC_DATA the folder of real faces (default: ../shared). `import facemetri
 checkout's package with that build's library, here and in child processes.
 """
 
+import importlib
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("FACEMETRIC_BUILD", ROOT / "build")).resolve()
 DATA = Path(os.environ.get("FACEMETRIC_DATA", ROOT.parent / "shared")).resolve()
+USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+CACHE = Path(os.environ.get("FACEMETRIC_CACHE", USER_CACHE / "facemetric"))
 
 os.environ.setdefault("FACEMETRIC_LIBRARY", str(BUILD / "lib" / "libfacemetric.so"))
 os.environ["PYTHONPATH"] = str(ROOT / "bindings" / "python")
@@ -45,6 +49,24 @@ def data():
     if not (DATA / "faces").is_dir():
         pytest.skip(f"no real faces in {DATA}; set FACEMETRIC_DATA")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def cache():
+    """Where tests/setup.sh keeps what it fetches."""
+    return CACHE
+
+
+@pytest.fixture(scope="session")
+def onnxruntime():
+    """The Python package that tests/run has fetched. The library gets the runtime inside it."""
+    package = CACHE / "onnxruntime-package"
+    runtimes = list(package.glob("onnxruntime/capi/libonnxruntime.so.1.*"))
+    if not runtimes:
+        pytest.skip(f"no ONNX Runtime in {package}; tests/run fetches it")
+    os.environ |= {"FACEMETRIC_ONNXRUNTIME": str(runtimes[0]), "ORT_DISABLE_TELEMETRY": "1"}
+    sys.path.append(str(package))
+    return importlib.import_module("onnxruntime")
 
 
 @pytest.fixture(scope="session")

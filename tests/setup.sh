@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# Set-up for examples/quickstart, tests/run, tests/bench/run and .ci/run, which source this file.
+# Set-up for the scripts of examples/ and tests/ and for .ci/run, which source this file.
 
+cache=${FACEMETRIC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/facemetric}
 project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The Debian and Ubuntu packages of a group.
@@ -14,6 +15,7 @@ packages_of() {
         echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
+    network) echo curl ca-certificates bzip2 python3-{pip,onnx} ;;
     ci)
         echo clang clang-format clang-tidy libclang-rt-dev shellcheck mypy abigail-tools gcovr \
             qemu-user
@@ -81,7 +83,7 @@ need_packages() {
 
 # conda_prefix NAME PACKAGE...: prints the folder of these conda-forge packages, and fills it once.
 conda_prefix() {
-    local prefix=${FACEMETRIC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/facemetric}/$1
+    local prefix=$cache/$1
     if [[ ! -f $prefix/complete ]]; then
         if ! command -v micromamba >/dev/null; then
             echo "Install micromamba, to fetch from conda-forge: ${*:2}" >&2
@@ -91,6 +93,23 @@ conda_prefix() {
         touch "$prefix/complete"
     fi
     echo "$prefix"
+}
+
+# python_folder NAME PIP_ARGUMENT...: the same for packages of PyPI, without their dependencies.
+python_folder() {
+    local folder=$cache/$1
+    if [[ ! -f $folder/complete ]]; then
+        echo "Fetching from PyPI into $folder: ${*:2}" >&2
+        PIP_ROOT_USER_ACTION=ignore "$(system_python)" -m pip install --quiet --no-deps --upgrade \
+            --only-binary :all: --target "$folder" "${@:2}" >&2 || return
+        touch "$folder/complete"
+    fi
+    echo "$folder"
+}
+
+# Debian 12 has no ONNX Runtime. Its makers' Python package holds the C library too.
+onnxruntime_package() {
+    python_folder onnxruntime-package 'onnxruntime>=1.20'
 }
 
 # build_project FOLDER [MESON OPTION]...: shows the build's output only if it fails.

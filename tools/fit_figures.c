@@ -30,7 +30,7 @@ int main(int count, char **arguments)
         return EXIT_FAILURE;
     }
     fm_model_t *model = NULL, *measured = NULL;
-    check(fm_model_import(arguments[1], arguments[2], NULL, &model));
+    check(fm_model_import_network(arguments[1], arguments[2], NULL, &model));
     model->calibration = NULL; /* The present figures have no part in the new ones. */
     model->degradation = NULL;
     fm_options_t *options = NULL;

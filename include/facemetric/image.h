@@ -29,7 +29,9 @@ typedef struct fm_image fm_image_t;
  * BT.601, with luma from 0 to 255 or, for `_VIDEO`, from 16 to 235 as most cameras send it.
  *
  * In NV12, NV21 and I420 the stride is the luma plane's, and each further plane starts where the
- * last row's stride ends. The rows of I420's chroma have half that stride, rounded up.
+ * last row's stride ends. The rows of I420's chroma have half that stride, rounded up, and
+ * the others' at least an even width. So where a decoder pads its planes with rows, give the padded
+ * height. A negative stride turns every plane over.
  */
 typedef enum fm_pixel_format {
     FM_PIXELS_GRAY = 0,        /**< Also the luma plane alone of NV12, NV21 or I420. */

@@ -77,7 +77,8 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | `fingerprint` | Hex digits. Equal fingerprints make equal templates; calibration is no part |
  * | `input` | `crop`, `photo` or `vector` |
  * | `finder` | The face finder that it holds: `cascade`, `yunet`, or empty |
- * | `features` | `descriptors`, `network`, both with a comma, or empty for vectors |
+ * | `front_ends` | Those that it runs: `descriptors`, `network`, `descriptors,network`, or empty |
+ * | `network` | How its network takes a face, for people to read; or empty |
  * | `stages` | What each branch does, for people to read |
  * | `template_length`, `feature_length`, `weights` | Counts |
  * | `euclidean` | `true` if the distance is the templates' squared Euclidean distance |

@@ -2,9 +2,11 @@
  * @file
  * Models that run a pretrained network, which ONNX Runtime evaluates.
  *
- * Such a model holds its networks, and works with every call. The runtime is loaded when a network
- * first sees a picture, so templates can be compared and searched without it. A call that needs the
- * runtime and finds none is FM_ERROR_UNSUPPORTED. It is taken from the first of these that is set:
+ * Such a model holds its networks, and works with every call. The runtime, of release 1.8 or later,
+ * is loaded when an ONNX file is imported or a picture is worked on. So a stored model opens, and
+ * its templates are compared and searched, without it. Another release of the runtime may change a
+ * template's last digits. A call that needs the runtime and finds none is FM_ERROR_UNSUPPORTED. It
+ * is taken from the first of these that is set:
  *
  * 1. the environment variable `FACEMETRIC_ONNXRUNTIME`, which names the library's file;
  * 2. fm_set_onnxruntime();
@@ -28,26 +30,29 @@ FM_BEGIN_DECLS
 /**
  * Makes a model whose template is a face recognition network's output.
  *
- * Where the project has measured that very file, the model comes calibrated. Otherwise it decides
- * nothing until fm_model_calibrate_pictures() has been called; fm_model_info() tells `calibrated`.
+ * Where the project has measured that very file, with these `network.*`, on aligned faces and
+ * without `mirror`, the model comes calibrated. Otherwise it decides nothing until
+ * fm_model_calibrate_pictures() has been called; fm_model_info() tells `calibrated`.
  *
- * A file that is damaged, keeps its weights in other files, or has the wrong inputs or outputs is
- * FM_ERROR_FORMAT.
+ * A file that is damaged, keeps its weights in other files, has the wrong inputs or outputs, or
+ * that the runtime cannot run, is FM_ERROR_FORMAT. Of two outputs, the first is the template.
  *
- * @param network An ONNX file, or a model file that holds a network.
+ * @param network An ONNX file, or a model file, whose network is taken without its training or
+ * calibration.
  * @param finder  Optional: YuNet's ONNX file. NULL takes the option `finder`, or the finder of
  *                that model file, or else the built-in one.
- * @param options Optional: `network.*`, `detect.*`, `limit.*`, `mirror`, and `input` with `face.*`.
- *                Their preset does not count. Under `input=crop` a picture is taken for the
- *                network's own aligned crop, unless `face.window` is set.
+ * @param options Optional: `network.*`, `detect.min_size`, `detect.threshold`, `limit.*`, `mirror`,
+ * and `input` with `face.*`. Their preset does not count. Under `input=crop` a picture is taken for
+ * the network's own aligned crop, unless `face.window` is set.
  * @param model   Receives the handle.
  */
-FM_API fm_status_t fm_model_import(const char *network, const char *finder,
-                                   const fm_options_t *options, fm_model_t **model);
+FM_API fm_status_t fm_model_import_network(const char *network, const char *finder,
+                                           const fm_options_t *options, fm_model_t **model);
 
 /**
  * Names the file of ONNX Runtime's shared library, for a program that brings its own. NULL forgets
- * it. It holds for the whole process, and has no effect once a runtime has been loaded.
+ * it. It holds for the whole process, and has no effect once a runtime has been loaded, or where
+ * `FACEMETRIC_ONNXRUNTIME` is set.
  */
 FM_API fm_status_t fm_set_onnxruntime(const char *path);
 

@@ -57,8 +57,8 @@ typedef enum { FM_CHANNELS_CHOICES(FM_CHOICE_CONSTANT) } fm_channels_choice;
 
 #define FM_BASELINE_CHOICES(X) \
     X(FM_BASELINE_AUTO, "auto") \
-    X(FM_BASELINE_ALWAYS, "always") \
-    X(FM_BASELINE_NEVER, "never")
+    X(FM_BASELINE_KEEP_BETTER, "keep-better") \
+    X(FM_BASELINE_OFF, "off")
 typedef enum { FM_BASELINE_CHOICES(FM_CHOICE_CONSTANT) } fm_baseline_choice;
 
 #define FM_REDUCE_CHOICES(X) \

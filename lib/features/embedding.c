@@ -1,4 +1,5 @@
 /* The front end "network": a face recognition network's output for an aligned crop. */
+#include "core/text.h"
 #include "features/family.h"
 #include "features/front_end.h"
 #include "kernels/dense.h"
@@ -120,7 +121,16 @@ static fm_status_t configure(fm_parameters *source, fm_feature_sets sets, fm_are
     made->has_unit_length = state->normalize;
     made->crop = (fm_crop){state->size, fm_window_of_key_points(state->size, state->key_points),
                            state->in_colour, state->key_points};
-    return fm_front_end_one_block(made, state->length, sets.budget, arena);
+    char text[FM_WARNING_SIZE];
+    fm_format(
+        text, sizeof text, "%dx%d %s, (x - %g) * %g > %u%s", state->size.width, state->size.height,
+        !state->in_colour ? "grey"
+        : state->reversed ? "bgr"
+                          : "rgb",
+        state->means[0], state->scales[0], state->length, state->normalize ? ", unit length" : "");
+    made->summary = fm_arena_string(arena, text);
+    return arena->failed ? FM_ERROR_MEMORY
+                         : fm_front_end_one_block(made, state->length, sets.budget, arena);
 }
 
 static fm_status_t copy_output(const embedder *state, fm_tensor output, float *values)

@@ -91,9 +91,9 @@ fm_status_t fm_family_options(fm_network *network, const fm_options_t *callers,
     fm_network_shape shape;
     FM_TRY(fm_network_open(network, &shape));
     fm_family_choice family = fm_option_choice(callers, FM_KEY_NETWORK_FAMILY, FM_WHOLE_MODEL);
-    const bool unsure = family == FM_FAMILY_AUTO &&
-                        !fm_option_is_given(callers, FM_KEY_NETWORK_MEAN) &&
-                        !fm_option_is_given(callers, FM_KEY_NETWORK_SCALE);
+    const bool unsure =
+        family == FM_FAMILY_AUTO && !(fm_option_is_given(callers, FM_KEY_NETWORK_MEAN) &&
+                                      fm_option_is_given(callers, FM_KEY_NETWORK_SCALE));
     const fm_size usual = fm_option_size(NULL, FM_KEY_NETWORK_SIZE, FM_WHOLE_MODEL);
     if (unsure)
         FM_TRY(guess_family(network, size_for(shape, callers, usual), &family));

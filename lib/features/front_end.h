@@ -35,9 +35,10 @@ typedef struct {
     const void *state;
     fm_record_part parameters;
 
-    /* Of a network: its values tell people apart as they are, and how its input was guessed. */
+    /* Of a network, whose values tell people apart as they are. */
     bool is_embedding, has_unit_length;
-    const char *guess;
+    const char *summary; /* for people to read */
+    const char *guess;   /* the family, if only its shapes told that */
 } fm_front_end;
 
 struct fm_front_end_type {

@@ -35,6 +35,8 @@ static fm_status_t read_named(const fm_options_t *options, fm_key key, named_fil
         held && (key == FM_KEY_NETWORK ? held->network != NULL
                                        : held->locator.weights.end > held->locator.weights.begin);
     file->extractor = suits ? fm_extractor_retain(held) : NULL;
+    if (suits && key == FM_KEY_NETWORK && model->pipeline->provenance.samples > 0)
+        fm_warn("only the network of %s is taken, and not what that model has learned", path);
     fm_model_destroy(model);
     if (!suits)
         return FM_FAIL(FM_ERROR_FORMAT, "%s: the model holds no %s", path,

@@ -19,7 +19,10 @@ fm_status_t fm_figures_apply(fm_model_t *model)
 {
     const fm_reader sections =
         fm_supplement_open(fm_builtin_figures(), key_of(model->pipeline->extractor));
-    if (sections.failed || model->pipeline->views > 1)
+    const fm_extractor_t *extractor = model->pipeline->extractor;
+    const bool aligned = extractor->locator.aligns ||
+                         fm_boxes_equal(extractor->locator.window, extractor->network->crop.window);
+    if (sections.failed || !aligned || model->pipeline->views > 1)
         return FM_OK;
     FM_TRY(fm_model_read_evidence(sections, model));
     return fm_model_read_calibration(sections, model);

@@ -66,8 +66,8 @@ static fm_status_t import(const char *network, const char *finder, const fm_opti
     return fm_model_describe(model);
 }
 
-fm_status_t fm_model_import(const char *network, const char *finder, const fm_options_t *options,
-                            fm_model_t **model)
+fm_status_t fm_model_import_network(const char *network, const char *finder,
+                                    const fm_options_t *options, fm_model_t **model)
 {
     FM_ENTER_MAKING(model);
     FM_REQUIRE(network);

@@ -8,10 +8,10 @@
 #include <string.h>
 
 static const char *const INFO_KEYS[FM_INFO_COUNT] = {
-    "fingerprint",    "input",    "stages",    "template_length",
-    "feature_length", "weights",  "euclidean", "calibrated",
-    "finest_rate",    "samples",  "people",    "knows_degradation",
-    "finder",         "features", "options",
+    "fingerprint",    "input",      "stages",    "template_length",
+    "feature_length", "weights",    "euclidean", "calibrated",
+    "finest_rate",    "samples",    "people",    "knows_degradation",
+    "finder",         "front_ends", "network",   "options",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
@@ -103,7 +103,7 @@ static const char *name_front_ends(const fm_model_t *model)
         return "";
     if (!extractor->network)
         return "descriptors";
-    return fm_pipeline_request(model->pipeline).network_only ? "network" : "network, descriptors";
+    return fm_pipeline_request(model->pipeline).network_only ? "network" : "descriptors,network";
 }
 
 FM_PRINTF(2) static const char *print(fm_model_t *model, const char *format, ...)
@@ -136,6 +136,7 @@ fm_status_t fm_model_describe(fm_model_t *model)
         model->degradation ? "true" : "false",
         extractor && extractor->locator.owns_finder && finder ? finder->kind.name : "",
         name_front_ends(model),
+        extractor && extractor->network ? extractor->network->summary : "",
         model->pipeline->provenance.options,
     };
     memcpy(model->info, values, sizeof values);

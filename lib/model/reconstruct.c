@@ -111,7 +111,7 @@ fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, s
             status = reconstruct_branch(branch, vector + offset, &scratch, result + offset);
         else if (b == 0)
             fm_warn("training kept the vectors and no RBM, so each is its own reconstruction; "
-                    "train with baseline=never");
+                    "train with baseline=off");
     }
     if (status == FM_OK)
         memcpy(reconstruction, result, length * sizeof *result);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char VARIABLE[] = "FACEMETRIC_ONNXRUNTIME";
+static const char VARIABLE[] = "FACEMETRIC_ONNXRUNTIME", NO_TELEMETRY[] = "ORT_DISABLE_TELEMETRY";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the rest */
 static char hosts_path[PATH_MAX];
@@ -77,7 +77,8 @@ static fm_status_t find_entries(void *library, fm_runtime *runtime)
 
 static fm_status_t start(fm_runtime *ort)
 {
-    if (setenv("ORT_DISABLE_TELEMETRY", "1", false) != 0)
+    const char *disabled = getenv(NO_TELEMETRY);
+    if ((!disabled || strcmp(disabled, "1") != 0) && setenv(NO_TELEMETRY, "1", true) != 0)
         return FM_FAIL(FM_ERROR_MEMORY, "out of memory");
     void *library = NULL;
     FM_TRY(open_library(&library));

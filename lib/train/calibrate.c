@@ -111,6 +111,11 @@ static fm_status_t calibrate(calibrating *job, fm_progress progress, fm_results_
     if (copies)
         FM_TRY(learn_degradation(job, &samples, fm_progress_part(progress, share + 0.1, 1, NULL),
                                  copy));
+    if (copies && !copy->degradation)
+        fm_warn("these pictures are too few to learn from how degraded faces look alike");
+    if (samples.samples < (*results)->count)
+        fm_warn("%zu of the %zu pictures failed, and were left out of the calibration",
+                (*results)->count - samples.samples, (*results)->count);
     return fm_model_describe(copy);
 }
 

@@ -17,7 +17,7 @@ fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t
         fusion.weights[b] = 1 / (float)fusion.learned_count;
     const size_t length = recipe->extractor ? recipe->extractor->embedding.length : feature_length;
     if (length == 0 || fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) == 0 ||
-        fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL) == FM_BASELINE_NEVER)
+        fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL) == FM_BASELINE_OFF)
         return fusion;
     if (fold_count > 0) {
         fusion.plan.end = length <= FM_LONGEST_WHITENED ? FM_BASELINE_COUNT : FM_WHITENED;
@@ -67,7 +67,7 @@ static bool insists_on_learner(const fm_recipe *recipe)
                                   FM_KEY_REDUCE_DIMENSIONS, FM_KEY_DISTANCE,   FM_KEY_NORMALIZE};
     const fm_options_t *options = recipe->options;
     if (recipe->extractor ||
-        fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL) == FM_BASELINE_ALWAYS)
+        fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL) == FM_BASELINE_KEEP_BETTER)
         return false;
     bool insists = fm_option_choice(options, FM_KEY_METRIC, fm_in_branch(0)) == FM_METRIC_NONE;
     for (size_t i = 0; i < FM_COUNT_OF(KEYS); i++)
@@ -80,10 +80,10 @@ static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
     const char *input = recipe->extractor ? "the network's templates" : "the vectors";
     if (insists_on_learner(recipe)) {
         if (winner.learned_accepts < winner.input_accepts - NOTABLE_LOSS)
-            fm_warn(
-                "the trained templates are worse than %s as they are: of held-back people's "
-                "pairs they accept %.1f%% and not %.1f%%. With baseline=always the better is kept",
-                input, 100 * winner.learned_accepts, 100 * winner.input_accepts);
+            fm_warn("the trained templates are worse than %s as they are: of held-back people's "
+                    "pairs they accept %.1f%% and not %.1f%%. With baseline=keep-better the better "
+                    "is kept",
+                    input, 100 * winner.learned_accepts, 100 * winner.input_accepts);
         winner = (fm_winner){.learned_weight = 1};
     } else if (winner.learned_weight == 0 && winner.baseline == FM_WHITENED) {
         fm_warn("the learner gained nothing over whitening %s, so the model does only that. Of "
@@ -92,7 +92,7 @@ static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
     } else if (winner.learned_weight == 0) {
         fm_warn("training gained nothing that held-back people could confirm, so the model keeps "
                 "%s%s, which accept %.1f%% of their pairs; the learner accepts %.1f%%. With "
-                "baseline=never it is kept all the same",
+                "baseline=off it is kept all the same",
                 input, winner.baseline == FM_UNIT_LENGTH ? " at unit length" : " as they are",
                 100 * winner.input_accepts, 100 * winner.learned_accepts);
     }

@@ -1,9 +1,11 @@
 """Runs dlib from photo to template, in an interpreter that has dlib.
 
     dlib_peer.py UPSAMPLINGS PHOTO...
+    dlib_peer.py --crops FOLDER PHOTO...
 
 For each line on standard input it embeds the named photos once, and answers with a line.
-The landmarks are dlib's five, its faster set.
+The landmarks are dlib's five, its faster set. With --crops, it writes the aligned crops and
+their templates to the folder.
 """
 
 import sys
@@ -11,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import dlib
+import numpy as np
 
 
 def main() -> None:
@@ -24,6 +27,15 @@ def main() -> None:
     network = dlib.face_recognition_model_v1(
         str(models / "dlib_face_recognition_resnet_model_v1.dat")
     )
+    if sys.argv[1] == "--crops":
+        crops = [
+            dlib.get_face_chip(photo, locate(photo, box))
+            for photo in map(dlib.load_rgb_image, sys.argv[3:])
+            for box in detect(photo, 1)
+        ]
+        np.save(Path(sys.argv[2], "crops.npy"), crops)
+        np.save(Path(sys.argv[2], "templates.npy"), network.compute_face_descriptor(crops))
+        return
     photos = [dlib.load_rgb_image(path) for path in sys.argv[2:]]
     for _ in sys.stdin:
         for photo in photos:

@@ -10,6 +10,7 @@ import hashlib
 import itertools
 import os
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,18 @@ def median_times(*works: Callable[[], object], rounds: int = 9, calls: int = 1) 
 def library_digest() -> str:
     """Tells one build's cached results from another's."""
     return hashlib.sha256((BUILD / "lib" / "libfacemetric.so").read_bytes()).hexdigest()
+
+
+def from_setup(*words: str) -> Path:
+    """The folder that a function of tests/setup.sh prints, once it has filled it."""
+    command = ["bash", "-c", 'source "$0" && "$@"', ROOT / "tests" / "setup.sh", *words]
+    return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout[:-1])
+
+
+def dlib_python() -> Path:
+    """Debian has no weights for dlib's ResNet, so that peer comes from conda-forge."""
+    packages = "dlib=*=cpu*", "face_recognition_models", "numpy"
+    return from_setup("conda_prefix", "dlib", *packages) / "bin" / "python"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

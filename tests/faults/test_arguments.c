@@ -246,6 +246,27 @@ static fm_model_t *try_decisions(const fm_model_t *model, const fm_image_t *imag
     return calibrated;
 }
 
+static void try_networks(const fm_model_t *model)
+{
+    fm_model_t *made = NULL;
+    ASSERT_FAILS(fm_model_import_network("x.onnx", NULL, NULL, NULL), FM_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(fm_model_import_network(NULL, NULL, NULL, &made), FM_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(fm_model_import_network("", NULL, NULL, &made), FM_ERROR_ARGUMENT, "empty");
+    ASSERT_FAILS(fm_model_import_network("x.onnx", NULL, NULL, &made), FM_ERROR_NOT_FOUND,
+                 "x.onnx");
+    note("fm_model_import_network");
+    TRY(fm_set_onnxruntime(NULL));
+
+    fm_pictures_t *pictures = NULL;
+    fm_results_t *results = NULL;
+    ASSERT_OK(tiny_pictures(&pictures));
+    TRY(fm_model_calibrate_pictures(SOME(model), SOME(pictures), NULL, NULL, NULL, SOME(&results),
+                                    MADE(made)));
+    fm_results_destroy(results);
+    fm_pictures_destroy(pictures);
+    fm_model_destroy(made);
+}
+
 /* Noise shows no face, so the getters are tried on a list that is made by hand. */
 static void try_faces(const fm_model_t *model, const fm_image_t *image)
 {
@@ -461,6 +482,7 @@ START_TEST(every_function_refuses_each_bad_argument)
     try_model_files(model);
     try_embedding(model, image);
     fm_model_t *calibrated = try_decisions(model, image);
+    try_networks(model);
     try_faces(model, image);
     try_pictures(model, image);
     try_gallery(calibrated, image);

@@ -151,3 +151,16 @@ bool tiny_is_supported(tiny_kind kind)
     fm_trainer_destroy(trainer);
     return status != FM_ERROR_UNSUPPORTED;
 }
+
+fm_status_t tiny_pictures(fm_pictures_t **pictures)
+{
+    fm_status_t status = fm_pictures_create(pictures);
+    for (size_t sample = 0; status == FM_OK && sample < TINY_SAMPLES; sample++) {
+        fm_image_t *image = NULL;
+        status = tiny_picture(sample, &image);
+        if (status == FM_OK)
+            status = fm_pictures_add_image(*pictures, image, tiny_label(sample));
+        fm_image_destroy(image);
+    }
+    return status;
+}

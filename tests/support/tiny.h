@@ -50,4 +50,7 @@ fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float face_templa
 /* Whether this build can train that kind. */
 bool tiny_is_supported(tiny_kind kind);
 
+/* A list of all those pictures, with their labels. */
+fm_status_t tiny_pictures(fm_pictures_t **pictures);
+
 #endif

@@ -11,7 +11,7 @@ NumPy arrays; without NumPy they are array.array, or lists of them.
 
 import functools
 
-from . import _calls
+from . import _abi, _calls
 from ._abi import CLOSED_SET
 from .errors import (
     AmbiguousFaceError,
@@ -95,6 +95,7 @@ __all__ = [
 ]
 
 __version__ = _calls.text("fm_version")
+_abi.offer_onnxruntime()
 
 _builtin_model = functools.cache(Model.builtin)
 

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -118,6 +119,10 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
         STATUS,
         [POINTER, POINTER, SIZE, SIZE, POINTER, POINTER, POINTER, POINTER],
     ),
+    "fm_model_calibrate_pictures": (STATUS, [POINTER] * 7),
+    # network.h
+    "fm_model_import_network": (STATUS, [TEXT, TEXT, POINTER, POINTER]),
+    "fm_set_onnxruntime": (STATUS, [TEXT]),
     # trainer.h
     "fm_trainer_create": (STATUS, [POINTER, POINTER]),
     "fm_trainer_destroy": (None, [POINTER]),
@@ -204,3 +209,11 @@ def function(name: str) -> Any:
     native = library()[name]
     native.restype, native.argtypes = SIGNATURES[name]
     return native
+
+
+def offer_onnxruntime() -> None:
+    """Tells the library of the runtime inside the package `onnxruntime`, without importing that."""
+    package = PathFinder.find_spec("onnxruntime")
+    if package and package.origin:
+        for runtime in Path(package.origin).parent.glob("capi/libonnxruntime.so*"):
+            function("fm_set_onnxruntime")(os.fsencode(runtime))

@@ -102,7 +102,7 @@ def indices(values: Iterable[int]) -> Buffer:
     """A copy of a sequence of indices; or, of a mask of booleans, the indices of the true ones."""
     items = list(values)
     module = numpy()
-    booleans = (bool, module.bool_) if module else bool
+    booleans: tuple[type, ...] = (bool, module.bool_) if module else (bool,)
     if items and all(isinstance(item, booleans) for item in items):
         items = [index for index, chosen in enumerate(items) if chosen]
     try:

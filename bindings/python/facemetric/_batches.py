@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from . import _calls, errors
 from ._calls import Label, Outcome, Owned, call, encode, encode_path
-from ._progress import run_with_progress
+from ._progress import Progress, run_with_progress
 from .image import Image, Picture, as_image, path_of
 from .options import Options
 
@@ -65,10 +65,12 @@ class _Batch:
         self.count += 1
         return self.count - 1
 
-    def run(self, work: Work) -> list[Item]:
+    def run(self, work: Work, progress: Progress = None) -> list[Item]:
         results = ctypes.byref(self.results)
         if self.count:
-            run_with_progress(lambda callback: work(self.pictures, callback, None, results), None)
+            run_with_progress(
+                lambda callback: work(self.pictures, callback, None, results), progress
+            )
         return self.items
 
 
@@ -89,8 +91,11 @@ def each(
     on_error: OnError,
     options: Options | None,
     work: Work,
+    *,
+    at_once: bool = False,
+    progress: Progress = None,
 ) -> Iterator[Item]:
-    """Works on the pictures, and gives an item for each."""
+    """Works on the pictures, and gives an item for each. Work `at_once` reports its `progress`."""
     if on_error not in ("raise", "warn"):
         raise errors.ArgumentError(f"on_error is 'raise' or 'warn', not {on_error!r}")
     if isinstance(pictures, str | bytes | os.PathLike | Image):
@@ -107,7 +112,7 @@ def each(
             place = error
         name = path_of(picture) or f"picture {index}"
         batch.items.append(Item(name, on_error, place, batch.results))
-        if len(batch.items) >= _BATCH_PICTURES or batch.pixels >= _BATCH_PIXELS:
+        if not at_once and (len(batch.items) >= _BATCH_PICTURES or batch.pixels >= _BATCH_PIXELS):
             yield from batch.run(work)
             batch = _Batch()
-    yield from batch.run(work)
+    yield from batch.run(work, progress)

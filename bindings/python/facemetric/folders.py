@@ -3,11 +3,13 @@
 import os
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from . import _abi, _calls
-from ._calls import FilePath, attempt, decode, encode_path, invoke
-from .errors import DataError, MissingFileError
+from ._calls import FilePath, Label, attempt, decode, encode_path, invoke
+from .errors import ArgumentError, DataError, MissingFileError
+from .image import Picture
 
 
 def _unite_spellings(labels: list[str]) -> list[str]:
@@ -38,3 +40,14 @@ def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:
     if loose := [path for path, label in rows if not label]:
         _calls.warn(f"left out {len(loose)} without a person's name, such as '{loose[0]}'")
     return photos, _unite_spellings([decode(label) for _, label in rows if label])
+
+
+def with_labels(
+    pictures: FilePath | Iterable[Picture], labels: Iterable[Label | None] | None
+) -> tuple[Iterable[Picture], Iterable[Label | None] | None]:
+    """The photos and names of a folder of PERSON/PHOTO, or else the arguments as they are."""
+    if not isinstance(pictures, str | os.PathLike):
+        return pictures, labels
+    if labels is not None:
+        raise ArgumentError("a folder brings its own labels; give labels only with pictures")
+    return labelled_photos(pictures)

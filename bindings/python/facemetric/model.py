@@ -12,6 +12,7 @@ from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, call, invo
 from ._progress import Progress, run_with_progress
 from .extractor import Extractor
 from .faces import Face, read_faces
+from .folders import with_labels
 from .image import Bytes, Picture, as_image
 from .matches import Verification, read_verdict
 from .options import Options, OptionValue, applied
@@ -54,6 +55,20 @@ class Model(Handle):
         data = memoryview(data).tobytes()
         with applied(options) as settings:
             return cls._blank(options)._create("fm_model_load_memory", data, len(data), settings)
+
+    @classmethod
+    def from_network(
+        cls, network: FilePath, finder: FilePath | None = None, **options: OptionValue
+    ) -> "Model":
+        """Imports a pretrained network's ONNX file, and optionally YuNet's to find the faces.
+
+        Unless the project has measured that very file, calibrate_pictures() has to follow.
+        Options: `network_*`, `detect_*`, `limit_*`, `mirror`, and `input` with `face_*`.
+        """
+        files = _calls.encode_path(network), None if finder is None else _calls.encode_path(finder)
+        limits = {key: value for key, value in options.items() if key.startswith("limit")}
+        with applied(options) as settings:
+            return cls._blank(limits)._create("fm_model_import_network", *files, settings)
 
     def save(self, path: FilePath) -> None:
         """Writes a model file, whole or not at all."""
@@ -229,6 +244,42 @@ class Model(Handle):
             return attempt("fm_model_calibrate", self, *samples, callback, None, result)
 
         run_with_progress(work, progress)
+        return model
+
+    def calibrate_pictures(
+        self,
+        pictures: FilePath | Iterable[Picture],
+        labels: Iterable[Label] | None = None,
+        *,
+        on_error: OnError = "raise",
+        progress: Progress = None,
+        **options: OptionValue,
+    ) -> "Model":
+        """As calibrate(), on a folder of PERSON/PHOTO, or on pictures with a label each.
+
+        A model that does not yet keep degraded faces from matching also learns that.
+        Options: `degraded_copies`, `seed`, `threads`, `limit_*`, `image_*` and `detect_*`.
+        """
+        pictures, named = with_labels(pictures, labels)
+        if named is None:
+            raise errors.ArgumentError("give a label for each picture, or a folder of PERSON/PHOTO")
+        names = list(named)
+        model = self._blank(self._limits)
+        model._owned = owned = Owned(self._destructor)
+        with applied(options) as settings:
+
+            def work(listed: Owned, *rest: object) -> Outcome:
+                asked = self, listed, settings, *rest
+                return attempt("fm_model_calibrate_pictures", *asked, ctypes.byref(owned))
+
+            items = list(
+                _batches.each(
+                    pictures, names, on_error, settings, work, at_once=True, progress=progress
+                )
+            )
+        _arrays.same_count(pictures=len(items), labels=len(names))
+        if not sum(item.read("fm_results_status") for item in items):
+            raise errors.DataError("there is no picture to calibrate on")
         return model
 
 

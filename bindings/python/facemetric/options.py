@@ -9,13 +9,14 @@ import contextlib
 import ctypes
 import functools
 import itertools
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from ._calls import Handle, call, decode, encode, texts, warn
 
-OptionValue: TypeAlias = str | bool | float | Iterable[str | float]
+OptionValue: TypeAlias = str | os.PathLike[str] | bool | float | Iterable[str | float]
 
 _PREFIX = re.compile(r"(?:(?:branch|set|layer)[._]\d+[._])*")
 
@@ -52,6 +53,8 @@ def _resolve(keyword: str) -> tuple[str, Option | None]:
 
 
 def _format(value: OptionValue, option: Option | None) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, str) or not isinstance(value, Iterable):
         return str(value).lower() if option and option.type == "boolean" else str(value)
     return ("x" if option and option.type == "size" else ",").join(map(str, value))

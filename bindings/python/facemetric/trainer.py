@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import os
 import threading
 from collections.abc import Iterable, Sized
 
@@ -11,8 +10,7 @@ from ._arrays import Array, Buffer, Matrix, Vector
 from ._batches import OnError
 from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, invoke
 from ._progress import Progress, reporter, run_with_progress
-from .errors import ArgumentError
-from .folders import labelled_photos
+from .folders import with_labels
 from .image import Picture, as_image
 from .model import Model, as_model
 from .options import OptionValue, applied
@@ -136,10 +134,7 @@ def train(
 ) -> Model:
     """Trains on a folder of PERSON/PHOTO, or on pictures with a label each."""
     report = reporter(progress)
-    if isinstance(pictures, str | os.PathLike):
-        if labels is not None:
-            raise ArgumentError("a folder brings its own labels; give labels only with pictures")
-        pictures, labels = labelled_photos(pictures)
+    pictures, labels = with_labels(pictures, labels)
     with Trainer(preset, **options) as trainer:
         report("reading pictures", 0.0)
         trainer.add_images(pictures, labels, on_error=on_error)

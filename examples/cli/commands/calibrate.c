@@ -159,7 +159,7 @@ bool command_import(session *run)
     sample_list samples = {0};
     if (--run->given.operand_count > 0)
         TRY(load_data(run, &samples) && keep_labelled(&samples));
-    TRY(check(fm_model_import(network, NULL, run->options, &run->model)));
+    TRY(check(fm_model_import_network(network, NULL, run->options, &run->model)));
     TRY((samples.count == 0 || recalibrate(run, &samples)) && save(run, path));
     if (finest_rate(run->model) == 0)
         warn("this network has not been measured, so the model gives distances but no decisions. "

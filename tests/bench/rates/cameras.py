@@ -1,6 +1,6 @@
 """Galleries of 3, 10 and three quarters of a set's people, at a requested 1%."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -13,6 +13,8 @@ MOST_STRANGERS_NAMED = 0.03
 MOST_LOSS = 0.08
 PROBES_EACH = 3
 STRANGERS_EACH = 60  # for a gallery; a large one gets two for each of its people
+HEADER = ["Set", "People x photos", "Strangers named", "Enrolled people named"]
+HEADER += ["By the best fixed threshold", "Strangers named if fixed"]
 
 
 def draw_galleries(
@@ -36,9 +38,11 @@ def draw_galleries(
     return tally
 
 
-def rows_of(title: str, model: facemetric.Model, photos: sets.Photos) -> Iterator[list[str]]:
+def rows_of(
+    title: str, model: facemetric.Model, photos: sets.Photos, counts: Iterable[int] = (1, 5)
+) -> Iterator[list[str]]:
     people = sets.embed(model, photos)
-    for each in (1, 5):
+    for each in counts:
         largest = min(sum(len(rows) > each for rows in people), len(people) * 3 // 4)
         for size in (3, 10, largest):
             tally = draw_galleries(model, people, size, each)
@@ -54,13 +58,10 @@ def rows_of(title: str, model: facemetric.Model, photos: sets.Photos) -> Iterato
 
 
 def rows() -> Iterator[list[str]]:
-    yield from rows_of("ORL", sets.builtin(), sets.photos_of("orl"))
-    yield from rows_of("Yale B, even light", sets.builtin(), sets.evenly_lit_yale())
-    yield from rows_of("Yale B, all lights", sets.builtin(), sets.photos_of("yale-b"))
-    yield from rows_of("CFP, frontal", sets.builtin(), sets.photos_of("cfp-frontal"))
+    for title, photos in sets.cameras().items():
+        yield from rows_of(title, sets.builtin(), photos)
     yield from rows_of("LFW, unseen people", sets.view_1_model(), sets.view_1("Test"))
 
 
 def measure() -> None:
-    header = ["Set", "People x photos", "Strangers named", "Enrolled people named"]
-    print_table([*header, "By the best fixed threshold", "Strangers named if fixed"], rows())
+    print_table(HEADER, rows())

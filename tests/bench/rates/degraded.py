@@ -30,18 +30,24 @@ def pairs_accepted(model: facemetric.Model, templates: sets.Templates) -> tuple[
     return np.mean([[each.same, each.distance <= fixed] for each in verdicts], axis=0)
 
 
-def search(degraded: sets.Templates, clean: sets.Templates, count: int, size: int) -> Tally:
+def search(
+    model: facemetric.Model, degraded: sets.Templates, clean: sets.Templates, count: int, size: int
+) -> Tally:
     random, tally = np.random.default_rng(0), Tally()
     for _ in range(50 if count == 1 else 15):
         drawn = random.permutation(degraded)
         enrolled = [*drawn[:count], *random.permutation(clean)[: size - count]]
-        tally.search(sets.builtin(), [[row] for row in enrolled], [], drawn[count:][:60])
+        tally.search(model, [[row] for row in enrolled], [], drawn[count:][:60])
     return tally
 
 
-def row(title: str, degraded: sets.Templates, clean: sets.Templates) -> list[str]:
-    accepted, if_fixed = pairs_accepted(sets.builtin(), degraded)
-    tallies = [[search(degraded, clean, *each) for each in kind] for kind in GALLERIES.values()]
+def row(
+    model: facemetric.Model, title: str, degraded: sets.Templates, clean: sets.Templates
+) -> list[str]:
+    accepted, if_fixed = pairs_accepted(model, degraded)
+    tallies = [
+        [search(model, degraded, clean, *each) for each in kind] for kind in GALLERIES.values()
+    ]
     worst = [max(named(tally.strangers) for tally in kind) for kind in tallies]
     return [
         title,
@@ -52,8 +58,7 @@ def row(title: str, degraded: sets.Templates, clean: sets.Templates) -> list[str
     ]
 
 
-def rows() -> Iterator[list[str]]:
-    model = sets.builtin()
+def rows(model: facemetric.Model) -> Iterator[list[str]]:
     listed = [FACES / line for line in (FACES / "lfw-sunglasses.txt").read_text().split()]
     shaded = {path.parent.name: [path] for path in listed}
     photos = [own[0] for name, own in sets.photos_of("lfw-photos").items() if name not in shaded]
@@ -61,10 +66,13 @@ def rows() -> Iterator[list[str]]:
     images = [image for image in images if model.detect(image, quality=False)]
     clean = model.embed_batch(images[PEOPLE:])
     for kind in filters.FILTERS:
-        yield row(kind, filters.degraded_templates(model, images[:PEOPLE], kind), clean)
-    yield row("Real sunglasses", np.concatenate(sets.embed(model, shaded)), clean)
+        yield row(model, kind, filters.degraded_templates(model, images[:PEOPLE], kind), clean)
+    yield row(model, "Real sunglasses", np.concatenate(sets.embed(model, shaded)), clean)
 
 
-def measure() -> None:
+def measure(model: facemetric.Model | None = None) -> None:
     searches = [f"Named, {kind} degraded" for kind in GALLERIES]
-    print_table(["Both faces", "Pairs accepted", "If fixed", *searches, "If fixed"], rows())
+    print_table(
+        ["Both faces", "Pairs accepted", "If fixed", *searches, "If fixed"],
+        rows(model or sets.builtin()),
+    )

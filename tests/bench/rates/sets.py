@@ -1,19 +1,37 @@
 """The face sets, and their templates person by person."""
 
 import functools
+import os
+import subprocess
+import sys
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 import facemetric
-from harness import BUILTIN_RECIPE, CACHE, FACES, library_digest
+from harness import BUILTIN_RECIPE, CACHE, FACES, ROOT, library_digest
 
 Templates = NDArray[np.float32]
 Photos = dict[str, list[Path]]
 
 builtin = functools.cache(facemetric.Model.builtin)
+
+
+@functools.cache
+def network_file() -> Path:
+    path = CACHE / "network.fmm"
+    environment = os.environ | {"FACEMETRIC_DATA": str(FACES.parent)}
+    command = [ROOT / "examples" / "get-network", path]
+    subprocess.run(command, env=environment, stdout=sys.stderr, check=True)
+    return path
+
+
+@functools.cache
+def network() -> facemetric.Model:
+    return facemetric.Model.load(network_file())
 
 
 def photos_of(folder: str, names: Iterable[str] | None = None) -> Photos:
@@ -35,6 +53,16 @@ def evenly_lit_yale() -> Photos:
     return {
         name: [path for path in paths if is_even(path.name)]
         for name, paths in photos_of("yale-b").items()
+    }
+
+
+def cameras() -> dict[str, Photos]:
+    """The sets that no model here has seen."""
+    return {
+        "ORL": photos_of("orl"),
+        "Yale B, even light": evenly_lit_yale(),
+        "Yale B, all lights": photos_of("yale-b"),
+        "CFP, frontal": photos_of("cfp-frontal"),
     }
 
 
@@ -65,3 +93,19 @@ def embed(model: facemetric.Model, photos: Photos) -> list[Templates]:
     rows = model.embed_batch([path for own in photos.values() for path in own], on_error="warn")
     people = np.split(rows, np.cumsum([len(own) for own in photos.values()])[:-1])
     return [own for own in map(found, people) if len(own)]
+
+
+def central_faces(model: facemetric.Model, paths: Iterable[Path]) -> Templates:
+    """LFW names the face in the middle of a picture, which need not be the largest."""
+
+    def distance(face: facemetric.Face) -> float:
+        x, y, width, height = face.box
+        return float(np.hypot(x + width / 2 - 125, y + height / 2 - 135))
+
+    def central(path: Path) -> Templates:
+        faces = model.embed_faces(path)
+        missing = np.full(model.template_length, np.nan, np.float32)
+        return min(faces, key=lambda each: distance(each[0]))[1] if faces else missing
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return np.array(list(pool.map(central, paths)))

@@ -1,13 +1,6 @@
-"""Finding faces against OpenCV's Haar cascade, and photo to template against dlib.
+"""Finding faces against OpenCV's Haar cascade, and photo to template against dlib."""
 
-dlib comes from conda-forge and runs in its own interpreter, which DLIB_PYTHON names:
-
-    micromamba create -p DIR -c conda-forge 'dlib=*=cpu*' face_recognition_models numpy
-"""
-
-import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +8,8 @@ import cv2
 
 import facemetric
 from finder_accuracy import face_free_photographs, haar_detector, read
-from harness import FACES, ROOT, Row, median_times
+from harness import FACES, ROOT, Row, dlib_python, median_times
+from rates import sets
 
 
 def detection(model: facemetric.Model, photos: list[Path]) -> Row:
@@ -33,13 +27,10 @@ def detection(model: facemetric.Model, photos: list[Path]) -> Row:
     return Row("Detect in a 640x480 frame, from 40 px", "OpenCV Haar", ours, theirs, 3)
 
 
-def embedding(
-    model: facemetric.Model, photos: list[Path], interpreter: str, upsamplings: int
-) -> Row:
-    """Both start from decoded pixels. dlib sees faces from 80 px, or from 40 if it upsamples."""
+def embedding(model: facemetric.Model, photos: list[Path], title: str, target: float) -> Row:
+    """Both start from decoded pixels. dlib upsamples once, so as to see faces from 40 px too."""
     images = [facemetric.Image(photo) for photo in photos]
-    command = [interpreter, str(ROOT / "tests" / "bench" / "dlib_peer.py")]
-    command += map(str, [upsamplings, *photos])
+    command = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "1", *photos]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as peer:
@@ -48,13 +39,12 @@ def embedding(
             if not (
                 peer.stdin and peer.stdout and peer.stdin.write(b"\n") and peer.stdout.readline()
             ):
-                raise RuntimeError(f"dlib failed in {interpreter}")
+                raise RuntimeError("dlib failed")
 
         run_peer()
         times = median_times(lambda: [model.embed(image) for image in images], run_peer)
     ours, theirs = (time / len(photos) for time in times)
-    peer_name = f"dlib, faces from {80 >> upsamplings} px"
-    return Row("250x250 photo to template, faces from 40 px", peer_name, ours, theirs, 10)
+    return Row(f"250x250 photo to template, {title}", "dlib", ours, theirs, target)
 
 
 def rows() -> Iterator[Row]:
@@ -62,8 +52,5 @@ def rows() -> Iterator[Row]:
     model = facemetric.Model.builtin()
     photos = sorted((FACES / "lfw-photos").glob("*/*"))[::36]
     yield detection(model, photos)
-    if interpreter := os.environ.get("DLIB_PYTHON"):
-        for upsamplings in (1, 0):
-            yield embedding(model, photos, interpreter, upsamplings)
-    else:
-        print("skipped dlib: set DLIB_PYTHON, as rows/faces.py explains", file=sys.stderr)
+    yield embedding(model, photos, "built in", 10)
+    yield embedding(sets.network(), photos, "network", 3)
