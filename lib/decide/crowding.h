@@ -18,7 +18,23 @@ typedef struct {
     float level;
 } fm_crowding;
 
+enum { FM_MOST_CENTRES = 256 };
+
+/* The mean distance to the two nearest centres, and crowding() above. */
+float fm_crowding_distance(const fm_crowding *model, fm_measure measure,
+                           const float *face_template);
 double fm_crowding_of(const fm_crowding *model, fm_measure measure, const float *face_template);
+
+/*
+ * Up to `wanted` centres of rows that come in no order, each of `fewest` rows or more, and a level
+ * of 0. With under two centres, `*made` is NULL.
+ */
+fm_status_t fm_crowding_cluster(const fm_table *rows, size_t wanted, size_t fewest,
+                                fm_measure measure, fm_arena *arena, fm_crowding **made);
+
+/* The distance that this share of the templates is within. There is at least one. */
+fm_status_t fm_crowding_quantile(const fm_crowding *model, fm_measure measure,
+                                 const fm_table *templates, double share, float *distance);
 
 /* From one template of each labelled person. With fewer than some hundreds, `*made` is NULL. */
 fm_status_t fm_crowding_fit(const fm_dataset *templates, fm_measure measure, fm_arena *arena,
@@ -26,6 +42,6 @@ fm_status_t fm_crowding_fit(const fm_dataset *templates, fm_measure measure, fm_
 
 /* For templates of `length` values. NULL where the reader fails. */
 void fm_crowding_write(const fm_crowding *model, fm_writer *writer);
-const fm_crowding *fm_crowding_read(fm_reader *reader, size_t length, fm_arena *arena);
+fm_crowding *fm_crowding_read(fm_reader *reader, size_t length, fm_arena *arena);
 
 #endif

@@ -22,6 +22,10 @@
  * Crowding. That of crowding.h, averaged over the two faces, times 9 / (n + 4). It stands in for
  * the shift while the gallery is too small to show it.
  *
+ * A network's clusters of degraded faces lower a pair's threshold by clustered() of degradation.h.
+ * That, the shift and the crowding all see one thing, many strangers nearby, so a search takes the
+ * greater of it and of their sum. It too is scaled in the tail.
+ *
  * The probability is the calibration's, at the distance plus the lowering.
  */
 #include "decide/decision.h"
@@ -50,6 +54,17 @@ static double shared_degradation(const fm_degradation *model, fm_trial trial, fm
         return 0;
     *candidate = fm_degradation_of(model, trial.candidate);
     return fm_degradation_shared(probe, candidate, model->usual);
+}
+
+static double cluster_term(const fm_decider *decider, fm_trial trial)
+{
+    const fm_crowding *clusters = decider->degradation ? decider->degradation->clusters : NULL;
+    if (!clusters || !fm_calibration_is_measured(decider->calibration))
+        return 0;
+    return fmin(1, trial.threshold /
+                       fm_calibration_quantile(decider->calibration, FM_DEFAULT_PAIR_RATE)) *
+           fm_degradation_clustered(fm_crowding_of(clusters, decider->measure, trial.probe),
+                                    fm_crowding_of(clusters, decider->measure, trial.candidate));
 }
 
 static double degradation_term(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
@@ -172,7 +187,8 @@ fm_verdict_t fm_decide_runner_up(const fm_decider *decider, fm_trial trial,
                                  const fm_verdict_t *nearest)
 {
     fm_coordinates probe, candidate;
-    const double shared = shared_degradation(decider->degradation, trial, &probe, &candidate);
+    const double shared = shared_degradation(decider->degradation, trial, &probe, &candidate) +
+                          cluster_term(decider, trial);
     fm_verdict_t verdict = conclude(decider, trial, shared, fmax(shared, nearest->lowering));
     verdict.basis |= nearest->basis;
     return verdict;
@@ -188,9 +204,10 @@ fm_verdict_t fm_decide_search(const fm_decider *decider, fm_trial trial, const f
     if (isinf(trial.threshold) || !fm_calibration_is_measured(decider->calibration))
         return fm_decide_pair(decider, trial);
     const double degradation = degradation_term(decider, trial, cohort);
-    fm_verdict_t verdict = conclude(decider, trial, degradation,
-                                    degradation + shift_term(decider, trial, cohort) +
-                                        crowding_term(decider, trial, cohort));
+    const double local = shift_term(decider, trial, cohort) + crowding_term(decider, trial, cohort);
+    const double clustered = fmax(cluster_term(decider, trial) - local, 0);
+    fm_verdict_t verdict =
+        conclude(decider, trial, degradation + clustered, degradation + local + clustered);
     verdict.basis |= cohort->count > 0 ? FM_BASIS_GALLERY : 0;
     return verdict;
 }

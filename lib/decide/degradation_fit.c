@@ -6,6 +6,8 @@
  * for degraded templates D and ordinary ones C, both about the mean of C. Subtracting C cancels the
  * directions in which people differ. Templates may be long, so the matrix is formed within the
  * leading principal directions of D, which subspace iteration finds.
+ *
+ * For a network, the one direction is Fisher's: (C'C / rows of C + a ridge)^-1 mean(D).
  */
 #include "decide/degradation.h"
 
@@ -22,7 +24,12 @@ enum {
     VALUES_PER_DIRECTION = 4 /* A short template keeps most of its room for telling people apart. */
 };
 
-static const double ORDINARY_SHARE = 0.7;
+enum { PEOPLE_PER_CLUSTER = 12, FEWEST_PEOPLE_IN_CLUSTER = 4, LONGEST_DISCRIMINATED = 2048 };
+
+static const double ORDINARY_SHARE = 0.7, CLUSTERED_SHARE = 0.5;
+
+/* Along Fisher's direction: what is usual, in deviations; and the scale, per threshold. */
+static const float USUAL_DEVIATIONS = 3.5F, ENERGY_PER_THRESHOLD = 0.01F, RIDGE = 0.02F;
 
 static void add_mean(const fm_table *table, float *mean)
 {
@@ -111,17 +118,26 @@ static fm_status_t centre_on(fm_degradation *model, const fm_table *ordinary)
     return fm_degradation_usual(model, ordinary, &model->usual);
 }
 
-static fm_status_t fit(fm_matrix degraded, const fm_table *ordinary, fm_measure measure,
-                       fm_arena *scratch, fm_degradation *model)
+/* Subtracts the mean of the ordinary from the degraded, and from a copy of the ordinary. */
+static fm_status_t centre_both(fm_matrix degraded, const fm_table *ordinary, fm_arena *scratch,
+                               fm_matrix *centred)
 {
-    const fm_matrix centred = fm_matrix_new(scratch, ordinary->row_count, ordinary->columns);
+    *centred = fm_matrix_new(scratch, ordinary->row_count, ordinary->columns);
     float *mean = FM_NEW(scratch, float, ordinary->columns);
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    fm_table_gather(ordinary, NULL, 0, centred);
+    fm_table_gather(ordinary, NULL, 0, *centred);
     add_mean(ordinary, mean);
-    subtract_from_rows(mean, centred);
+    subtract_from_rows(mean, *centred);
     subtract_from_rows(mean, degraded);
+    return FM_OK;
+}
+
+static fm_status_t fit(fm_matrix degraded, const fm_table *ordinary, fm_measure measure,
+                       fm_arena *scratch, fm_degradation *model)
+{
+    fm_matrix centred;
+    FM_TRY(centre_both(degraded, ordinary, scratch, &centred));
     FM_TRY(find_directions(degraded, centred, distance_scale(ordinary, measure), scratch,
                            &model->directions));
     return centre_on(model, ordinary);
@@ -148,9 +164,98 @@ fm_status_t fm_degradation_fit(fm_matrix degraded, const fm_table *ordinary, fm_
     return status;
 }
 
+/* Both are centred. The result has a deviation of 1 among the ordinary, or is 0. */
+static fm_status_t discriminate(fm_matrix degraded, fm_matrix ordinary, fm_arena *scratch,
+                                fm_matrix direction)
+{
+    const size_t length = ordinary.columns;
+    const fm_matrix covariance = fm_matrix_new(scratch, length, length);
+    const fm_matrix values = fm_matrix_new(scratch, 1, ordinary.rows);
+    const fm_table rows = fm_table_of(degraded, scratch);
+    if (scratch->failed)
+        return FM_ERROR_MEMORY;
+    add_mean(&rows, direction.values);
+    fm_multiply_self(1 / (float)ordinary.rows, ordinary, FM_TRANSPOSED, 0, covariance);
+    /* Few samples for their length need more of a ridge. */
+    const float energy = fm_dense()->dot(ordinary.values, ordinary.values, ordinary.rows * length) /
+                         (float)ordinary.rows;
+    const float ridge = energy * (RIDGE / (float)length + 1 / (float)ordinary.rows);
+    for (size_t i = 0; i < length; i++)
+        fm_row(covariance, i)[i] += isnormal(ridge) ? ridge : 1;
+    FM_TRY(fm_solve(covariance, direction));
+    fm_multiply(1, direction, FM_PLAIN, ordinary, FM_TRANSPOSED, 0, values);
+    const float variance =
+        fm_dense()->dot(values.values, values.values, ordinary.rows) / (float)ordinary.rows;
+    for (size_t i = 0; i < length; i++)
+        direction.values[i] *= isnormal(variance) ? 1 / sqrtf(variance) : 0;
+    return FM_OK;
+}
+
+static fm_status_t fit_direction(fm_matrix degraded, const fm_table *ordinary, float unit,
+                                 fm_arena *scratch, fm_degradation *model)
+{
+    fm_matrix centred;
+    FM_TRY(centre_both(degraded, ordinary, scratch, &centred));
+    if (degraded.columns <= LONGEST_DISCRIMINATED)
+        FM_TRY(discriminate(degraded, centred, scratch, model->directions));
+    for (size_t i = 0; i < degraded.columns; i++)
+        model->directions.values[i] *= sqrtf(unit);
+    FM_TRY(centre_on(model, ordinary));
+    model->usual = USUAL_DEVIATIONS * USUAL_DEVIATIONS * unit;
+    return FM_OK;
+}
+
+/* A network keeps a person's copies together, so a cluster of few people would stand for them. */
+fm_status_t fm_degradation_fit_network(fm_matrix degraded, size_t people, const fm_table *ordinary,
+                                       fm_measure measure, double threshold, fm_arena *arena,
+                                       fm_degradation **made)
+{
+    *made = NULL;
+    if (degraded.rows == 0 || people == 0 || ordinary->row_count == 0 || !(threshold > 0))
+        return FM_OK;
+    fm_arena scratch = {0};
+    const fm_table rows = fm_table_of(degraded, &scratch);
+    fm_degradation *model = FM_NEW(arena, fm_degradation, 1);
+    const fm_matrix direction = fm_matrix_new(arena, 1, degraded.columns);
+    fm_status_t status = scratch.failed || arena->failed ? FM_ERROR_MEMORY : FM_OK;
+    if (status == FM_OK) {
+        model->directions = direction;
+        status = fm_crowding_cluster(&rows, FM_MIN(people / PEOPLE_PER_CLUSTER, FM_MOST_CENTRES),
+                                     FEWEST_PEOPLE_IN_CLUSTER * degraded.rows / people, measure,
+                                     arena, &model->clusters);
+    }
+    if (status == FM_OK)
+        status = fit_direction(degraded, ordinary, ENERGY_PER_THRESHOLD * (float)threshold,
+                               &scratch, model);
+    fm_arena_free(&scratch);
+    *made = status == FM_OK ? model : NULL;
+    return status;
+}
+
+fm_status_t fm_degradation_level(const fm_degradation *model, fm_measure measure,
+                                 const fm_table *ordinary, float *level)
+{
+    return fm_crowding_quantile(model->clusters, measure, ordinary, CLUSTERED_SHARE, level);
+}
+
+static fm_status_t copy_clusters(const fm_crowding *clusters, const fm_table *ordinary,
+                                 fm_measure measure, fm_arena *arena, fm_degradation *copy)
+{
+    fm_matrix centres = clusters->centres;
+    centres.values =
+        fm_arena_copy(arena, centres.values, centres.rows * centres.columns, sizeof(float));
+    copy->clusters = fm_arena_copy(arena, &(fm_crowding){centres}, 1, sizeof *clusters);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    FM_TRY(fm_degradation_level(copy, measure, ordinary, &copy->clusters->level));
+    copy->clusters->level = fminf(copy->clusters->level, clusters->level);
+    return FM_OK;
+}
+
 /* `usual` never falls: a few photos from one sitting understate it. */
 fm_status_t fm_degradation_recentre(const fm_degradation *model, const fm_table *ordinary,
-                                    fm_arena *arena, const fm_degradation **made)
+                                    fm_measure measure, fm_arena *arena,
+                                    const fm_degradation **made)
 {
     const fm_matrix directions = model->directions;
     fm_degradation *copy = fm_arena_copy(arena, model, 1, sizeof *model);
@@ -162,5 +267,5 @@ fm_status_t fm_degradation_recentre(const fm_degradation *model, const fm_table 
     FM_TRY(centre_on(copy, ordinary));
     copy->usual = fmaxf(copy->usual, model->usual);
     *made = copy;
-    return FM_OK;
+    return model->clusters ? copy_clusters(model->clusters, ordinary, measure, arena, copy) : FM_OK;
 }

@@ -86,6 +86,11 @@ bool fm_pipeline_is_euclidean(const fm_pipeline *pipeline)
     return true;
 }
 
+bool fm_pipeline_reads_network(const fm_pipeline *pipeline)
+{
+    return pipeline->extractor && pipeline->extractor->network;
+}
+
 fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline)
 {
     const fm_span network = fm_pipeline_embedding(pipeline);

@@ -59,6 +59,8 @@ fm_span fm_pipeline_embedding(const fm_pipeline *pipeline);
 /* Sets a branch's output, once its stages and the branches before it stand. */
 void fm_pipeline_place_branch(fm_pipeline *pipeline, size_t branch);
 
+bool fm_pipeline_reads_network(const fm_pipeline *pipeline);
+
 /* The features that a pipeline for pictures reads. */
 fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline);
 

@@ -26,7 +26,10 @@ void fm_quality_finish(const fm_model_t *model, const float *face_template, fm_d
 {
     const fm_locator *locator = &model->pipeline->extractor->locator;
     double quality =
-        model->degradation ? fm_degradation_quality(model->degradation, face_template) : 1;
+        model->degradation
+            ? fm_degradation_quality(model->degradation, fm_pipeline_measure(model->pipeline),
+                                     face_template)
+            : 1;
     if (quality < POOR_TEMPLATE && !face->flaws)
         face->flaws = FM_FLAW_OTHER;
     else if (quality >= POOR_TEMPLATE && locator->input == FM_INPUT_CROP)

@@ -30,8 +30,8 @@ fm_status_t fm_model_recalibrate(fm_model_t *copy, const fm_model_t *earlier,
     FM_TRY(warn_if_much_looser(earlier->calibration, copy->calibration));
     /* What all of these pictures share is in the calibration now, and must not count twice. */
     if (earlier->degradation)
-        FM_TRY(fm_degradation_recentre(earlier->degradation, &fold.unseen.table, &copy->arena,
-                                       &copy->degradation));
+        FM_TRY(fm_degradation_recentre(earlier->degradation, &fold.unseen.table, fold.measure,
+                                       &copy->arena, &copy->degradation));
     return fm_crowding_fit(&fold.unseen, fold.measure, &copy->arena, &copy->crowding);
 }
 

@@ -2,8 +2,9 @@
  * The entries are the input, its whitening, the learned metric, and mixtures of that with either.
  * In a mixture each distance is divided by its deviation among strangers.
  *
- * An entry scores a same pair by the share of RATES at which it accepts it. Pairs of one person are
- * not independent, so the standard error of a gain sums its residuals person by person. An entry
+ * An entry's score is its mean share of true accepts at the false-accept RATES. Pairs that share a
+ * person are not independent, and a few look-alikes set the thresholds. So the standard error of a
+ * gain comes from the jackknife, which leaves out each of some groups of people in turn. An entry
  * beats another only by its gain less CAUTION of those errors, and less LEAST_GAIN. The winner is
  * the one that beats the input by most; but the learned metric alone is what the options asked for,
  * and stays if it beats the input and is not beaten itself.
@@ -14,33 +15,41 @@
 #include "learn/pairs.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_PAIRS = 200000, FEWEST_FALSE_ACCEPTS = 5, LEARNED = FM_BASELINE_COUNT, COLUMNS };
+enum {
+    MOST_PAIRS = 200000,
+    FEWEST_FALSE_ACCEPTS = 5,
+    GROUPS = 20,
+    LEARNED = FM_BASELINE_COUNT,
+    COLUMNS
+};
 
-static const double RATES[] = {1e-2, 1e-3, 1e-4};
-static const double CAUTION = 2, LEAST_GAIN = 0.01;
+static const double RATES[] = {3e-3, 1e-3, 1e-4};
+static const double CAUTION = 2, LEAST_GAIN = 0.02;
 static const float LEARNED_SHARES[] = {0.25F, 0.5F, 0.75F};
 
 typedef struct {
     float distances[COLUMNS];
-    size_t person; /* or, without a label, the first sample; unique across the folds */
+    uint32_t groups; /* a bit for that of each of its people */
 } measured_pair;
 
 typedef struct {
+    float distance;
+    uint32_t groups;
+} ranked_pair;
+
+typedef struct {
     measured_pair *pairs[2]; /* of different people, and of one */
-    size_t counts[2], person_count;
-    float *sorted;     /* room for the strangers' distances */
-    double *residuals; /* room for each person */
+    size_t counts[2];
+    uint32_t groups;     /* those that have a pair */
+    ranked_pair *ranked; /* room for the strangers */
     fm_arena arena;
 } trials;
 
 typedef struct {
     fm_baseline baseline;
     float learned_weight, baseline_weight;
-    float thresholds[FM_COUNT_OF(RATES)];
-    size_t rate_count;
-    double accepts;
+    double accepts, accepts_without[GROUPS];
 } entry;
 
 static measured_pair measure(const fm_contest *contest, size_t fold, fm_pair pair)
@@ -59,6 +68,13 @@ static measured_pair measure(const fm_contest *contest, size_t fold, fm_pair pai
     return measured;
 }
 
+/* A sample without a label stands for a person. `earlier` counts the people of earlier folds. */
+static uint32_t group_of(const fm_dataset *unseen, size_t sample, size_t earlier)
+{
+    const int32_t person = unseen->people[sample];
+    return 1U << (earlier + (person == FM_NOBODY ? sample : (size_t)person)) % GROUPS;
+}
+
 static fm_status_t draw_trials(const fm_contest *contest, fm_random *random, trials *all)
 {
     size_t possible = 0;
@@ -69,23 +85,21 @@ static fm_status_t draw_trials(const fm_contest *contest, fm_random *random, tri
     const size_t room = 2 * each * contest->fold_count;
     for (int same = 0; same < 2; same++)
         all->pairs[same] = FM_NEW(&all->arena, measured_pair, room);
-    for (size_t fold = 0; fold < contest->fold_count; fold++) {
+    for (size_t fold = 0, earlier = 0; fold < contest->fold_count; fold++) {
         const fm_dataset *unseen = &contest->folds[fold].unseen;
         const fm_pair_list list = fm_pairs_draw(unseen, each, random, &all->arena);
         if (all->arena.failed)
             return FM_ERROR_MEMORY;
         for (const fm_pair *pair = list.pairs; pair < list.pairs + list.count; pair++) {
             measured_pair *next = &all->pairs[pair->same][all->counts[pair->same]++];
-            const int32_t person = unseen->people[pair->first];
             *next = measure(contest, fold, *pair);
-            next->person =
-                all->person_count +
-                (person == FM_NOBODY ? unseen->person_count + pair->first : (size_t)person);
+            next->groups =
+                group_of(unseen, pair->first, earlier) | group_of(unseen, pair->second, earlier);
+            all->groups |= next->groups;
         }
-        all->person_count += unseen->person_count + unseen->samples;
+        earlier += unseen->person_count;
     }
-    all->sorted = FM_NEW(&all->arena, float, all->counts[false]);
-    all->residuals = FM_NEW(&all->arena, double, all->person_count);
+    all->ranked = FM_NEW(&all->arena, ranked_pair, all->counts[false]);
     return all->arena.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
@@ -95,42 +109,51 @@ static float distance_under(const entry *rule, const measured_pair *pair)
            rule->baseline_weight * pair->distances[rule->baseline];
 }
 
-static double score(const entry *rule, const measured_pair *pair)
+/* Of the pairs outside these groups; 0 if there are none. The strangers are ranked. */
+static double score(const trials *all, const entry *rule, uint32_t left_out)
 {
-    double accepted = 0;
-    for (size_t r = 0; r < rule->rate_count; r++)
-        accepted += distance_under(rule, pair) < rule->thresholds[r];
-    return accepted / (double)rule->rate_count;
+    double strangers = 0, accepted = 0, tried = 0;
+    for (size_t i = 0; i < all->counts[false]; i++)
+        strangers += !(all->ranked[i].groups & left_out);
+    for (size_t r = 0; r < FM_COUNT_OF(RATES) && strangers > 0; r++) {
+        if (r > 0 && RATES[r] * (double)all->counts[false] < FEWEST_FALSE_ACCEPTS)
+            break;
+        const ranked_pair *limit = all->ranked;
+        for (size_t before = (size_t)(RATES[r] * strangers);
+             (limit->groups & left_out) || before-- > 0;)
+            limit++;
+        for (const measured_pair *pair = all->pairs[true];
+             pair < all->pairs[true] + all->counts[true]; pair++) {
+            const bool counts = !(pair->groups & left_out);
+            accepted += counts && distance_under(rule, pair) < limit->distance;
+            tried += counts;
+        }
+    }
+    return tried > 0 ? accepted / tried : 0;
 }
 
 static entry enter(const trials *all, fm_baseline baseline, float learned_weight)
 {
     entry made = {baseline, learned_weight, 1 - learned_weight};
-    const size_t strangers = all->counts[false];
-    for (size_t i = 0; i < strangers; i++)
-        all->sorted[i] = distance_under(&made, &all->pairs[false][i]);
-    fm_sort_floats(all->sorted, strangers);
-    for (size_t r = 0; r < FM_COUNT_OF(RATES); r++)
-        if (r == 0 || RATES[r] * (double)strangers >= FEWEST_FALSE_ACCEPTS)
-            made.thresholds[made.rate_count++] =
-                all->sorted[(size_t)(RATES[r] * (double)strangers)];
-    for (size_t i = 0; i < all->counts[true]; i++)
-        made.accepts += score(&made, &all->pairs[true][i]) / (double)all->counts[true];
+    for (size_t i = 0; i < all->counts[false]; i++)
+        all->ranked[i] = (ranked_pair){distance_under(&made, &all->pairs[false][i]),
+                                       all->pairs[false][i].groups};
+    qsort(all->ranked, all->counts[false], sizeof *all->ranked, fm_by_rising_float);
+    made.accepts = score(all, &made, 0);
+    for (int group = 0; group < GROUPS; group++)
+        made.accepts_without[group] =
+            all->groups >> group & 1 ? score(all, &made, 1U << group) : made.accepts;
     return made;
 }
 
 /* Above 0 where `rule` beats `other`. */
-static double lead(const trials *all, const entry *rule, const entry *other)
+static double lead(const entry *rule, const entry *other)
 {
     const double gain = rule->accepts - other->accepts;
-    memset(all->residuals, 0, all->person_count * sizeof *all->residuals);
-    for (const measured_pair *pair = all->pairs[true]; pair < all->pairs[true] + all->counts[true];
-         pair++)
-        all->residuals[pair->person] += score(rule, pair) - score(other, pair) - gain;
     double squares = 0;
-    for (size_t person = 0; person < all->person_count; person++)
-        squares += all->residuals[person] * all->residuals[person];
-    return gain - CAUTION * sqrt(squares) / (double)all->counts[true] - LEAST_GAIN;
+    for (int group = 0; group < GROUPS; group++)
+        squares += pow(rule->accepts_without[group] - other->accepts_without[group] - gain, 2);
+    return gain - CAUTION * sqrt(squares) - LEAST_GAIN;
 }
 
 static float deviation(const trials *all, size_t column)
@@ -144,9 +167,9 @@ static float deviation(const trials *all, size_t column)
     return (float)sqrt(variance);
 }
 
-static void challenge(const trials *all, entry next, const entry *input, entry *best)
+static void challenge(entry next, const entry *input, entry *best)
 {
-    if (lead(all, &next, input) > fmax(lead(all, best, input), 0))
+    if (lead(&next, input) > fmax(lead(best, input), 0))
         *best = next;
 }
 
@@ -156,23 +179,23 @@ static void challenge_with_mixtures(const trials *all, fm_baseline baseline, con
     const float own = deviation(all, baseline), learned = deviation(all, LEARNED);
     for (size_t i = 0; own > 0 && learned > 0 && i < FM_COUNT_OF(LEARNED_SHARES); i++) {
         const float weight = LEARNED_SHARES[i] * own, rest = (1 - LEARNED_SHARES[i]) * learned;
-        challenge(all, enter(all, baseline, weight / (weight + rest)), input, best);
+        challenge(enter(all, baseline, weight / (weight + rest)), input, best);
     }
 }
 
 static fm_winner decide(const trials *all, bool has_whitening)
 {
     const entry as_given = enter(all, FM_AS_GIVEN, 0), unit = enter(all, FM_UNIT_LENGTH, 0);
-    const entry input = unit.accepts > as_given.accepts + LEAST_GAIN ? unit : as_given;
+    const entry input = lead(&unit, &as_given) > 0 ? unit : as_given;
     const entry learned = enter(all, FM_AS_GIVEN, 1);
     entry best = input;
-    challenge(all, learned, &input, &best);
+    challenge(learned, &input, &best);
     challenge_with_mixtures(all, input.baseline, &input, &best);
     if (has_whitening) {
-        challenge(all, enter(all, FM_WHITENED, 0), &input, &best);
+        challenge(enter(all, FM_WHITENED, 0), &input, &best);
         challenge_with_mixtures(all, FM_WHITENED, &input, &best);
     }
-    if (lead(all, &learned, &input) > 0 && lead(all, &best, &learned) <= 0)
+    if (lead(&learned, &input) > 0 && lead(&best, &learned) <= 0)
         best = learned;
     return (fm_winner){best.learned_weight, best.baseline_weight, best.baseline,
                        input.accepts,       learned.accepts,      best.accepts};

@@ -3,25 +3,28 @@
  * new picture. So each fold finds a subspace of its own, and measures on the people that it never
  * saw how much is usual. In some metrics, what tells people apart lies largely in the subspace too.
  * `usual` is then raised until few pairs of one person are rejected for it, among those people
- * or among the ones trained on.
+ * or among the ones trained on. The level of a network's clusters is found in the same way.
  */
 #include "train/fit_degradation.h"
 
 #include "core/parallel.h"
 #include "learn/pairs.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { COPIES_PER_PORTRAIT = 8, PAIRS_PER_FOLD = 4000, MOST_RAISES = 100 };
 
 static const double MOST_LOSS = 0.05;       /* of the same pairs that the calibration accepts */
 static const double NEW_PHOTO_MARGIN = 0.5; /* over that of two photos that were trained on */
-static const float RAISE = 1.04F;
+static const double MOST_LOSS_TO_CLUSTERS = 0.08;
+static const float RAISE = 1.04F, LOWER = 0.99F;
 
 /* A same pair whose distance is within the threshold by `margin`. */
 typedef struct {
     fm_coordinates first, second;
     double margin;
+    float to_clusters[2];
 } accepted_pair;
 
 typedef struct {
@@ -32,6 +35,7 @@ typedef struct {
 typedef struct {
     fm_degraded_copies copies;
     size_t *sample_of; /* each portrait */
+    double threshold;
     accepted_pairs seen, unseen;
     fm_arena scratch;
 } fitting;
@@ -46,13 +50,20 @@ static fm_status_t fit_fold(fitting *job, fm_degradation_fold fold, fm_matrix te
             memmove(fm_row(templates, kept++), fm_row(templates, copy),
                     templates.columns * sizeof(float));
     }
-    return fm_degradation_fit(fm_matrix_rows(templates, 0, kept), &fold.seen->table,
-                              fm_pipeline_measure(fold.pipeline), arena, made);
+    const fm_matrix degraded = fm_matrix_rows(templates, 0, kept);
+    const fm_measure measure = fm_pipeline_measure(fold.pipeline);
+    if (!fm_pipeline_reads_network(fold.pipeline))
+        return fm_degradation_fit(degraded, &fold.seen->table, measure, arena, made);
+    const size_t people =
+        fold.seen->person_count ? fold.seen->person_count : fold.seen->samples / 2;
+    return fm_degradation_fit_network(degraded,
+                                      FM_MIN(people, FM_MIN(kept, job->copies.portrait_count)),
+                                      &fold.seen->table, measure, job->threshold, arena, made);
 }
 
 static fm_status_t collect_pairs(fitting *job, const fm_pipeline *pipeline,
                                  const fm_dataset *people, const fm_degradation *fitted,
-                                 double threshold, accepted_pairs *pairs)
+                                 accepted_pairs *pairs)
 {
     const fm_pair_list list =
         fm_pairs_draw(people, PAIRS_PER_FOLD, &(fm_random){job->copies.seed}, &job->scratch);
@@ -62,57 +73,78 @@ static fm_status_t collect_pairs(fitting *job, const fm_pipeline *pipeline,
          i++) {
         const float *first = people->table.rows[list.pairs[i].first];
         const float *second = people->table.rows[list.pairs[i].second];
-        const double margin = threshold - fm_pipeline_distance(pipeline, first, second);
-        if (list.pairs[i].same && margin >= 0)
-            pairs->items[pairs->count++] = (accepted_pair){
-                fm_degradation_of(fitted, first), fm_degradation_of(fitted, second), margin};
+        const double margin = job->threshold - fm_pipeline_distance(pipeline, first, second);
+        if (!list.pairs[i].same || margin < 0)
+            continue;
+        accepted_pair *pair = &pairs->items[pairs->count++];
+        *pair = (accepted_pair){fm_degradation_of(fitted, first),
+                                fm_degradation_of(fitted, second),
+                                margin,
+                                {INFINITY, INFINITY}};
+        for (int k = 0; fitted->clusters && k < 2; k++)
+            pair->to_clusters[k] = fm_crowding_distance(
+                fitted->clusters, fm_pipeline_measure(pipeline), k ? second : first);
     }
     return FM_OK;
 }
 
-static bool loses_too_many(accepted_pairs pairs, double share_of_margin, float usual)
+static bool loses_too_many(accepted_pairs pairs, double share_of_margin, float usual, float level)
 {
     double lost = 0;
     for (const accepted_pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++)
-        lost += fm_degradation_shared(&pair->first, &pair->second, usual) >
+        lost += fm_degradation_shared(&pair->first, &pair->second, usual) +
+                    fm_degradation_clustered(fmaxf(level - pair->to_clusters[0], 0),
+                                             fmaxf(level - pair->to_clusters[1], 0)) >
                 share_of_margin * pair->margin;
-    return lost > MOST_LOSS * (double)pairs.count;
+    return lost > (level > 0 ? MOST_LOSS_TO_CLUSTERS : MOST_LOSS) * (double)pairs.count;
 }
 
-static float raised(const fitting *job, float usual)
+static void relent(const fitting *job, float *usual, float *level)
 {
     for (int raise = 0; raise < MOST_RAISES; raise++) {
-        if (!loses_too_many(job->unseen, 1, usual) &&
-            !loses_too_many(job->seen, NEW_PHOTO_MARGIN, usual))
+        if (!loses_too_many(job->unseen, 1, *usual, *level) &&
+            !loses_too_many(job->seen, *level > 0 ? 1 : NEW_PHOTO_MARGIN, *usual, *level))
             break;
-        usual *= RAISE;
+        *usual *= RAISE;
+        *level *= LOWER;
     }
-    return usual;
 }
 
 static fm_status_t fit_folds(fitting *job, const fm_degradation_fold *folds, size_t fold_count,
                              fm_model_t *model)
 {
     fm_degradation *fitted[FM_MOST_DEGRADATION_FOLDS] = {0};
-    const double threshold = fm_calibration_quantile(model->calibration, FM_DEFAULT_PAIR_RATE);
-    float total = 0, measured = 0;
+    job->threshold = fm_calibration_quantile(model->calibration, FM_DEFAULT_PAIR_RATE);
+    float total = 0, measured = 0, level = INFINITY;
     for (size_t f = 0; f < fold_count; f++) {
         const fm_degradation_fold fold = folds[f];
         FM_TRY(fit_fold(job, fold, job->copies.templates[f], f == 0 ? &model->arena : &job->scratch,
                         &fitted[f]));
         if (!fitted[f] || !fold.unseen)
             continue;
-        float usual = 0;
+        float usual = 0, own_level = INFINITY;
         FM_TRY(fm_degradation_usual(fitted[f], &fold.unseen->table, &usual));
-        FM_TRY(collect_pairs(job, fold.pipeline, fold.unseen, fitted[f], threshold, &job->unseen));
-        total += usual;
+        if (fitted[f]->clusters)
+            FM_TRY(fm_degradation_level(fitted[f], fm_pipeline_measure(fold.pipeline),
+                                        &fold.unseen->table, &own_level));
+        FM_TRY(collect_pairs(job, fold.pipeline, fold.unseen, fitted[f], &job->unseen));
+        total += fm_pipeline_reads_network(fold.pipeline) ? fmaxf(usual, fitted[f]->usual) : usual;
+        level = fminf(level, own_level);
         measured++;
     }
-    if (!fitted[0] || total == 0)
+    fm_degradation *result = fitted[0];
+    if (!result || total == 0)
         return FM_OK;
-    FM_TRY(collect_pairs(job, folds->pipeline, folds->seen, fitted[0], threshold, &job->seen));
-    fitted[0]->usual = raised(job, total / measured);
-    model->degradation = fitted[0];
+    if (!result->clusters || !isnormal(level)) {
+        result->clusters = NULL;
+        level = 0;
+    }
+    FM_TRY(collect_pairs(job, folds->pipeline, folds->seen, result, &job->seen));
+    result->usual = total / measured;
+    relent(job, &result->usual, &level);
+    if (result->clusters)
+        result->clusters->level = level;
+    model->degradation = result;
     return FM_OK;
 }
 

@@ -9,6 +9,13 @@ enum { FUSION_PAIRS = 8000 };
 
 static const double NOTABLE_LOSS = 0.015;
 
+bool fm_fusion_has_baseline(const fm_recipe *recipe)
+{
+    return (!recipe->extractor || recipe->extractor->network) &&
+           fm_option_number(recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0 &&
+           fm_option_choice(recipe->options, FM_KEY_BASELINE, FM_WHOLE_MODEL) != FM_BASELINE_OFF;
+}
+
 fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count)
 {
     const fm_options_t *options = recipe->options;
@@ -16,8 +23,7 @@ fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t
     for (size_t b = 0; b < fusion.learned_count; b++)
         fusion.weights[b] = 1 / (float)fusion.learned_count;
     const size_t length = recipe->extractor ? recipe->extractor->embedding.length : feature_length;
-    if (length == 0 || fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) == 0 ||
-        fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL) == FM_BASELINE_OFF)
+    if (!fm_fusion_has_baseline(recipe))
         return fusion;
     if (fold_count > 0) {
         fusion.plan.end = length <= FM_LONGEST_WHITENED ? FM_BASELINE_COUNT : FM_WHITENED;

@@ -14,6 +14,9 @@ typedef struct {
         baseline_weight; /* of the distances; they add up to 1 */
 } fm_fusion;
 
+/* Whether the learners have to beat their input. */
+bool fm_fusion_has_baseline(const fm_recipe *recipe);
+
 /* The branches that the folds are to try or, without folds, that the model gets. */
 fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count);
 

@@ -241,13 +241,27 @@ static fm_status_t finish(training *job, bool refit, fm_progress progress)
     return fm_progress_report(progress, 1);
 }
 
+/* A preset for large sets may hold back a handful, who cannot tell whether it beats its input. */
+static bool holds_back_too_few(const training *job, double share)
+{
+    const fm_options_t *options = job->recipe->options;
+    const size_t people = job->data->person_count + job->data->pair_count / 2;
+    return share * (double)people < ENOUGH_PEOPLE && fm_fusion_has_baseline(job->recipe) &&
+           !fm_option_is_given(options, FM_KEY_VALIDATION) &&
+           !fm_option_is_given(options, FM_KEY_VALIDATION_REFIT);
+}
+
 static fm_status_t run(training *job, fm_progress progress)
 {
     const fm_options_t *options = job->recipe->options;
-    const double share = fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL);
+    double share = fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL);
     const size_t branch_count = fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL);
     bool refit = share > 0 && fm_option_flag(options, FM_KEY_VALIDATION_REFIT, FM_WHOLE_MODEL);
     FM_TRY(check_enough(job->data, share > 0));
+    if (share > 0 && holds_back_too_few(job, share)) {
+        share = fm_option_number(NULL, FM_KEY_VALIDATION, FM_WHOLE_MODEL);
+        refit = true;
+    }
     job->tunings = FM_NEW(&job->arena, fm_tuning, branch_count);
     if (job->arena.failed)
         return FM_ERROR_MEMORY;

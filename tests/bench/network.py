@@ -131,10 +131,14 @@ def training_rows() -> Iterator[list[str]]:
             vectors = [sets.embed(model, each) for each in (taught, tested)]
             trained = [on_vectors(*vectors, **options) for options in PRESETS.values()]
             yield compared(f"{title}, {name} vectors", vectors[1], trained)
-        recipes = [{"preset": "rbm", "degraded_copies": 0} | each for each in PRESETS.values()]
+        # No finder sees Yale B's darkest faces, which are cropped already.
+        framing = {"input": "crop", "face_window": "75,85,100,115"} if title == "Yale B" else {}
+        alone = facemetric.Model.from_network(sets.network_file(), **framing)
+        usual = {"preset": "rbm", "degraded_copies": 0} | framing
+        recipes = [usual | each for each in PRESETS.values()]
         models = (sets.train(taught, network=sets.network_file(), **each) for each in recipes)
         trained = [sets.embed(model, tested) for model in models]
-        yield compared(f"{title}, pictures", sets.embed(sets.network(), tested), trained)
+        yield compared(f"{title}, pictures", sets.embed(alone, tested), trained)
 
 
 PARTS = {

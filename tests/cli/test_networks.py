@@ -13,6 +13,8 @@ pytestmark = pytest.mark.usefixtures("onnxruntime")
 OWN = ["network.channels=bgr", "network.mean=100,110,120", "network.scale=0.01,0.02,0.03"]
 OWN += ["network.normalize=false"]
 ARCFACE_POINTS = "38.2946,51.6963,73.5318,51.5014,56.0252,71.7366,41.5493,92.3655,70.7299,92.2041"
+TWO = "file,right_eye_x,right_eye_y,left_eye_x,left_eye_y"
+FIVE = f"{TWO},nose_tip_x,nose_tip_y,mouth_right_x,mouth_right_y,mouth_left_x,mouth_left_y"
 
 
 def settings(*each):
@@ -76,7 +78,7 @@ def test_five_marks_bring_a_face_to_the_networks_points(cli, tmp_path):
     photo.save(tmp_path / "photo.png")
     x, y = np.array(ARCFACE_POINTS.split(","), float).reshape(5, 2).T
     marks = np.column_stack([70 + y, 30 + 112 - x]).ravel()
-    (tmp_path / "marks.csv").write_text(f"photo.png,{','.join(map(str, marks))}\n")
+    (tmp_path / "marks.csv").write_text(f"{FIVE}\nphoto.png,{','.join(map(str, marks))}\n")
     marked = tmp_path / "photo.png", "--landmarks", tmp_path / "marks.csv"
     expected = template(cli, tmp_path / "crop.fmm", tmp_path / "crop.png")
     np.testing.assert_allclose(template(cli, tmp_path / "photo.fmm", *marked), expected, atol=1e-3)
@@ -117,16 +119,15 @@ def test_the_finder_sees_each_face_once_across_its_tiles(cli, tmp_path, side):
     assert cli(*search, "--set=image.color=false").last["faces"] == []
 
 
-def test_a_small_face_gets_a_second_look(cli, tmp_path):
-    """At half its size the square is too faint to count, unless the threshold is lowered."""
+def test_the_finder_refines_two_marks_and_leaves_five(cli, tmp_path):
     model, finder = tmp_path / "net.fmm", detector(tmp_path / "finder.onnx")
     cli("import", recogniser(tmp_path / "net.onnx"), "--finder", finder, "-o", model)
     photo = blobs(240, 240).convert("L").convert("RGB")
     photo.paste((255, 0, 0), (104, 104, 136, 136))
     photo.save(tmp_path / "photo.png")
-    (tmp_path / "marks.csv").write_text("photo.png,90,85,130,85\n")
+    (tmp_path / "marks.csv").write_text(f"{TWO}\nphoto.png,90,85,130,85\n")
     marked = template(cli, model, tmp_path / "photo.png", "--landmarks", tmp_path / "marks.csv")
-    (tmp_path / "marks.csv").write_text("photo.png,90,85,130,85,110,110,93,132,127,132\n")
+    (tmp_path / "marks.csv").write_text(f"{FIVE}\nphoto.png,90,85,130,85,110,110,93,132,127,132\n")
     exact = template(cli, model, tmp_path / "photo.png", "--landmarks", tmp_path / "marks.csv")
     found = template(cli, model, tmp_path / "photo.png")
     assert np.linalg.norm(marked - found) < np.linalg.norm(exact - found)
@@ -217,13 +218,13 @@ def test_a_gallery_needs_the_runtime_only_for_pictures(
 
     for runtime, words in (tmp_path / "none.so", "cannot load"), ("libm.so.6", "not ONNX Runtime"):
         monkeypatch.setenv("FACEMETRIC_ONNXRUNTIME", str(runtime))
-        cli("remove", "-g", gallery, f"person0{len(words) % 7 + 1}")
+        assert "person03" in cli("info", gallery).out
         errors = cli("match", "-g", gallery, strangers, status=2).errors
         assert errors.count(words) == 1
         assert "FACEMETRIC_ONNXRUNTIME" in errors
 
 
-def true_accepts(cli, model, data):
+def area_under_roc(cli, model, data):
     return cli("eval", "verify", "-m", model, data, "--json").last["auc"]
 
 
@@ -236,7 +237,7 @@ def test_training_improves_a_poor_network(
     facts = cli("train", faces, "--network", imported, "-o", model, "--json", *flags).last
     assert facts["network"].startswith("112x112 rgb")
     assert str(imported) not in model.read_bytes().decode("latin-1")
-    assert true_accepts(cli, model, strangers) > true_accepts(cli, imported, strangers)
+    assert area_under_roc(cli, model, strangers) > area_under_roc(cli, imported, strangers)
 
 
 def test_with_nobody_held_back_the_network_stays(cli, imported, draw, tmp_path):

@@ -69,8 +69,9 @@ START_TEST(strangers_who_are_degraded_alike_are_kept_apart)
         accepted += (size_t)fm_verdict_same(&verdict);
         ck_assert_str_eq(fm_verdict_basis(&verdict, 1), "quality");
         ck_assert(fm_verdict_same(&verdict) || verdict.probability < 0.5);
-        ck_assert_double_lt(fm_degradation_quality(decider.degradation, fm_row(degraded, pair)),
-                            0.55);
+        ck_assert_double_lt(
+            fm_degradation_quality(decider.degradation, decider.measure, fm_row(degraded, pair)),
+            0.55);
     }
     ck_assert_uint_gt(near, PAIRS / 2);
     ck_assert_uint_le(accepted, PAIRS / 100);
@@ -107,7 +108,8 @@ START_TEST(what_a_whole_camera_shares_is_ordinary_after_recalibration)
     const fm_dataset crowd = draw_crowd(KIND, 200, 1, &generator, &arena);
     const fm_matrix camera = degraded_copy(&crowd, 0);
     const fm_table table = fm_table_of(camera, &arena);
-    ASSERT_OK(fm_degradation_recentre(decider.degradation, &table, &arena, &decider.degradation));
+    ASSERT_OK(fm_degradation_recentre(decider.degradation, &table, decider.measure, &arena,
+                                      &decider.degradation));
     for (size_t row = 1; row < camera.rows; row++)
         ck_assert_double_lt(verify(camera.values, fm_row(camera, row)).lowering, 0.01);
 }
