@@ -32,7 +32,7 @@ add_project_arguments(
 maths = cc.find_library('m', required: false)
 dl = cc.find_library('dl', required: false)
 threads = dependency('threads')
-openblas = dependency('openblas')
+openblas = get_option('training') ? dependency('openblas') : []
 libpng = dependency('libpng')
 zlib = dependency('zlib')
 libjpeg = dependency('libjpeg')

@@ -1,16 +1,18 @@
 sources = files(
-  'core/blas.c', 'core/container.c', 'core/file.c', 'core/keys.c', 'core/memory.c',
-  'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/presets.c', 'core/progress.c',
-  'core/random.c', 'core/status.c', 'core/text.c',
+  'core/blas.c', 'core/container.c', 'core/file.c', 'core/keys.c', 'core/library.c',
+  'core/memory.c', 'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/presets.c',
+  'core/progress.c', 'core/random.c', 'core/status.c', 'core/text.c',
   'kernels/bilinear.c', 'kernels/cpu.c', 'kernels/dense.c', 'kernels/descriptors.c',
-  'kernels/ferns.c', 'kernels/filter.c', 'kernels/scan.c',
-  'image/decode.c', 'image/degrade.c', 'image/frame.c', 'image/grey.c', 'image/image.c',
-  'image/jpeg.c', 'image/landmarks.c', 'image/marks.c', 'image/orientation.c', 'image/png.c',
-  'image/pnm.c', 'image/resample.c',
+  'kernels/ferns.c', 'kernels/filter.c', 'kernels/panel.c', 'kernels/scan.c',
+  'image/bmp.c', 'image/decode.c', 'image/degrade.c', 'image/frame.c', 'image/grey.c',
+  'image/heif.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c', 'image/marks.c',
+  'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c', 'image/tiff.c',
+  'image/webp.c',
   'face/crop.c', 'face/detections.c', 'face/faces.c', 'face/flaws.c', 'face/handedness.c',
-  'face/locator.c', 'face/shape.c', 'face/yunet.c', 'face/cascade/cascade.c',
-  'face/cascade/descriptor.c', 'face/cascade/detect.c', 'face/cascade/finder.c',
-  'face/cascade/finder_file.c', 'face/cascade/pyramid.c', 'face/cascade/regressor.c',
+  'face/locator.c', 'face/search.c', 'face/shape.c', 'face/thumbnail.c', 'face/yunet.c',
+  'face/cascade/cascade.c', 'face/cascade/descriptor.c', 'face/cascade/detect.c',
+  'face/cascade/finder.c', 'face/cascade/finder_file.c', 'face/cascade/pyramid.c',
+  'face/cascade/regressor.c',
   'features/embedding.c', 'features/extract.c', 'features/family.c', 'features/front_end.c',
   'features/gabor.c', 'features/illumination.c', 'features/lbp.c', 'features/patterns.c',
   'features/pixels.c', 'features/plan.c', 'features/poem.c', 'features/region.c', 'features/sift.c',
@@ -31,14 +33,21 @@ sources = files(
   'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c', 'train/fit_reduce.c',
   'train/fusion.c', 'train/join.c', 'train/portrait.c', 'train/split.c', 'train/train.c',
   'train/trainer.c',
-  'gallery/enroll.c', 'gallery/files.c', 'gallery/format.c', 'gallery/gallery.c', 'gallery/guard.c',
-  'gallery/hash.c', 'gallery/matches.c', 'gallery/quantize.c', 'gallery/ranking.c',
-  'gallery/roster.c', 'gallery/sample.c', 'gallery/search.c', 'gallery/store.c',
+  'gallery/access.c', 'gallery/enroll.c', 'gallery/files.c', 'gallery/format.c',
+  'gallery/gallery.c', 'gallery/guard.c', 'gallery/hash.c', 'gallery/matches.c', 'gallery/people.c',
+  'gallery/quantize.c', 'gallery/ranking.c', 'gallery/roster.c', 'gallery/sample.c',
+  'gallery/search.c', 'gallery/store.c', 'gallery/store_edit.c', 'gallery/sweep.c',
+  'gallery/database/database.c', 'gallery/database/edits.c', 'gallery/database/excerpt.c',
+  'gallery/database/mirror.c', 'gallery/database/sql.c',
+  'cluster/cut.c', 'cluster/groups.c', 'cluster/linkage.c', 'cluster/names.c',
+  'cluster/neighbours.c',
+  'visit/visit.c', 'visit/visitor.c',
   'kinds.c',
 )
 vector_sources = files(
   'kernels/bilinear_vector.c', 'kernels/dense_vector.c', 'kernels/descriptors_vector.c',
-  'kernels/ferns_vector.c', 'kernels/filter_vector.c', 'kernels/scan_vector.c',
+  'kernels/ferns_vector.c', 'kernels/filter_vector.c', 'kernels/panel_vector.c',
+  'kernels/scan_vector.c',
 )
 
 private_includes = [public_includes, include_directories('.')]
@@ -57,8 +66,46 @@ vector_kernels = static_library(
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
+vector_objects = [vector_kernels.extract_all_objects(recursive: false)]
+
+# The kernel for many probes is also built for the later instruction sets.
+avx512 = ['-mavx512f', '-mavx512bw', '-mprefer-vector-width=512']
+panel_variants = {
+  'x86_64': {'avx512': avx512, 'dot': avx512 + ['-mavx512vnni']},
+  'aarch64': {'dot': ['-march=armv8.2-a+dotprod']},
+}
+foreach name, arguments : panel_variants.get(host_machine.cpu_family(), {})
+  vector_objects += static_library(
+    'panel_' + name,
+    'kernels/panel_vector.c',
+    c_args: vector_arguments + arguments + ['-DFM_PANEL_NAME=fm_panel_' + name],
+    include_directories: private_includes,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ).extract_all_objects(recursive: false)
+endforeach
 
 library_arguments = ['-ffp-contract=off']
+if not get_option('training')
+  library_arguments += '-DFM_WITHOUT_TRAINING'
+endif
+
+# These are loaded at first use, so only their headers are needed here.
+optional_libraries = {
+  'heif': ['libheif', '>=1.13'],
+  'webp': ['libwebpdemux', '>=1.0'],
+  'tiff': ['libtiff-4', '>=4.5'],
+  'sqlite': ['sqlite3', '>=3.31'],
+}
+foreach name, wanted : optional_libraries
+  found = dependency(wanted[0], version: wanted[1], required: get_option(name))
+  summary(name, found.found(), bool_yn: true, section: 'Optional libraries')
+  if found.found()
+    library_dependencies += found.partial_dependency(compile_args: true, includes: true)
+    library_arguments += '-DFM_HAVE_' + name.to_upper()
+  endif
+endforeach
+
 if get_option('builtin_model')
   finder = meson.project_source_root() / 'data' / 'finder.fmf'
   model = meson.project_source_root() / 'data' / 'builtin.fmm'
@@ -77,7 +124,7 @@ version_script = meson.current_source_dir() / 'facemetric.map'
 libfacemetric = library(
   'facemetric',
   sources,
-  objects: vector_kernels.extract_all_objects(recursive: false),
+  objects: vector_objects,
   c_args: library_arguments,
   include_directories: private_includes,
   dependencies: library_dependencies,

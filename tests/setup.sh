@@ -9,10 +9,10 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev \
-            libutf8proc-dev
+            libutf8proc-dev libheif-dev libwebp-dev libtiff-dev libsqlite3-dev
         ;;
     test)
-        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev \
+        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev libheif-examples sqlite3 \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
     network) echo curl ca-certificates bzip2 python3-{pip,onnx} ;;

@@ -8,6 +8,7 @@
 #include <facemetric/extractor.h>
 #include <facemetric/faces.h>
 #include <facemetric/gallery.h>
+#include <facemetric/groups.h>
 #include <facemetric/image.h>
 #include <facemetric/matches.h>
 #include <facemetric/model.h>
@@ -19,5 +20,6 @@
 #include <facemetric/status.h>
 #include <facemetric/trainer.h>
 #include <facemetric/verdict.h>
+#include <facemetric/visit.h>
 
 #endif

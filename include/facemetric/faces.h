@@ -1,6 +1,7 @@
 /**
  * @file
- * The faces that fm_model_detect() found in a picture, largest first.
+ * The faces that fm_model_detect() found in a picture, largest first. One that the picture's edge
+ * cuts off counts as smaller than its box, and more so if the detector doubts it.
  *
  * fm_model_embed_face() embeds any one of them. To give its landmarks to fm_image_set_landmarks()
  * does the same. With the same `detect.*` settings, the first face has the template of the unmarked
@@ -58,6 +59,21 @@ FM_API double fm_faces_quality(const fm_faces_t *faces, size_t index);
  * others.
  */
 FM_API const char *fm_faces_flaw(const fm_faces_t *faces, size_t index, size_t flaw);
+
+/**
+ * Writes a face's aligned crop: upright, with its box in the middle five eighths, so that it can be
+ * shown, or enrolled like a photo. Beyond the picture, its edge repeats. A picture that is grey,
+ * or was read under `image.color=false`, gives three equal channels.
+ *
+ * @param faces    The list.
+ * @param index    The face.
+ * @param image    The picture, as for fm_model_embed_face().
+ * @param side     The crop's width and height in pixels, from 1 to 4096.
+ * @param pixels   Receives 3 x side x side bytes: red, green and blue, row by row.
+ * @param capacity The room in `pixels`.
+ */
+FM_API fm_status_t fm_faces_crop(const fm_faces_t *faces, size_t index, const fm_image_t *image,
+                                 size_t side, uint8_t *pixels, size_t capacity);
 
 FM_END_DECLS
 

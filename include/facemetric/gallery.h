@@ -6,6 +6,13 @@
  * scores by their nearest template. Templates are biometric data, and a new gallery file is
  * readable by its owner only.
  *
+ * A gallery is stored in one of two ways. A **file** is read whole, and changed in memory until
+ * fm_gallery_save(). A **database**, in SQLite, is live: each change is on the disk when its call
+ * returns, several programs may have it open, and each call sees what the others have committed.
+ * A new gallery whose name ends in `.db` is a database; an existing one is told by its content.
+ * Without SQLite's library, a database is FM_ERROR_UNSUPPORTED. A forked child may go on with a
+ * database's handle, unless a transaction was open.
+ *
  * Threads: any call from any thread at any time, except fm_gallery_destroy().
  */
 #ifndef FACEMETRIC_GALLERY_H
@@ -32,7 +39,10 @@ typedef struct fm_roster fm_roster_t;
 FM_API fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t *options,
                                      fm_gallery_t **gallery);
 
-/** Reads a gallery file, with the errors of fm_model_load(), and the options of a new gallery. */
+/**
+ * Reads a gallery, with the errors of fm_model_load() and the options of fm_gallery_open(). The
+ * handle of a database is live all the same: what is removed through it is gone, without a save.
+ */
 FM_API fm_status_t fm_gallery_load(const char *path, const fm_options_t *options,
                                    fm_gallery_t **gallery);
 
@@ -44,6 +54,9 @@ FM_API fm_status_t fm_gallery_load_memory(const void *bytes, size_t size,
  * Opens a gallery file for update: waits for the file's lock, reads it, and holds the lock until
  * the handle is destroyed. Changes reach the file with fm_gallery_save(). The wait, for another
  * process or another handle alike, ends after `gallery.lock_timeout` with FM_ERROR_CONFLICT.
+ *
+ * A database is locked only during a change, and it is then that others wait. A new one is made at
+ * once. Its templates are read when they are first needed.
  *
  * @param path    The file.
  * @param model   Optional. Where there is no file yet, the gallery starts empty with this model;
@@ -60,14 +73,36 @@ FM_API fm_status_t fm_gallery_open(const char *path, const fm_model_t *model,
  * Writes a gallery file, whole or not at all, under the file's lock. If this gallery was read from
  * that file or saved to it, and somebody else has changed it since, it is FM_ERROR_CONFLICT: load
  * it again. One that was read from memory replaces only a file of those very bytes.
+ *
+ * A database that is saved to its own path has nothing to do. To any other path, either kind of
+ * gallery writes a copy of either kind, and stays what it was. Programs that have such another
+ * database open see its new contents.
  */
 FM_API fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path);
 
-/** Gives the bytes of a gallery file, which the caller frees with fm_free(). */
+/** Gives the bytes of a gallery file, never of a database, which the caller frees with fm_free().
+ */
 FM_API fm_status_t fm_gallery_save_memory(const fm_gallery_t *gallery, void **bytes, size_t *size);
 
 /** Frees the gallery, without saving it, and lets go of its lock. */
 FM_API void fm_gallery_destroy(fm_gallery_t *gallery);
+
+/**
+ * Makes the changes that follow, by any thread on this handle, one transaction of a database. That
+ * is much faster, and none is on the disk before fm_gallery_commit(). Other writers wait meanwhile.
+ * A change that is refused leaves the others standing. Transactions nest, and the outermost counts.
+ * A gallery that is no database takes each change at once, as always.
+ */
+FM_API fm_status_t fm_gallery_begin(fm_gallery_t *gallery);
+
+/** Ends the latest transaction. If this call fails, the transaction is undone. */
+FM_API fm_status_t fm_gallery_commit(fm_gallery_t *gallery);
+
+/**
+ * Ends the latest transaction and undoes it, as the end of the handle does. A gallery that is no
+ * database keeps the changes, and gives a warning.
+ */
+FM_API fm_status_t fm_gallery_rollback(fm_gallery_t *gallery);
 
 /** Gives a handle to the gallery's model, which the caller destroys. */
 FM_API fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model);
@@ -117,12 +152,36 @@ FM_API fm_status_t fm_gallery_enroll_result(fm_gallery_t *gallery, const fm_resu
 FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float *face_template,
                                               size_t length, const char *label, const char *source);
 
-/** Removes a person with all their templates. FM_ERROR_NOT_FOUND if there is none of that name. */
+/**
+ * Removes a person with all their templates. FM_ERROR_NOT_FOUND if there is none of that name. So
+ * that no trace stays, a database is then rewritten, as it is after each call that drops a name, a
+ * template or metadata; within fm_gallery_begin(), once at the commit. Where the disk has no
+ * room for that, the person is removed with a warning.
+ */
 FM_API fm_status_t fm_gallery_remove(fm_gallery_t *gallery, const char *label);
 
 /** Removes a person's templates from one source. FM_ERROR_NOT_FOUND if there are none. */
 FM_API fm_status_t fm_gallery_remove_source(fm_gallery_t *gallery, const char *label,
                                             const char *source);
+
+/** Gives a person another label. If somebody else has that, it is FM_ERROR_DUPLICATE. */
+FM_API fm_status_t fm_gallery_rename(fm_gallery_t *gallery, const char *label,
+                                     const char *new_label);
+
+/**
+ * Gives all of a person's templates to the person `into`, and removes the first. Their metadata
+ * goes along if `into` has none; where it is lost, there is a warning. Both must be
+ * enrolled. To merge a person with themselves changes nothing.
+ */
+FM_API fm_status_t fm_gallery_merge(fm_gallery_t *gallery, const char *label, const char *into);
+
+/**
+ * Stores the caller's own text with an enrolled person, such as an id or JSON, of up to 65,535
+ * bytes. It comes back from fm_matches_metadata(). NULL or the empty string removes it, and it
+ * goes with their last template.
+ */
+FM_API fm_status_t fm_gallery_set_metadata(fm_gallery_t *gallery, const char *label,
+                                           const char *metadata);
 
 /**
  * Asks who is in a picture. The threshold tightens as the gallery grows, so that the rate holds
@@ -148,10 +207,19 @@ FM_API fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery,
                                              fm_matches_t **matches);
 
 /**
- * As fm_gallery_match_template(), for the `count` faces of one photo, whose templates follow each
+ * As fm_gallery_match_template() for each of `count` templates that follow each other, with the
+ * same answers, but several times faster: one pass over the gallery serves many. It runs on the
+ * calling thread. For the faces of one photo, take fm_gallery_match_faces(). `matches` is an array
+ * that receives `count` handles, or after a failure that many NULLs.
+ */
+FM_API fm_status_t fm_gallery_match_templates(const fm_gallery_t *gallery, const float *templates,
+                                              size_t count, size_t length, size_t top, double rate,
+                                              const fm_options_t *options, fm_matches_t **matches);
+
+/**
+ * As fm_gallery_match_templates(), for the `count` faces of one photo, whose templates follow each
  * other. The rate is for each face. Of the faces that would get one name, the nearest does, or the
  * first of equals, and the others are unknown. FM_CLOSED_SET names each face whatever the others.
- * `matches` is an array that receives `count` handles, or after a failure that many NULLs.
  */
 FM_API fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const float *templates,
                                           size_t count, size_t length, size_t top, double rate,
@@ -165,10 +233,10 @@ FM_API fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const flo
 FM_API fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate,
                                         double *threshold);
 
-/** The number of people. */
+/** The number of people; 0 where a database cannot be read. */
 FM_API size_t fm_gallery_person_count(const fm_gallery_t *gallery);
 
-/** The number of templates. */
+/** The number of templates, likewise. */
 FM_API size_t fm_gallery_template_count(const fm_gallery_t *gallery);
 
 /** Lists the templates, by label and then by source: all, or those of the optional `label`. */
@@ -186,6 +254,9 @@ FM_API const char *fm_roster_label(const fm_roster_t *roster, size_t index);
 
 /** A template's source. */
 FM_API const char *fm_roster_source(const fm_roster_t *roster, size_t index);
+
+/** The metadata of a template's person; NULL for none. */
+FM_API const char *fm_roster_metadata(const fm_roster_t *roster, size_t index);
 
 /** Copies out a template, for an index of the caller's own. */
 FM_API fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *face_template,

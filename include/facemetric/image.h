@@ -51,7 +51,8 @@ typedef enum fm_pixel_format {
 } fm_pixel_format_t;
 
 /**
- * Reads a JPEG, PNG, PGM or PPM file, told by its content, and applies its EXIF orientation.
+ * Reads a JPEG, PNG, BMP, PGM or PPM file, told by its content, and applies its EXIF orientation.
+ * HEIC, AVIF, WebP and TIFF are read where their libraries are, and else FM_ERROR_UNSUPPORTED.
  * Damage that still leaves a picture gives a warning; a file that is cut off, FM_ERROR_FORMAT.
  *
  * @param path    The file.
@@ -74,7 +75,7 @@ FM_API fm_status_t fm_image_load_memory(const void *bytes, size_t size, const fm
  * @param stride  Bytes from one row to the next; 0 for packed rows. A negative stride says that
  *                the buffer starts with the bottom row.
  * @param format  The layout of a pixel.
- * @param options Optional: `limit.*` and `image.*`.
+ * @param options Optional: `limit.*` and `image.*`, such as `image.orientation`.
  * @param image   Receives the handle.
  */
 FM_API fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_t height,

@@ -43,6 +43,9 @@ FM_API const char *fm_matches_label(const fm_matches_t *matches, size_t rank);
 /** The source of that person's nearest template. */
 FM_API const char *fm_matches_source(const fm_matches_t *matches, size_t rank);
 
+/** The metadata of the person who was recognised; NULL if they have none, or for "unknown". */
+FM_API const char *fm_matches_metadata(const fm_matches_t *matches);
+
 /** The distance to that template. */
 FM_API double fm_matches_distance(const fm_matches_t *matches, size_t rank);
 

@@ -38,6 +38,12 @@ typedef enum { FM_LANDMARKS_CHOICES(FM_CHOICE_CONSTANT) } fm_landmarks_choice;
     X(FM_CHOOSE_CENTRAL, "central")
 typedef enum { FM_CHOOSE_CHOICES(FM_CHOICE_CONSTANT) } fm_choose_choice;
 
+#define FM_ANGLES_CHOICES(X) \
+    X(FM_ANGLES_AUTO, "auto") \
+    X(FM_ANGLES_UPRIGHT, "upright") \
+    X(FM_ANGLES_ALL, "all")
+typedef enum { FM_ANGLES_CHOICES(FM_CHOICE_CONSTANT) } fm_angles_choice;
+
 #define FM_ILLUMINATION_CHOICES(X) \
     X(FM_ILLUMINATION_NONE, "none") \
     X(FM_ILLUMINATION_TAN_TRIGGS, "tan-triggs")

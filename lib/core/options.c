@@ -399,3 +399,15 @@ char *fm_options_resolve(const fm_options_t *options, fm_arena *arena)
         print_lines(options, lines);
     return lines;
 }
+
+fm_status_t fm_options_select(const fm_options_t *from, fm_key_filter filter,
+                              fm_options_t **options)
+{
+    FM_TRY(fm_options_parse("", options));
+    return from ? fm_options_take_given(*options, from, filter) : FM_OK;
+}
+
+bool fm_key_has_prefix(fm_key key, const char *prefix)
+{
+    return strncmp(fm_key_describe(key)->name, prefix, strlen(prefix)) == 0;
+}

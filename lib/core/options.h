@@ -76,6 +76,12 @@ fm_status_t fm_options_copy(const fm_options_t *options, fm_options_t **copy);
 fm_status_t fm_options_take_given(fm_options_t *options, const fm_options_t *from,
                                   fm_key_filter filter);
 
+/* New options with only those, for a handle to keep. */
+fm_status_t fm_options_select(const fm_options_t *from, fm_key_filter filter,
+                              fm_options_t **options);
+
+bool fm_key_has_prefix(fm_key key, const char *prefix);
+
 /* Reads lines of `key=value`. */
 fm_status_t fm_options_parse(const char *lines, fm_options_t **options);
 

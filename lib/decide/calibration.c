@@ -178,6 +178,20 @@ fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, d
     return FM_OK;
 }
 
+double fm_calibration_tighten(const fm_calibration *calibration, double threshold, double part)
+{
+    const float *rates = calibration->rates, *thresholds = calibration->thresholds;
+    size_t above = 0;
+    while (above + 1 < calibration->knot_count && thresholds[above] < threshold)
+        above++;
+    if (above == 0 || thresholds[above] < threshold)
+        return threshold;
+    const double share =
+        (threshold - thresholds[above - 1]) / (thresholds[above] - thresholds[above - 1]);
+    return fm_calibration_quantile(
+        calibration, part * rates[above - 1] * pow((double)rates[above] / rates[above - 1], share));
+}
+
 double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,
                                        const fm_census *census)
 {

@@ -88,7 +88,7 @@ static float quantile(const fm_histogram *histogram, double share)
 }
 
 /* The most samples that each person can give within `budget`; at least a pair. */
-static size_t samples_each(fm_groups groups, size_t people, size_t budget)
+static size_t samples_each(fm_members groups, size_t people, size_t budget)
 {
     size_t each = MOST_SAMPLES_EACH;
     for (; each > 2; each--) {
@@ -106,7 +106,7 @@ static panel draw_panel(const fm_dataset *dataset, size_t budget, fm_arena *aren
 {
     const size_t people = dataset->people ? dataset->person_count : 0;
     const size_t samples = people > 0 ? dataset->samples : 0;
-    const fm_groups groups = fm_group_by_person(dataset->people, samples, people, arena);
+    const fm_members groups = fm_group_by_person(dataset->people, samples, people, arena);
     size_t *order = FM_NEW(arena, size_t, people);
     panel drawn = {FM_NEW(arena, const float *, FM_MIN(samples, budget)),
                    FM_NEW(arena, size_t, people + 1), 0};

@@ -44,6 +44,17 @@ void fm_census_change(fm_census *census, size_t before, size_t after)
     census->templates[class_of(after)] += after;
 }
 
+fm_census fm_census_of_equals(size_t people, size_t templates)
+{
+    fm_census census = {0};
+    fm_census_change(&census, 0, templates / people);
+    for (size_t c = 0; c < FM_CENSUS_CLASSES; c++) {
+        census.templates[c] = census.people[c] * templates;
+        census.people[c] *= people;
+    }
+    return census;
+}
+
 size_t fm_census_people(const fm_census *census)
 {
     size_t people = 0;

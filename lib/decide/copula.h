@@ -23,6 +23,9 @@ typedef struct {
 /* Notes that a person who had `before` templates now has `after`. Either may be 0. */
 void fm_census_change(fm_census *census, size_t before, size_t after);
 
+/* One or more people who share the templates evenly. */
+fm_census fm_census_of_equals(size_t people, size_t templates);
+
 size_t fm_census_people(const fm_census *census);
 
 /* The correlation at which two pairs, each accepted at `rate`, are both accepted at `joint_rate`.

@@ -110,7 +110,7 @@ static fm_status_t fit(const fm_dataset *templates, fm_measure measure, fm_arena
 {
     const size_t people = templates->person_count, count = FM_MIN(people, MOST_PEOPLE);
     const size_t left_out = count / PEOPLE_PER_LEVEL_SAMPLE, clustered = count - left_out;
-    const fm_groups groups =
+    const fm_members groups =
         fm_group_by_person(templates->people, templates->samples, people, scratch);
     size_t *order = FM_NEW(scratch, size_t, people);
     const void **rows = FM_NEW(scratch, const void *, count);

@@ -109,7 +109,7 @@ static double own_shortfall(const fm_decider *decider, fm_trial trial, const fm_
     for (size_t rank = 0; rank < half; rank++) {
         const double share = ((double)rank + 0.625) / ((double)cohort->count + 0.25);
         sum += fm_calibration_quantile(decider->calibration, share) -
-               (from_probe[rank] + from_candidate[rank]) / 2;
+               (from_probe[rank] + from_candidate[rank] + trial.scatter) / 2;
         if (rank + 1 == eighth || rank + 1 == half)
             greatest = fmax(greatest, sum / (double)(rank + 1));
     }

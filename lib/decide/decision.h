@@ -28,6 +28,7 @@ typedef struct {
     const float *probe, *candidate;
     double distance;
     double threshold; /* the calibration's */
+    double scatter;   /* If the probe is a mean: what its templates add to each of its distances. */
 } fm_trial;
 
 /* The bits of a verdict's basis, in the order of their words. */

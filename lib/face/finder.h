@@ -12,12 +12,15 @@ typedef struct {
     float smallest;    /* side of a face, in pixels */
     float threshold;   /* the least score */
     bool largest_only; /* The list may then lack the others. Its first face is the same. */
+    float beyond;      /* Faces from this side up are known already, and may be left out; or 0. */
 } fm_face_search;
 
 /* `state` never changes once it is made, so threads share it. */
 typedef struct {
     fm_kind kind;
     float clear_score; /* that of a sharp, frontal face */
+    float sure_score;  /* A face that scores less may be a turned one, with the wrong points. */
+    int turns;         /* It sees any face in one of this many equal turns of the picture. */
 
     /* Makes the state in `arena`, from the bytes of the finder's weights and its parameters. */
     fm_status_t (*configure)(fm_parameters *source, fm_blob weights, fm_arena *arena,
@@ -27,8 +30,11 @@ typedef struct {
     fm_status_t (*search)(const void *state, const fm_image_t *image, fm_face_search search,
                           fm_detections *found);
 
-    /* Moves a rough shape onto the face near it, or leaves it as it is. */
-    fm_status_t (*refine)(const void *state, const fm_image_t *image, fm_shape *shape);
+    /*
+     * Moves a rough shape, of any pose, onto the face near it, and sets the box and the score.
+     * Where it sees no face, the score is -infinity and the rest stays as it is.
+     */
+    fm_status_t (*refine)(const void *state, const fm_image_t *image, fm_detection *face);
 
     /* Optional: starts what the finder runs on, so that a call on many pictures fails but once. */
     fm_status_t (*prepare)(const void *state);

@@ -23,14 +23,6 @@ enum {
     LARGE_PHOTO = 480     /* One this large is, unless a face is seen to fill it. */
 };
 
-/*
- * Unless the caller says otherwise, faces are sought from this size, or in a large picture from
- * this part of its mean side, which bounds the time. In a tiny picture the face may fill it.
- */
-#define USUAL_SMALLEST 40.0F
-#define SMALLEST_PART_OF_PICTURE (1 / 40.0F)
-#define FILLING_PART_OF_PICTURE 0.7F
-
 /* The least pose: a face's box of one pixel. */
 #define SMALLEST_SCALE (1 / FM_REFERENCE_BOX_SIDE)
 
@@ -98,31 +90,27 @@ fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
     if (fm_option_is_set(options, FM_KEY_DETECT_THRESHOLD))
         settings.threshold =
             (float)fm_option_number(options, FM_KEY_DETECT_THRESHOLD, FM_WHOLE_MODEL);
+    if (fm_option_is_set(options, FM_KEY_DETECT_ANGLES))
+        settings.angles = fm_option_choice(options, FM_KEY_DETECT_ANGLES, FM_WHOLE_MODEL);
     return settings;
 }
 
-static float usual_smallest(fm_plane picture)
-{
-    const float mean_side = sqrtf((float)picture.width * (float)picture.height);
-    return fminf(fmaxf(USUAL_SMALLEST, SMALLEST_PART_OF_PICTURE * mean_side),
-                 FILLING_PART_OF_PICTURE * mean_side);
-}
-
-static fm_face_search search_for(fm_detect_settings settings, fm_plane picture)
-{
-    return (fm_face_search){settings.min_size > 0 ? settings.min_size : usual_smallest(picture),
-                            settings.threshold};
-}
-
-static fm_status_t run_finder(fm_finder finder, const fm_image_t *image, fm_face_search search,
+/* Frees what a search has collected. */
+static fm_status_t list_faces(fm_status_t status, const fm_image_t *image, fm_detections *found,
                               fm_faces_t **faces)
 {
-    fm_detections found = {0};
-    fm_status_t status = finder.type->search(finder.state, image, search, &found);
     if (status == FM_OK)
-        status = fm_faces_new(image, found.items, found.count, faces);
-    free(found.items);
+        status = fm_faces_new(image, found->items, found->count, faces);
+    free(found->items);
     return status;
+}
+
+static fm_status_t search_photo(fm_finder finder, const fm_image_t *image,
+                                fm_detect_settings settings, bool largest_only, fm_faces_t **faces)
+{
+    fm_detections found = {0};
+    return list_faces(fm_search_photo(finder, image, settings, largest_only, &found), image, &found,
+                      faces);
 }
 
 fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image,
@@ -131,14 +119,17 @@ fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image
     if (!locator->finder.type)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "neither the model nor this build has a face finder; "
                                              "build with -Dbuiltin_model=true");
-    return run_finder(locator->finder, image, search_for(settings, image->plane), faces);
+    return search_photo(locator->finder, image, settings, false, faces);
 }
 
 fm_status_t fm_locator_refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
 {
     const fm_finder finder = locator->finder;
-    return locator->owns_finder && finder.type ? finder.type->refine(finder.state, image, shape)
-                                               : FM_OK;
+    fm_detection face = {fm_pose_box(fm_pose_of_shape(shape)), 0, *shape};
+    if (locator->owns_finder && finder.type)
+        FM_TRY(finder.type->refine(finder.state, image, &face));
+    *shape = face.shape;
+    return FM_OK;
 }
 
 static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *image,
@@ -187,14 +178,16 @@ static const fm_detection *central_face(const fm_faces_t *faces, fm_plane pictur
 fm_status_t fm_require_face(const fm_faces_t *faces)
 {
     if (faces->count == 0)
-        return FM_FAIL(FM_ERROR_NO_FACE, "no face was found; it must be upright, roughly frontal, "
-                                         "and no smaller than detect.min_size");
+        return FM_FAIL(
+            FM_ERROR_NO_FACE,
+            "no face was found; it must be roughly frontal, and no smaller than detect.min_size");
     return FM_OK;
 }
 
-static fm_status_t check_unambiguous(const fm_faces_t *faces)
+static fm_status_t check_unambiguous(fm_finder finder, fm_plane picture, const fm_faces_t *faces)
 {
-    if (faces->count < 2 || faces->faces[1].box.width < CLOSE_CALL * faces->faces[0].box.width)
+    if (faces->count < 2 || fm_prominence(finder, picture, &faces->faces[1]) <
+                                CLOSE_CALL * fm_prominence(finder, picture, faces->faces))
         return FM_OK;
     return FM_FAIL(FM_ERROR_AMBIGUOUS,
                    "the picture shows several faces of about one size (%.0f and %.0f pixels wide); "
@@ -208,15 +201,14 @@ static fm_status_t find_in_photo(const fm_locator *locator, const fm_image_t *im
     if (!locator->finder.type)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no face finder; mark the face with a "
                                              "box or landmarks, or use input=crop");
-    fm_face_search search = search_for(query.detect, image->plane);
-    search.largest_only = query.choice == FM_FACE_LARGEST && !query.central;
-    FM_TRY(run_finder(locator->finder, image, search, faces));
+    FM_TRY(search_photo(locator->finder, image, query.detect,
+                        query.choice == FM_FACE_LARGEST && !query.central, faces));
     if (query.choice == FM_FACE_ALL)
         return FM_OK;
     fm_faces_t *found = *faces;
     FM_TRY(fm_require_face(found));
     if (query.choice == FM_FACE_UNAMBIGUOUS)
-        FM_TRY(check_unambiguous(found));
+        FM_TRY(check_unambiguous(locator->finder, image->plane, found));
     if (query.central)
         found->faces[0] = *central_face(found, image->plane);
     found->count = 1;
@@ -242,8 +234,11 @@ static fm_status_t find_in_crop(const fm_locator *locator, const fm_image_t *ima
     const bool suspect = side >= SMALLEST_PHOTO;
     const fm_face_search search = {SOUGHT_PART_OF_CROP * (float)side, CROP_THRESHOLD, true};
     fm_faces_t *faces = NULL;
-    if (locator->finder.type && (locator->owns_finder || suspect))
-        FM_TRY(run_finder(locator->finder, image, search, &faces));
+    const fm_finder finder = locator->finder;
+    fm_detections found = {0};
+    if (finder.type && (locator->owns_finder || suspect))
+        FM_TRY(list_faces(finder.type->search(finder.state, image, search, &found), image, &found,
+                          &faces));
 
     const fm_detection *face = faces && faces->count > 0 ? central_face(faces, picture) : NULL;
     if (suspect)

@@ -2,14 +2,9 @@
 #ifndef FM_FACE_LOCATOR_H
 #define FM_FACE_LOCATOR_H
 
-#include "face/finder.h"
+#include "face/search.h"
 
 #include <facemetric/model.h>
-
-/* `detect.min_size`, where 0 goes by the picture's size, and `detect.threshold`. */
-typedef struct {
-    float min_size, threshold;
-} fm_detect_settings;
 
 typedef struct {
     fm_input_choice input;

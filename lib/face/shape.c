@@ -149,6 +149,12 @@ fm_similarity fm_pose_of_shape(const fm_shape *shape)
     return fm_similarity_fit(mean.points, shape->points, FM_LANDMARK_COUNT);
 }
 
+float fm_shape_turn(const fm_shape *from, const fm_shape *to)
+{
+    const fm_similarity between = fm_similarity_fit(from->points, to->points, FM_LANDMARK_COUNT);
+    return fabsf(atan2f(between.b, between.a));
+}
+
 fm_similarity fm_pose_of_key_points(const fm_point *points, size_t count)
 {
     const fm_shape mean = mean_shape();

@@ -64,7 +64,10 @@ fm_shape fm_shape_through(const fm_point key_points[FM_KEY_POINT_COUNT]);
 /* The pose that brings the mean face closest to `shape`. Its scale is 0 if the points coincide. */
 fm_similarity fm_pose_of_shape(const fm_shape *shape);
 
-/* The same from the first `count` key points, at least two. */
+/* By how many radians, from 0 to pi, one shape is turned against the other. */
+float fm_shape_turn(const fm_shape *from, const fm_shape *to);
+
+/* The pose from the first `count` key points, at least two. */
 fm_similarity fm_pose_of_key_points(const fm_point *points, size_t count);
 
 /* The upright pose whose box has the centre and the area of `box`. */

@@ -24,7 +24,8 @@ enum {
     TILE_OVERLAP = 128,  /* A face that no tile holds whole is seen at the next size. */
     SMALL_PICTURE = 256, /* This longer side costs little, and is never shrunk. */
     MARGIN = 16,         /* around the picture, for faces that fill it */
-    CLOSE_VIEW = 160     /* the side of a second look, which shows the reference frame's 200 */
+    MOST_LOOKS = 4,
+    CLOSE_VIEW = 160 /* the side of a second look, which shows the reference frame's 200 */
 };
 
 enum { CLS, OBJ, BBOX, KPS, OUTPUTS_PER_GRID };
@@ -36,7 +37,7 @@ static const size_t VALUES_PER_CELL[OUTPUTS_PER_GRID] = {1, 1, 4, 2 * FM_KEY_POI
 
 static const float USUAL_CONFIDENCE = 0.7F, SCORE_GAIN = 4;
 static const float SEEN_SMALLEST = 20, LARGEST_CLEAR_SIDE = 200, SMALLEST_CLEAR_SIDE = 56;
-static const float MOST_CLEAR_TILT = 0.3F;    /* in radians */
+static const float MOST_CLEAR_TILT = 0.2F;    /* in radians */
 static const float CLOSE_VIEW_STEP = 1.25F;   /* in pixels of the reference frame */
 static const float CLOSE_VIEW_THRESHOLD = -6; /* The face is known to be there. */
 static const float MOST_GROWTH = 1.4F;        /* of a box, under a second look */
@@ -191,7 +192,7 @@ static fm_status_t search_at_scale(fm_network *network, const fm_rgb *picture, f
     return FM_OK;
 }
 
-/* Gives the face the box and the points of a second look, if that sees it again. */
+/* Replaces the face by what a second look shows, if that sees it again. */
 static fm_status_t look_closely(fm_network *network, const fm_rgb *picture, float most_growth,
                                 fm_detection *face)
 {
@@ -210,12 +211,25 @@ static fm_status_t look_closely(fm_network *network, const fm_rgb *picture, floa
     for (const fm_detection *next = found.items; next < found.items + found.count; next++) {
         if (fm_is_duplicate(next, 1, box) && next->box.width < most_growth * box.width &&
             next->box.width > box.width / most_growth) {
-            *face = (fm_detection){next->box, face->score, next->shape};
+            *face = *next;
             break;
         }
     }
     free(found.items);
     return status;
+}
+
+/* The network sees less of a tilt than there is, so each look may turn the face further. */
+static fm_status_t look_until_upright(fm_network *network, const fm_rgb *picture, float most_growth,
+                                      fm_detection *face)
+{
+    float turn = INFINITY;
+    for (int look = 0; look < MOST_LOOKS && turn > MOST_CLEAR_TILT / 2; look++) {
+        const fm_shape before = face->shape;
+        FM_TRY(look_closely(network, picture, most_growth, face));
+        turn = fm_shape_turn(&before, &face->shape);
+    }
+    return FM_OK;
 }
 
 static bool was_seen_clearly(const fm_detection *face, float scale)
@@ -239,7 +253,7 @@ static fm_status_t search_picture(const void *state, const fm_image_t *image, fm
     do {
         scale /= 4;
         FM_TRY(search_at_scale(network, &picture, scale, search.threshold, found));
-    } while (scale * shortest > SMALL_PICTURE);
+    } while (scale * shortest > SMALL_PICTURE && search.beyond == 0);
     fm_drop_duplicates(found, 0);
 
     /* A face that a second look cannot make the largest is then not needed. */
@@ -248,21 +262,22 @@ static fm_status_t search_picture(const void *state, const fm_image_t *image, fm
         least = fmaxf(least, found->items->box.width / (MOST_GROWTH * MOST_GROWTH));
     while (found->count > 0 && found->items[found->count - 1].box.width < least)
         found->count--;
-    for (fm_detection *face = found->items; face < found->items + found->count; face++)
+    for (fm_detection *face = found->items; face < found->items + found->count; face++) {
+        const float score = face->score;
         if (!was_seen_clearly(face, finest))
-            FM_TRY(look_closely(network, &picture, MOST_GROWTH, face));
+            FM_TRY(look_until_upright(network, &picture, MOST_GROWTH, face));
+        face->score = fmaxf(face->score, score);
+    }
     fm_sort_largest_first(found, 0);
     return FM_OK;
 }
 
-static fm_status_t refine(const void *state, const fm_image_t *image, fm_shape *shape)
+static fm_status_t refine(const void *state, const fm_image_t *image, fm_detection *face)
 {
     fm_rgb picture;
     FM_TRY(fm_image_colour(image, &picture));
-    fm_detection face = {fm_pose_box(fm_pose_of_shape(shape)), 0, *shape};
-    FM_TRY(look_closely((fm_network *)state, &picture, MOST_GROWTH * MOST_GROWTH, &face));
-    *shape = face.shape;
-    return FM_OK;
+    face->score = -INFINITY;
+    return look_until_upright((fm_network *)state, &picture, MOST_GROWTH * MOST_GROWTH, face);
 }
 
 static bool is_tile_side(int side)
@@ -298,5 +313,5 @@ static fm_status_t configure(fm_parameters *source, fm_blob weights, fm_arena *a
     return look_closely(network, &black, 1, &(fm_detection){{0, 0, 1, 1}});
 }
 
-const fm_finder_type fm_yunet_finder_type = {{"yunet", 1},   5,      configure,
+const fm_finder_type fm_yunet_finder_type = {{"yunet", 1},   5,      6,      6, configure,
                                              search_picture, refine, prepare};

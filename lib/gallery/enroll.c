@@ -43,7 +43,8 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
                                    fm_arena *scratch)
 {
     fm_ranking ranking;
-    FM_TRY(fm_search(store, record.values, 1, NULL, scratch, &ranking));
+    const fm_matrix probe = fm_matrix_view((float *)record.values, 1, record.length);
+    FM_TRY(fm_search(store, probe, 1, NULL, scratch, &ranking));
     const fm_entry *nearest = ranking.count > 0 ? ranking.hits->entry : NULL;
     if (!nearest || strcmp(nearest->person->label, record.label) == 0)
         return FM_OK;
@@ -52,8 +53,8 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
         fm_calibration_is_measured(calibration)
             ? fm_calibration_strict_threshold(calibration, DUPLICATE_RATE, &store->census)
             : 0;
-    const fm_verdict_t verdict =
-        fm_judge_nearest(store, record.values, *ranking.hits, threshold, FM_RULE_ADAPTIVE);
+    const fm_trial trial = fm_trial_of(store, record.values, *ranking.hits, threshold, 0);
+    const fm_verdict_t verdict = fm_judge_nearest(store, trial, nearest->person, FM_RULE_ADAPTIVE);
     if (!fm_verdict_same(&verdict))
         return FM_OK;
     char message[MESSAGE_SIZE];
@@ -64,15 +65,39 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);
 }
 
-static fm_status_t check_and_add(fm_gallery_t *gallery, fm_record record, const fm_faces_t *faces,
-                                 size_t face, fm_checks_choice checks, fm_arena *scratch)
+/* One enrolment is no reason to read all of a large database. */
+static fm_status_t check_against_all(fm_gallery_t *gallery, fm_record record,
+                                     fm_checks_choice checks)
 {
-    if (checks != FM_CHECKS_OFF) {
-        FM_TRY(fm_store_check(&gallery->store, record, gallery->label_limit));
-        FM_TRY(check_quality(faces, face, record, checks));
-        FM_TRY(check_duplicate(&gallery->store, record, checks, scratch));
+    fm_database *database = gallery->database;
+    fm_store excerpt;
+    fm_store_init(&excerpt, gallery->store.model);
+    fm_status_t status = FM_OK;
+    if (database && !database->has_templates) {
+        status = fm_database_excerpt(database, record.values, &excerpt);
+        if (status == FM_OK && excerpt.count == 0)
+            status = fm_database_follow(database, true, &gallery->store);
     }
-    return fm_store_add(&gallery->store, record, gallery->label_limit);
+    fm_arena scratch = {0};
+    if (status == FM_OK)
+        status = check_duplicate(excerpt.count > 0 ? &excerpt : &gallery->store, record, checks,
+                                 &scratch);
+    fm_arena_free(&scratch);
+    fm_store_free(&excerpt);
+    return status;
+}
+
+static fm_status_t check_and_add(fm_gallery_t *gallery, fm_record record, const fm_faces_t *faces,
+                                 size_t face, fm_checks_choice checks)
+{
+    if (checks != FM_CHECKS_OFF || gallery->database)
+        FM_TRY(fm_store_check(&gallery->store, record, gallery->label_limit));
+    if (checks != FM_CHECKS_OFF) {
+        FM_TRY(check_quality(faces, face, record, checks));
+        FM_TRY(check_against_all(gallery, record, checks));
+    }
+    return gallery->database ? fm_database_add(gallery->database, gallery->pipeline, record)
+                             : fm_store_add(&gallery->store, record, gallery->label_limit);
 }
 
 /* The checks are under the same lock, so two threads cannot enrol one face under two names. */
@@ -80,12 +105,8 @@ static fm_status_t enroll(fm_gallery_t *gallery, fm_record record, const fm_face
                           size_t face, fm_checks_choice checks)
 {
     record.source = record.source ? record.source : "";
-    FM_TRY(fm_guard_enter(gallery->guard, FM_WRITING));
-    fm_arena scratch = {0};
-    const fm_status_t status = check_and_add(gallery, record, faces, face, checks, &scratch);
-    fm_arena_free(&scratch);
-    fm_guard_leave(gallery->guard, FM_WRITING);
-    return status;
+    FM_TRY(fm_gallery_start_change(gallery));
+    return fm_gallery_finish_change(gallery, check_and_add(gallery, record, faces, face, checks));
 }
 
 fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, const char *label,

@@ -42,25 +42,64 @@ static fm_status_t finish(fm_status_t status, fm_gallery_t *made, const char *or
     return status;
 }
 
-/* `expected` is optional: a model whose templates these must be. */
-static fm_status_t decode(const void *bytes, size_t size, const char *origin,
-                          const fm_model_t *expected, const fm_options_t *options,
-                          fm_gallery_t **gallery)
+/* Takes over the stored model. `expected` is optional: a model whose templates these must be. */
+static fm_status_t start(fm_model_t *model, const fm_model_t *expected, const fm_options_t *options,
+                         fm_gallery_t **gallery)
 {
-    fm_model_t *model = NULL;
-    fm_reader templates;
-    FM_TRY(fm_gallery_decode_model(bytes, size, options, &model, &templates));
-    fm_gallery_t *made = NULL;
     fm_status_t status = expected ? fm_gallery_check_model(model, expected) : FM_OK;
     if (status == FM_OK && expected &&
         !fm_calibrations_equal(model->calibration, expected->calibration))
         fm_warn("the gallery keeps its own calibration, and not that of the model given. To change "
                 "it, calibrate the gallery or set its model");
     if (status == FM_OK)
-        status = fm_gallery_new(model, options, &made);
+        status = fm_gallery_new(model, options, gallery);
     fm_model_destroy(model);
+    return status;
+}
+
+static fm_status_t start_from_database(fm_database *database, const fm_model_t *expected,
+                                       const fm_options_t *options, bool with_templates,
+                                       fm_gallery_t **gallery)
+{
+    fm_model_t *model = NULL;
+    FM_TRY(fm_database_revision(database, &database->revision));
+    FM_TRY(fm_database_model(database, &model));
+    FM_TRY(fm_error_context(start(model, expected, options, gallery), database->path));
+    return fm_database_follow(database, with_templates, &(*gallery)->store);
+}
+
+static fm_status_t open_database(const char *path, const fm_model_t *model,
+                                 const fm_options_t *options, bool with_templates,
+                                 fm_gallery_t **gallery)
+{
+    fm_database *database = NULL;
+    FM_TRY(fm_database_open(path, model, options, &database));
+    fm_gallery_t *made = NULL;
+    fm_status_t status = fm_database_begin(database, false);
     if (status == FM_OK)
-        status = fm_gallery_decode_templates(templates, made->label_limit, &made->store);
+        status = fm_database_end(
+            database, start_from_database(database, model, options, with_templates, &made));
+    if (status == FM_OK && made) {
+        made->database = database;
+        *gallery = made;
+    } else {
+        fm_gallery_destroy(made);
+        fm_database_close(database);
+    }
+    return status;
+}
+
+static fm_status_t decode(const void *bytes, size_t size, const char *origin,
+                          const fm_model_t *expected, const fm_options_t *options,
+                          fm_gallery_t **gallery)
+{
+    fm_model_t *model = NULL;
+    fm_reader rest;
+    FM_TRY(fm_gallery_decode_model(bytes, size, options, &model, &rest));
+    fm_gallery_t *made = NULL;
+    fm_status_t status = start(model, expected, options, &made);
+    if (status == FM_OK)
+        status = fm_gallery_decode_people(rest, made->label_limit, &made->store);
     return finish(status, made, origin, fm_stamp_of(bytes, size), gallery);
 }
 
@@ -87,6 +126,8 @@ fm_status_t fm_gallery_load(const char *path, const fm_options_t *options, fm_ga
     FM_REQUIRE(path);
     if (fm_file_is_special(path))
         return read_file(path, MEMORY, NULL, options, gallery);
+    if (fm_path_is_database(path))
+        return open_database(path, NULL, options, true, gallery);
     char resolved[PATH_MAX];
     FM_TRY(fm_file_resolve(path, resolved));
     return read_file(path, resolved, NULL, options, gallery);
@@ -124,6 +165,8 @@ fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_
     FM_REQUIRE(path);
     if (fm_file_is_special(path))
         return FM_FAIL(FM_ERROR_IO, "%.600s is not a regular file, so it cannot be updated", path);
+    if (fm_path_is_database(path))
+        return open_database(path, model, options, false, gallery);
     const double timeout = fm_option_number(options, FM_KEY_GALLERY_LOCK_TIMEOUT, FM_WHOLE_MODEL);
     fm_file_lock lock = {0};
     FM_TRY(fm_file_lock_take(path, timeout, &lock));
@@ -137,9 +180,9 @@ fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_
 
 static fm_status_t encode(const fm_gallery_t *gallery, void **bytes, size_t *size)
 {
-    FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
+    FM_TRY(fm_gallery_start_reading(gallery, true));
     const fm_status_t status = fm_gallery_encode(&gallery->store, bytes, size);
-    fm_guard_leave(gallery->guard, FM_READING);
+    fm_gallery_stop_reading(gallery);
     if (status == FM_OK && *size > gallery->file_limit)
         fm_warn("the gallery has %zu bytes; raise limit.gallery_bytes to read it again", *size);
     return status;
@@ -154,15 +197,14 @@ fm_status_t fm_gallery_save_memory(const fm_gallery_t *gallery, void **bytes, si
     return encode(gallery, bytes, size);
 }
 
-static fm_status_t check_unchanged(const fm_gallery_t *gallery, const char *path)
+/* `stamp` is what the file holds now. */
+static fm_status_t check_unchanged(const fm_gallery_t *gallery, const char *path, fm_stamp stamp,
+                                   bool exists)
 {
     const fm_origin *own = find_origin(gallery, path);
     const fm_origin *expected = own ? own : find_origin(gallery, MEMORY);
     if (!expected)
         return FM_OK;
-    fm_stamp stamp;
-    bool exists = false;
-    FM_TRY(fm_stamp_read(path, &stamp, &exists));
     if ((!own && !exists) || memcmp(&stamp, &expected->stamp, sizeof stamp) == 0)
         return FM_OK;
     if (!exists)
@@ -177,29 +219,44 @@ static fm_status_t check_unchanged(const fm_gallery_t *gallery, const char *path
 }
 
 /* A new origin is made first, so that nothing can fail once the file is replaced. */
+static fm_origin *origin_for(const fm_gallery_t *gallery, const char *path)
+{
+    fm_origin *known = find_origin(gallery, path);
+    return known ? known : new_origin(gallery, path, (fm_stamp){0});
+}
+
+static fm_status_t note_saving(fm_gallery_t *gallery, fm_origin *origin, fm_stamp stamp,
+                               fm_status_t status)
+{
+    const bool is_new = origin != find_origin(gallery, origin->path);
+    if (status == FM_OK)
+        origin->stamp = stamp;
+    if (is_new && status == FM_OK)
+        gallery->origins = origin;
+    else if (is_new)
+        free(origin);
+    return status;
+}
+
 static fm_status_t replace(fm_gallery_t *gallery, const fm_file_lock *lock, const void *bytes,
                            size_t size)
 {
-    const fm_stamp stamp = fm_stamp_of(bytes, size);
-    fm_origin *known = find_origin(gallery, lock->path);
-    fm_origin *added = known ? NULL : new_origin(gallery, lock->path, stamp);
-    if (!known && !added)
+    fm_origin *origin = origin_for(gallery, lock->path);
+    if (!origin)
         return FM_ERROR_MEMORY;
-    const fm_status_t status = fm_file_replace(lock, bytes, size, FM_FILE_PRIVATE);
-    if (status != FM_OK)
-        free(added);
-    else if (known)
-        known->stamp = stamp;
-    else
-        gallery->origins = added;
-    return status;
+    return note_saving(gallery, origin, fm_stamp_of(bytes, size),
+                       fm_file_replace(lock, bytes, size, FM_FILE_PRIVATE));
 }
 
 /* `lock` is NULL for a pipe or a device. */
 static fm_status_t write_file(fm_gallery_t *gallery, const char *path, const fm_file_lock *lock)
 {
-    if (lock)
-        FM_TRY(check_unchanged(gallery, lock->path));
+    if (lock && gallery->origins) {
+        fm_stamp stamp;
+        bool exists = false;
+        FM_TRY(fm_stamp_read(lock->path, &stamp, &exists));
+        FM_TRY(check_unchanged(gallery, lock->path, stamp, exists));
+    }
     void *bytes = NULL;
     size_t size = 0;
     FM_TRY(encode(gallery, &bytes, &size));
@@ -209,12 +266,63 @@ static fm_status_t write_file(fm_gallery_t *gallery, const char *path, const fm_
     return status;
 }
 
+/* A database's stamp is the token of its revision. One that has only its model is new. */
+static fm_status_t stamp_database(fm_database *database, fm_stamp *stamp, bool *exists)
+{
+    fm_revision revision;
+    FM_TRY(fm_database_revision(database, &revision));
+    memcpy(stamp->tail, &revision.token, sizeof revision.token);
+    *exists = revision.number > 1;
+    return FM_OK;
+}
+
+static fm_status_t fill_database(const fm_gallery_t *gallery, fm_database *copy, fm_stamp *stamp)
+{
+    bool exists = false;
+    FM_TRY(stamp_database(copy, stamp, &exists));
+    FM_TRY(check_unchanged(gallery, copy->path, *stamp, exists));
+    FM_TRY(fm_database_fill(copy, &gallery->store));
+    return stamp_database(copy, stamp, &exists);
+}
+
+static fm_status_t write_database(fm_gallery_t *gallery, const char *path)
+{
+    fm_origin *origin = origin_for(gallery, path);
+    if (!origin)
+        return FM_ERROR_MEMORY;
+    fm_stamp stamp = {0};
+    fm_status_t status = fm_gallery_start_reading(gallery, true);
+    if (status == FM_OK) {
+        fm_database *copy = NULL;
+        status = fm_database_open(path, gallery->store.model, NULL, &copy);
+        if (status == FM_OK)
+            status = fm_database_begin(copy, true);
+        if (status == FM_OK)
+            status = fm_database_end(copy, fill_database(gallery, copy, &stamp));
+        fm_database_close(copy);
+        fm_gallery_stop_reading(gallery);
+    }
+    return note_saving(gallery, origin, stamp, status);
+}
+
+static fm_status_t check_committed(const fm_gallery_t *gallery)
+{
+    FM_TRY(fm_gallery_start_reading(gallery, false));
+    const bool in_batch = gallery->batches > 0;
+    fm_gallery_stop_reading(gallery);
+    return in_batch ? FM_FAIL(FM_ERROR_CONFLICT, "a transaction is open; commit it first") : FM_OK;
+}
+
 static fm_status_t save(fm_gallery_t *gallery, const char *path)
 {
     if (fm_file_is_special(path))
         return write_file(gallery, path, NULL);
     fm_file_lock lock = {0};
     FM_TRY(fm_file_resolve(path, lock.path));
+    if (gallery->database && strcmp(lock.path, gallery->database->path) == 0)
+        return check_committed(gallery);
+    if (fm_path_is_database(path))
+        return write_database(gallery, lock.path);
     if (strcmp(lock.path, gallery->lock.path) == 0 && fm_file_lock_is_held(&gallery->lock))
         return write_file(gallery, path, &gallery->lock);
     FM_TRY(fm_file_lock_take(path, gallery->lock_timeout, &lock));

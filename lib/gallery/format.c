@@ -21,6 +21,21 @@ static void write_templates(fm_writer *writer, const fm_record *records, size_t 
     fm_write_section_end(writer, mark);
 }
 
+/* There is no such section where nobody has any. */
+static void write_metadata(fm_writer *writer, const fm_record *records, size_t count)
+{
+    size_t mark = 0;
+    for (const fm_record *next = records; next < records + count; next++) {
+        if (!next->metadata || (next > records && next[-1].label == next->label))
+            continue;
+        mark = mark ? mark : fm_write_section(writer, "META");
+        fm_write_string(writer, next->label);
+        fm_write_string(writer, next->metadata);
+    }
+    if (mark)
+        fm_write_section_end(writer, mark);
+}
+
 /*
  * The checksum alone would not do for a stamp. The model ends in a CRC of its own, which makes the
  * outer CRC the same for all models of one size: a recalibration could go unnoticed.
@@ -45,6 +60,7 @@ fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size)
         fm_writer writer = fm_writer_open(&fm_gallery_file);
         fm_write_whole_section(&writer, "MODL", (fm_blob){model, model_size});
         write_templates(&writer, records, count);
+        write_metadata(&writer, records, count);
         write_digest(&writer);
         status = fm_writer_close(&writer, bytes, size);
     }
@@ -54,13 +70,13 @@ fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size)
 }
 
 fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_options_t *limits,
-                                    fm_model_t **model, fm_reader *templates)
+                                    fm_model_t **model, fm_reader *rest)
 {
     fm_reader sections;
     FM_TRY(fm_reader_open(&fm_gallery_file, bytes, size, &sections));
     if (fm_file_version(bytes) > 1)
-        FM_TRY(fm_check_sections(&fm_gallery_file, sections, "MODLTMPLDGST"));
-    *templates = fm_read_section(sections, "TMPL");
+        FM_TRY(fm_check_sections(&fm_gallery_file, sections, "MODLTMPLMETADGST"));
+    *rest = sections;
     const fm_reader stored = fm_read_section(sections, "MODL");
     if (stored.failed)
         return fm_reader_close(&stored, "model");
@@ -85,7 +101,7 @@ static fm_status_t read_record(fm_reader *reader, float *values, size_t label_li
     return status == FM_ERROR_ARGUMENT ? FM_OK : status;
 }
 
-fm_status_t fm_gallery_decode_templates(fm_reader templates, size_t label_limit, fm_store *store)
+static fm_status_t read_templates(fm_reader templates, size_t label_limit, fm_store *store)
 {
     const uint64_t count = fm_read_u64(&templates);
     const size_t smallest_record = SMALLEST_NAMES + store->length * sizeof(float);
@@ -98,6 +114,23 @@ fm_status_t fm_gallery_decode_templates(fm_reader templates, size_t label_limit,
         status = read_record(&templates, values, label_limit, store);
     free(values);
     return status == FM_OK ? fm_reader_close(&templates, "templates") : status;
+}
+
+static fm_status_t read_metadata(fm_reader reader, fm_store *store)
+{
+    while (!reader.failed && reader.size > 0) {
+        const char *label = fm_read_string(&reader), *text = fm_read_string(&reader);
+        if (!reader.failed && fm_read_check(&reader, *text && fm_store_find(store, label)))
+            FM_TRY(fm_store_edit(store, (fm_edit){FM_EDIT_METADATA, label, text}));
+    }
+    return fm_reader_close(&reader, "metadata");
+}
+
+fm_status_t fm_gallery_decode_people(fm_reader rest, size_t label_limit, fm_store *store)
+{
+    FM_TRY(read_templates(fm_read_section(rest, "TMPL"), label_limit, store));
+    const fm_reader metadata = fm_read_section(rest, "META");
+    return metadata.failed ? FM_OK : read_metadata(metadata, store);
 }
 
 fm_stamp fm_stamp_of(const void *bytes, size_t size)

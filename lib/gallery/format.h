@@ -12,12 +12,12 @@ typedef struct {
 /* The bytes are for free(). The same model and templates always give the same ones. */
 fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size);
 
-/* Checks a file and reads its model. `templates` is then for fm_gallery_decode_templates(). */
+/* Checks a file and reads its model. `rest` is then for fm_gallery_decode_people(). */
 fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_options_t *limits,
-                                    fm_model_t **model, fm_reader *templates);
+                                    fm_model_t **model, fm_reader *rest);
 
 /* Fills an empty store of that model. After a failure it is only good for freeing. */
-fm_status_t fm_gallery_decode_templates(fm_reader templates, size_t label_limit, fm_store *store);
+fm_status_t fm_gallery_decode_people(fm_reader rest, size_t label_limit, fm_store *store);
 
 /* Of bytes that were encoded or opened. */
 fm_stamp fm_stamp_of(const void *bytes, size_t size);

@@ -3,6 +3,7 @@
 #define FM_GALLERY_GALLERY_H
 
 #include "core/file.h"
+#include "gallery/database/database.h"
 #include "gallery/format.h"
 #include "gallery/guard.h"
 
@@ -16,9 +17,12 @@ typedef struct fm_origin {
 } fm_origin;
 
 struct fm_gallery {
+    atomic_size_t references;
     fm_guard *guard;      /* by pointer, since reading a const gallery takes it too */
     fm_search_memo *memo; /* likewise */
     fm_store store;
+    fm_database *database; /* or NULL */
+    size_t batches;
 
     /* These are under FM_SAVING. */
     fm_origin *origins;
@@ -35,9 +39,19 @@ struct fm_gallery {
 fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
                            fm_gallery_t **gallery);
 
-/* FM_ERROR_CONFLICT unless such templates are the pipeline's. */
-fm_status_t fm_gallery_check_origin(const fm_pipeline *own, uint64_t fingerprint, size_t length);
-fm_status_t fm_gallery_check_model(const fm_model_t *own, const fm_model_t *other);
+/* Another handle to it, for fm_gallery_destroy(). */
+fm_gallery_t *fm_gallery_retain(const fm_gallery_t *gallery);
+
+fm_status_t fm_gallery_retain_model(const fm_gallery_t *gallery, fm_model_t **model);
+
+/* Between these the store is current and stays as it is: its model, and its templates if wanted. */
+fm_status_t fm_gallery_start_reading(const fm_gallery_t *gallery, bool with_templates);
+void fm_gallery_stop_reading(const fm_gallery_t *gallery);
+
+/* Between these the database is to be changed, or else the store. The finish returns the outcome.
+ */
+fm_status_t fm_gallery_start_change(fm_gallery_t *gallery);
+fm_status_t fm_gallery_finish_change(fm_gallery_t *gallery, fm_status_t status);
 
 /* The faces of a picture, and the template of the first, which is assessed. Both are for free(). */
 typedef struct {

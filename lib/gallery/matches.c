@@ -1,5 +1,6 @@
 /* Searching a gallery, and the result, which copies all that it tells. */
-#include "gallery/gallery.h"
+#include "gallery/matches.h"
+
 #include "gallery/search.h"
 
 #include <math.h>
@@ -15,17 +16,11 @@ struct fm_matches {
     fm_arena arena;
     match *ranks;
     size_t count;
-    double threshold; /* the calibration's */
+    double threshold;     /* the calibration's */
+    const char *metadata; /* of the nearest person */
     const char *warnings[FM_MAX_WARNINGS];
     fm_faces_t *faces;
 };
-
-typedef struct {
-    const float *templates;
-    size_t count, length, top;
-    double rate;
-    const fm_options_t *options;
-} question;
 
 static fm_status_t threshold_of(const fm_gallery_t *gallery, double rate, double *threshold)
 {
@@ -34,73 +29,89 @@ static fm_status_t threshold_of(const fm_gallery_t *gallery, double rate, double
                                            gallery->memo, threshold);
 }
 
-static fm_status_t copy_result(const fm_store *store, const float *probe, const fm_ranking *ranking,
-                               fm_rule_choice rule, fm_matches_t *matches)
+static fm_status_t copy_result(const fm_store *store, const fm_question *asked, const float *probe,
+                               const fm_ranking *ranking, fm_matches_t *matches)
 {
     fm_arena *arena = &matches->arena;
+    const fm_rule_choice rule =
+        fm_option_choice(asked->options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL);
     const fm_decider decider = fm_model_decider(store->model, rule);
     matches->count = ranking->count;
     matches->ranks = FM_NEW(arena, match, ranking->count);
     for (size_t rank = 0; !arena->failed && rank < ranking->count; rank++) {
         const fm_hit hit = ranking->hits[rank];
-        const fm_trial trial = {probe, fm_store_row(store, FM_FORM_FLOATS, hit.entry->row),
-                                hit.distance, matches->threshold};
-        matches->ranks[rank] =
-            (match){fm_arena_string(arena, hit.entry->person->label),
-                    fm_arena_string(arena, hit.entry->source),
-                    rank == 0 ? fm_judge_nearest(store, probe, hit, matches->threshold, rule)
-                              : fm_decide_runner_up(&decider, trial, &matches->ranks->verdict)};
+        const fm_person *person = hit.entry->person;
+        const fm_trial trial = fm_trial_of(store, probe, hit, matches->threshold, asked->scatter);
+        if (rank == 0 && person->metadata)
+            matches->metadata = fm_arena_string(arena, person->metadata);
+        matches->ranks[rank] = (match){
+            fm_arena_string(arena, person->label), fm_arena_string(arena, hit.entry->source),
+            rank == 0 ? fm_judge_nearest(store, trial, person, rule)
+                      : fm_decide_runner_up(&decider, trial, &matches->ranks->verdict)};
     }
     for (size_t i = 0; fm_last_warning(i); i++)
         matches->warnings[i] = fm_arena_string(arena, fm_last_warning(i));
     return arena->failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
-static fm_status_t answer(const fm_store *store, question asked, const float *probe,
-                          double threshold, fm_matches_t **matches)
+static fm_status_t answer(const fm_store *store, const fm_question *asked, size_t first,
+                          double threshold, fm_arena *scratch, fm_matches_t **matches)
 {
-    *matches = fm_alloc(1, sizeof **matches);
-    if (!*matches)
+    const fm_matrix probes =
+        fm_matrix_view((float *)asked->templates + first * asked->length,
+                       FM_MIN(asked->count - first, FM_SWEEP_PROBES), asked->length);
+    fm_ranking *rankings = FM_NEW(scratch, fm_ranking, probes.rows);
+    if (!rankings)
         return FM_ERROR_MEMORY;
-    (*matches)->threshold = threshold;
-    const fm_rule_choice rule =
-        fm_option_choice(asked.options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL);
-    fm_arena scratch = {0};
-    fm_ranking ranking;
-    fm_status_t status = fm_search(store, probe, asked.top, asked.options, &scratch, &ranking);
-    if (status == FM_OK)
-        status = copy_result(store, probe, &ranking, rule, *matches);
-    fm_arena_free(&scratch);
-    return status;
-}
-
-static fm_status_t answer_all(const fm_gallery_t *gallery, question asked, fm_matches_t **matches)
-{
-    const fm_store *store = &gallery->store;
-    if (asked.top == 0)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "`top` is 0; a search lists 1 or more people");
-    for (size_t i = 0; i < asked.count; i++)
-        FM_TRY(fm_pipeline_check_own(store->model->pipeline, asked.templates + i * asked.length,
-                                     asked.length));
-    double threshold = NAN;
-    FM_TRY(threshold_of(gallery, asked.rate, &threshold));
-    for (size_t i = 0; i < asked.count; i++)
-        FM_TRY(answer(store, asked, asked.templates + i * asked.length, threshold, &matches[i]));
+    FM_TRY(fm_search(store, probes, asked->top, asked->options, scratch, rankings));
+    for (size_t i = 0; i < probes.rows; i++) {
+        fm_matches_t *made = matches[first + i] = fm_alloc(1, sizeof *made);
+        if (!made)
+            return FM_ERROR_MEMORY;
+        made->threshold = threshold;
+        FM_TRY(copy_result(store, asked, fm_row(probes, i), &rankings[i], made));
+    }
     return FM_OK;
 }
 
-/* The handles start as NULL. */
-static fm_status_t ask(const fm_gallery_t *gallery, question asked, fm_matches_t **matches)
+static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *asked,
+                              fm_matches_t **matches)
 {
-    fm_options_warn_untrained(asked.options);
-    FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
-    const fm_status_t status = answer_all(gallery, asked, matches);
-    fm_guard_leave(gallery->guard, FM_READING);
+    const fm_store *store = &gallery->store;
+    double threshold = NAN;
+    fm_status_t status = threshold_of(gallery, asked->rate, &threshold);
+    if (asked->spared > 0 && fm_calibration_is_measured(store->model->calibration))
+        threshold = fm_calibration_tighten(store->model->calibration, threshold, 1 - asked->spared);
+    for (size_t first = 0; status == FM_OK && first < asked->count; first += FM_SWEEP_PROBES) {
+        fm_arena scratch = {0};
+        status = answer(store, asked, first, threshold, &scratch, matches);
+        fm_arena_free(&scratch);
+    }
+    return status;
+}
+
+fm_status_t fm_gallery_ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
+{
+    FM_TRY(fm_gallery_start_reading(gallery, true));
+    const fm_status_t status = answer_all(gallery, &asked, matches);
+    fm_gallery_stop_reading(gallery);
     for (size_t i = 0; status != FM_OK && i < asked.count; i++) {
         fm_matches_destroy(matches[i]);
         matches[i] = NULL;
     }
     return status;
+}
+
+/* The same for a caller's question. */
+static fm_status_t ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
+{
+    fm_options_warn_untrained(asked.options);
+    if (asked.top == 0)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "`top` is 0; a search lists 1 or more people");
+    for (size_t i = 0; i < asked.count; i++)
+        FM_TRY(fm_pipeline_check_own(gallery->pipeline, asked.templates + i * asked.length,
+                                     asked.length));
+    return fm_gallery_ask(gallery, asked, matches);
 }
 
 fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *image, size_t top,
@@ -113,8 +124,8 @@ fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *imag
     fm_status_t status = fm_gallery_embed(gallery, image, FM_FACE_ALL, options, &probe);
     const size_t length = gallery->pipeline->template_length;
     if (status == FM_OK)
-        status =
-            ask(gallery, (question){probe.face_template, 1, length, top, rate, options}, matches);
+        status = ask(gallery, (fm_question){probe.face_template, 1, length, top, rate, options},
+                     matches);
     if (status == FM_OK && !isnan(probe.faces->faces->score))
         (*matches)->faces = probe.faces;
     else
@@ -130,7 +141,21 @@ fm_status_t fm_gallery_match_template(const fm_gallery_t *gallery, const float *
     FM_ENTER_MAKING(matches);
     FM_REQUIRE(gallery);
     FM_REQUIRE(face_template);
-    return ask(gallery, (question){face_template, 1, length, top, rate, options}, matches);
+    return ask(gallery, (fm_question){face_template, 1, length, top, rate, options}, matches);
+}
+
+void fm_matches_withhold(fm_matches_t *matches, double distance, unsigned basis)
+{
+    for (match *next = matches->ranks; next < matches->ranks + matches->count; next++) {
+        next->verdict.threshold = fmin(next->verdict.threshold, nextafter(distance, -INFINITY));
+        next->verdict.basis |= basis;
+    }
+}
+
+void fm_matches_set_faces(fm_matches_t *matches, fm_faces_t *faces)
+{
+    fm_faces_destroy(matches->faces);
+    matches->faces = faces;
 }
 
 /* Where two faces have one name, the farther one's threshold falls below the nearer's distance. */
@@ -140,27 +165,36 @@ static void settle_rivals(fm_matches_t *earlier, fm_matches_t *later)
     if (!name || !other || strcmp(name, other) != 0)
         return;
     const double first = fm_matches_distance(earlier, 0), second = fm_matches_distance(later, 0);
-    fm_matches_t *loser = second < first ? earlier : later;
-    for (match *next = loser->ranks; next < loser->ranks + loser->count; next++) {
-        next->verdict.threshold =
-            fmin(next->verdict.threshold, nextafter(fmin(first, second), -INFINITY));
-        next->verdict.basis |= FM_BASIS_RIVAL;
-    }
+    fm_matches_withhold(second < first ? earlier : later, fmin(first, second), FM_BASIS_RIVAL);
+}
+
+static fm_status_t ask_many(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
+{
+    fm_enter();
+    for (size_t i = 0; matches && i < asked.count; i++)
+        matches[i] = NULL;
+    const char *missing = !gallery           ? "gallery"
+                          : asked.count == 0 ? NULL
+                          : !asked.templates ? "templates"
+                          : !matches         ? "matches"
+                                             : NULL;
+    if (missing)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "`%s` must not be NULL", missing);
+    return asked.count == 0 ? FM_OK : ask(gallery, asked, matches);
+}
+
+fm_status_t fm_gallery_match_templates(const fm_gallery_t *gallery, const float *templates,
+                                       size_t count, size_t length, size_t top, double rate,
+                                       const fm_options_t *options, fm_matches_t **matches)
+{
+    return ask_many(gallery, (fm_question){templates, count, length, top, rate, options}, matches);
 }
 
 fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const float *templates,
                                    size_t count, size_t length, size_t top, double rate,
                                    const fm_options_t *options, fm_matches_t **matches)
 {
-    fm_enter();
-    for (size_t i = 0; matches && i < count; i++)
-        matches[i] = NULL;
-    FM_REQUIRE(gallery);
-    if (count == 0)
-        return FM_OK;
-    FM_REQUIRE(templates);
-    FM_REQUIRE(matches);
-    FM_TRY(ask(gallery, (question){templates, count, length, top, rate, options}, matches));
+    FM_TRY(ask_many(gallery, (fm_question){templates, count, length, top, rate, options}, matches));
     for (size_t later = 1; rate != FM_CLOSED_SET && later < count; later++)
         for (size_t earlier = 0; earlier < later; earlier++)
             settle_rivals(matches[earlier], matches[later]);
@@ -172,9 +206,9 @@ fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate, doubl
     fm_enter();
     FM_REQUIRE(gallery);
     FM_REQUIRE(threshold);
-    FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
+    FM_TRY(fm_gallery_start_reading(gallery, true));
     const fm_status_t status = threshold_of(gallery, rate, threshold);
-    fm_guard_leave(gallery->guard, FM_READING);
+    fm_gallery_stop_reading(gallery);
     return status;
 }
 
@@ -217,6 +251,11 @@ const char *fm_matches_label(const fm_matches_t *matches, size_t rank)
 const char *fm_matches_source(const fm_matches_t *matches, size_t rank)
 {
     return rank < fm_matches_count(matches) ? matches->ranks[rank].source : NULL;
+}
+
+const char *fm_matches_metadata(const fm_matches_t *matches)
+{
+    return fm_matches_identity(matches) ? matches->metadata : NULL;
 }
 
 double fm_matches_distance(const fm_matches_t *matches, size_t rank)

@@ -32,9 +32,10 @@ static fm_scale scale_of(float step, uint64_t squared_codes)
     return (fm_scale){step, (float)((double)step * step * (double)squared_codes)};
 }
 
-fm_scale fm_quantize_row(const float *restrict values, size_t length, int8_t *restrict codes)
+fm_scale fm_quantize_bytes(const float *restrict values, size_t length, int levels,
+                           int8_t *restrict codes)
 {
-    const float step = step_for(values, length, INT8_MAX), inverse = 1 / step;
+    const float step = step_for(values, length, levels), inverse = 1 / step;
     uint64_t squares = 0;
     for (size_t i = 0; i < length; i++) {
         codes[i] = (int8_t)nearest(values[i] * inverse);

@@ -14,7 +14,8 @@ typedef struct {
     float squared_norm; /* of step x codes */
 } fm_scale;
 
-fm_scale fm_quantize_row(const float *values, size_t length, int8_t *codes);
+/* The codes run from -levels to levels. */
+fm_scale fm_quantize_bytes(const float *values, size_t length, int levels, int8_t *codes);
 
 /* The greatest code of a query whose product with any row fits 32 bits; 0 if there is none. */
 int fm_query_levels(size_t length);

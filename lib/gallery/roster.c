@@ -29,22 +29,26 @@ static fm_status_t fill(const fm_store *store, const char *label, fm_roster_t *r
         return FM_ERROR_MEMORY;
     for (size_t i = 0; i < roster->count; i++) {
         fm_record *record = &roster->records[i];
+        if (record->metadata)
+            record->metadata = i > 0 && strcmp(record[-1].label, record->label) == 0
+                                   ? record[-1].metadata
+                                   : fm_arena_string(&roster->arena, record->metadata);
         record->label = append_text(&text, record->label);
         record->source = append_text(&text, record->source);
         record->values =
             memcpy(values + i * store->length, record->values, store->length * sizeof *values);
     }
-    return FM_OK;
+    return roster->arena.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
 fm_status_t fm_gallery_list(const fm_gallery_t *gallery, const char *label, fm_roster_t **roster)
 {
     FM_ENTER_MAKING(roster);
     FM_REQUIRE(gallery);
-    FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
+    FM_TRY(fm_gallery_start_reading(gallery, true));
     fm_roster_t *made = fm_alloc(1, sizeof *made);
     const fm_status_t status = made ? fill(&gallery->store, label, made) : FM_ERROR_MEMORY;
-    fm_guard_leave(gallery->guard, FM_READING);
+    fm_gallery_stop_reading(gallery);
     if (status == FM_OK)
         *roster = made;
     else
@@ -74,6 +78,11 @@ const char *fm_roster_label(const fm_roster_t *roster, size_t index)
 const char *fm_roster_source(const fm_roster_t *roster, size_t index)
 {
     return index < fm_roster_count(roster) ? roster->records[index].source : NULL;
+}
+
+const char *fm_roster_metadata(const fm_roster_t *roster, size_t index)
+{
+    return index < fm_roster_count(roster) ? roster->records[index].metadata : NULL;
 }
 
 fm_status_t fm_roster_template(const fm_roster_t *roster, size_t index, float *face_template,

@@ -16,7 +16,8 @@
 #include <float.h>
 #include <math.h>
 
-enum { BLOCK_ROWS = 256 };
+/* With fewer probes, most of a sweep's work would go to the empty places of its panel. */
+enum { BLOCK_ROWS = 256, FEWEST_TO_SWEEP = 12 };
 
 static void measure_row(const fm_store *store, const float *probe, size_t row, fm_ranking *ranking)
 {
@@ -108,30 +109,76 @@ static fm_status_t search_exact(const fm_store *store, const float *probe, fm_ar
     return FM_OK;
 }
 
-fm_status_t fm_search(const fm_store *store, const float *probe, size_t top,
-                      const fm_options_t *options, fm_arena *arena, fm_ranking *ranking)
+typedef struct {
+    const fm_store *store;
+    fm_matrix probes;
+    fm_ranking *rankings;
+    double *radii;
+} batch;
+
+static double measure_pair(void *context, size_t probe, size_t row, float coarse)
+{
+    (void)coarse;
+    const batch *all = context;
+    fm_ranking *ranking = &all->rankings[probe];
+    const float bound = ranking->bound;
+    measure_row(all->store, fm_row(all->probes, probe), row, ranking);
+    if (ranking->bound != bound || row == 0)
+        all->radii[probe] = radius_of(ranking->bound, all->store->length);
+    return all->radii[probe];
+}
+
+static fm_status_t search_together(const fm_store *store, fm_matrix probes, fm_ranking *rankings)
+{
+    double radii[FM_SWEEP_PROBES];
+    const fm_sweep sweep = {fm_store_row(store, FM_FORM_CODES, 0),
+                            fm_store_row(store, FM_FORM_SCALE, 0),
+                            store->count,
+                            store->forms[FM_FORM_CODES].row_size,
+                            true,
+                            measure_pair,
+                            &(batch){store, probes, rankings, radii}};
+    return fm_sweep_run(&sweep, probes);
+}
+
+fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
+                      const fm_options_t *options, fm_arena *arena, fm_ranking *rankings)
 {
     const size_t people = store->people.count;
-    *ranking = fm_ranking_new(FM_CLAMP(people, 1, top), arena);
-    if (!ranking->hits)
+    for (size_t i = 0; i < probes.rows; i++)
+        rankings[i] = fm_ranking_new(FM_CLAMP(people, 1, top), arena);
+    if (arena->failed)
         return FM_ERROR_MEMORY;
     size_t shortlist = people;
     if (fm_option_choice(options, FM_KEY_SEARCH_METHOD, FM_WHOLE_MODEL) == FM_SEARCH_BINARY)
         shortlist = FM_MAX(fm_option_count(options, FM_KEY_SEARCH_SHORTLIST, FM_WHOLE_MODEL), top);
-    FM_TRY(shortlist < people ? search_binary(store, probe, shortlist, arena, ranking)
-                              : search_exact(store, probe, arena, ranking));
-    fm_ranking_settle(ranking);
+    const bool together = shortlist >= people && store->quantized && store->count > BLOCK_ROWS &&
+                          probes.rows >= FEWEST_TO_SWEEP && store->length <= FM_SWEEP_LONGEST;
+    if (together)
+        FM_TRY(search_together(store, probes, rankings));
+    for (size_t i = 0; i < probes.rows; i++) {
+        const float *probe = fm_row(probes, i);
+        if (!together)
+            FM_TRY(shortlist < people ? search_binary(store, probe, shortlist, arena, &rankings[i])
+                                      : search_exact(store, probe, arena, &rankings[i]));
+        fm_ranking_settle(&rankings[i]);
+    }
     return FM_OK;
 }
 
-fm_verdict_t fm_judge_nearest(const fm_store *store, const float *probe, fm_hit nearest,
-                              double threshold, fm_rule_choice rule)
+fm_trial fm_trial_of(const fm_store *store, const float *probe, fm_hit hit, double threshold,
+                     double scatter)
+{
+    return (fm_trial){probe, fm_store_row(store, FM_FORM_FLOATS, hit.entry->row),
+                      hit.distance + scatter, threshold, scatter};
+}
+
+fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest,
+                              fm_rule_choice rule)
 {
     const fm_decider decider = fm_model_decider(store->model, rule);
-    const fm_trial trial = {probe, fm_store_row(store, FM_FORM_FLOATS, nearest.entry->row),
-                            nearest.distance, threshold};
     if (rule == FM_RULE_FIXED)
         return fm_decide_pair(&decider, trial);
-    const fm_cohort cohort = fm_sample_cohort(store, nearest.entry->person);
+    const fm_cohort cohort = fm_sample_cohort(store, nearest);
     return fm_decide_search(&decider, trial, &cohort);
 }

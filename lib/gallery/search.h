@@ -3,13 +3,21 @@
 #define FM_GALLERY_SEARCH_H
 
 #include "gallery/ranking.h"
+#include "gallery/sweep.h"
 
-/* Gives a settled ranking of at most `top` people, in `arena`. Reads `search.*` from `options`. */
-fm_status_t fm_search(const fm_store *store, const float *probe, size_t top,
-                      const fm_options_t *options, fm_arena *arena, fm_ranking *ranking);
+/*
+ * Gives a settled ranking of at most `top` people for each of up to FM_SWEEP_PROBES probes, in
+ * `arena`. Reads `search.*` from `options`.
+ */
+fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
+                      const fm_options_t *options, fm_arena *arena, fm_ranking *rankings);
 
-/* The verdict on the nearest of them, from the calibration's threshold. */
-fm_verdict_t fm_judge_nearest(const fm_store *store, const float *probe, fm_hit nearest,
-                              double threshold, fm_rule_choice rule);
+/* `threshold` is the calibration's. */
+fm_trial fm_trial_of(const fm_store *store, const float *probe, fm_hit hit, double threshold,
+                     double scatter);
+
+/* The verdict on the nearest person. */
+fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest,
+                              fm_rule_choice rule);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "kernels/scan.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -30,6 +31,9 @@ void fm_store_init(fm_store *store, const fm_model_t *model)
 
 void fm_store_free(fm_store *store)
 {
+    for (size_t chain = 0; chain < store->people.chain_count; chain++)
+        for (fm_link *link = store->people.chains[chain]; link; link = link->next)
+            free(((fm_person *)link)->metadata);
     fm_hash_free(&store->entries);
     fm_hash_free(&store->people);
     for (fm_form form = 0; form < FM_FORM_COUNT; form++)
@@ -52,6 +56,31 @@ fm_status_t fm_store_reserve(fm_store *store, size_t count)
     return fm_hash_reserve(&store->entries, count);
 }
 
+fm_status_t fm_gallery_check_origin(const fm_pipeline *own, uint64_t fingerprint, size_t length)
+{
+    if (own->fingerprint == fingerprint && own->template_length == length)
+        return FM_OK;
+    return FM_FAIL(FM_ERROR_CONFLICT,
+                   "the gallery's templates are from another model (%016" PRIx64 ", not %016" PRIx64
+                   "); use its own model, or enrol the photos into a new gallery",
+                   own->fingerprint, fingerprint);
+}
+
+fm_status_t fm_gallery_check_model(const fm_model_t *own, const fm_model_t *other)
+{
+    return fm_gallery_check_origin(own->pipeline, other->pipeline->fingerprint,
+                                   other->pipeline->template_length);
+}
+
+fm_status_t fm_store_set_model(fm_store *store, const fm_model_t *model)
+{
+    fm_model_t *earlier = store->model;
+    FM_TRY(fm_gallery_check_model(earlier, model));
+    store->model = fm_model_retain(model);
+    fm_model_destroy(earlier);
+    return FM_OK;
+}
+
 static uint64_t hash_label(const fm_store *store, const char *label)
 {
     return fm_hash_bytes(store->seed, label, strlen(label));
@@ -65,16 +94,18 @@ static fm_person *find_person(const fm_store *store, const char *label, uint64_t
     return NULL;
 }
 
-static fm_status_t require_person(const fm_store *store, const char *label, fm_person **person)
+fm_person *fm_store_find(const fm_store *store, const char *label)
 {
-    *person = find_person(store, label, hash_label(store, label));
-    if (!*person)
-        return FM_FAIL(FM_ERROR_NOT_FOUND, "the gallery has nobody named '%.600s'", label);
-    return FM_OK;
+    return find_person(store, label, hash_label(store, label));
 }
 
-static bool has_template(const fm_store *store, const fm_person *person, const void *values,
-                         uint64_t hash)
+uint64_t fm_store_hash(const fm_store *store, uint64_t label_hash, const float *values)
+{
+    return fm_hash_bytes(label_hash, values, store->length * sizeof *values);
+}
+
+bool fm_store_has_template(const fm_store *store, const fm_person *person, const void *values,
+                           uint64_t hash)
 {
     for (fm_link *link = fm_hash_chain(&store->entries, hash); link; link = link->next) {
         const fm_entry *entry = (const fm_entry *)link;
@@ -108,14 +139,32 @@ static void append_row(fm_store *store, fm_entry *entry, const float *values)
         int8_t *codes = fm_store_row(store, FM_FORM_CODES, row);
         memset(codes, 0, store->forms[FM_FORM_CODES].row_size);
         *(fm_scale *)fm_store_row(store, FM_FORM_SCALE, row) =
-            fm_quantize_row(values, store->length, codes);
+            fm_quantize_bytes(values, store->length, INT8_MAX, codes);
     }
 }
 
-static void set_entry_count(fm_store *store, fm_person *person, size_t count)
+fm_status_t fm_store_new_person(fm_store *store, const char *label, fm_person **person)
 {
-    fm_census_change(&store->census, person->entry_count, count);
-    person->entry_count = count;
+    FM_TRY(fm_hash_reserve(&store->people, store->people.count + 1));
+    fm_person *made = new_named(sizeof *made, offsetof(fm_person, label), label);
+    if (!made)
+        return FM_ERROR_MEMORY;
+    made->link.hash = hash_label(store, label);
+    made->order = fm_hash_bytes(0, label, strlen(label));
+    fm_hash_insert(&store->people, &made->link);
+    *person = made;
+    return FM_OK;
+}
+
+void fm_store_attach(fm_store *store, fm_entry *entry, fm_person *person, uint64_t hash)
+{
+    entry->link.hash = hash;
+    fm_hash_insert(&store->entries, &entry->link);
+    entry->person = person;
+    entry->next = person->entries;
+    person->entries = entry;
+    fm_census_change(&store->census, person->entry_count, person->entry_count + 1);
+    person->entry_count++;
 }
 
 static fm_status_t check_length(const char *text, const char *what, size_t limit)
@@ -128,11 +177,16 @@ static fm_status_t check_length(const char *text, const char *what, size_t limit
     return FM_OK;
 }
 
+fm_status_t fm_check_label(const char *label, size_t limit)
+{
+    if (label[0] == '\0')
+        return FM_FAIL(FM_ERROR_ARGUMENT, "the label is empty; give the person a name");
+    return check_length(label, "label", limit);
+}
+
 fm_status_t fm_store_check(const fm_store *store, fm_record record, size_t label_limit)
 {
-    if (record.label[0] == '\0')
-        return FM_FAIL(FM_ERROR_ARGUMENT, "the label is empty; give the person a name");
-    FM_TRY(check_length(record.label, "label", label_limit));
+    FM_TRY(fm_check_label(record.label, label_limit));
     FM_TRY(check_length(record.source, "source", label_limit));
     return fm_pipeline_check_template(store->model->pipeline, record.values, record.length);
 }
@@ -140,90 +194,30 @@ fm_status_t fm_store_check(const fm_store *store, fm_record record, size_t label
 fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit)
 {
     FM_TRY(fm_store_check(store, record, label_limit));
-    const char *label = record.label;
-    const float *values = record.values;
-    const uint64_t label_hash = hash_label(store, label);
-    const uint64_t entry_hash = fm_hash_bytes(label_hash, values, store->length * sizeof *values);
-    fm_person *known = find_person(store, label, label_hash);
-    if (known && has_template(store, known, values, entry_hash))
+    const uint64_t label_hash = hash_label(store, record.label);
+    const uint64_t hash = fm_store_hash(store, label_hash, record.values);
+    fm_person *person = find_person(store, record.label, label_hash);
+    if (person && fm_store_has_template(store, person, record.values, hash))
         return FM_OK;
 
     FM_TRY(fm_store_reserve(store, store->count + 1));
-    FM_TRY(fm_hash_reserve(&store->people, store->people.count + 1));
     fm_entry *entry = new_named(sizeof *entry, offsetof(fm_entry, source), record.source);
-    if (!entry)
-        return FM_ERROR_MEMORY;
-    fm_person *person =
-        known ? known : new_named(sizeof *person, offsetof(fm_person, label), label);
-    if (!person) {
+    if (!entry || (!person && fm_store_new_person(store, record.label, &person) != FM_OK)) {
         free(entry);
         return FM_ERROR_MEMORY;
     }
-
-    if (!known) {
-        person->link.hash = label_hash;
-        person->order = fm_hash_bytes(0, label, strlen(label));
-        fm_hash_insert(&store->people, &person->link);
-    }
-    entry->link.hash = entry_hash;
-    fm_hash_insert(&store->entries, &entry->link);
-    entry->person = person;
-    entry->next = person->entries;
-    person->entries = entry;
-    set_entry_count(store, person, person->entry_count + 1);
-    append_row(store, entry, values);
+    fm_store_attach(store, entry, person, hash);
+    append_row(store, entry, record.values);
     fm_sample_offer(store, entry);
     return FM_OK;
 }
 
-/* The last row moves into the gap. */
-static void drop_entry(fm_store *store, fm_entry *entry)
+fm_record fm_store_record(const fm_store *store, size_t row)
 {
-    const size_t last = --store->count;
-    fm_store_entry(store, last)->row = entry->row;
-    for (fm_form form = 0; form < FM_FORM_COUNT; form++) {
-        const size_t size = store->forms[form].row_size;
-        memmove(fm_store_row(store, form, entry->row), fm_store_row(store, form, last), size);
-        memset(fm_store_row(store, form, last), 0, size);
-    }
-    fm_hash_remove(&store->entries, &entry->link);
-    free(entry);
-}
-
-fm_status_t fm_store_remove(fm_store *store, const char *label, const char *source)
-{
-    fm_person *person = NULL;
-    FM_TRY(require_person(store, label, &person));
-    size_t kept = 0;
-    bool sampled = false;
-    for (fm_entry **place = &person->entries; *place;) {
-        fm_entry *entry = *place;
-        if (source && strcmp(entry->source, source) != 0) {
-            place = &entry->next;
-            kept++;
-        } else {
-            *place = entry->next;
-            sampled |= fm_sample_has(&store->sample, entry);
-            drop_entry(store, entry);
-        }
-    }
-    if (source && kept == person->entry_count)
-        return FM_FAIL(FM_ERROR_NOT_FOUND, "'%.300s' has no template from the source '%.600s'",
-                       label, source);
-    set_entry_count(store, person, kept);
-    if (kept == 0) {
-        fm_hash_remove(&store->people, &person->link);
-        free(person);
-    }
-    if (sampled)
-        fm_sample_redraw(store);
-    return FM_OK;
-}
-
-static fm_record record_of(const fm_store *store, const fm_entry *entry)
-{
+    const fm_entry *entry = fm_store_entry(store, row);
     return (fm_record){entry->person->label, entry->source,
-                       fm_store_row(store, FM_FORM_FLOATS, entry->row), store->length};
+                       fm_store_row(store, FM_FORM_FLOATS, row), store->length,
+                       entry->person->metadata};
 }
 
 static int by_names(const void *first, const void *second)
@@ -238,19 +232,19 @@ static int by_names(const void *first, const void *second)
 fm_status_t fm_store_list(const fm_store *store, const char *label, fm_record **records,
                           size_t *count)
 {
-    fm_person *person = NULL;
-    if (label)
-        FM_TRY(require_person(store, label, &person));
+    const fm_person *person = label ? fm_store_find(store, label) : NULL;
+    if (label && !person)
+        return fm_fail_nobody(label);
     fm_record *list = fm_alloc(person ? person->entry_count : store->count, sizeof *list);
     if (!list)
         return FM_ERROR_MEMORY;
     size_t listed = 0;
     if (person)
         for (const fm_entry *entry = person->entries; entry; entry = entry->next)
-            list[listed++] = record_of(store, entry);
+            list[listed++] = fm_store_record(store, entry->row);
     else
         for (; listed < store->count; listed++)
-            list[listed] = record_of(store, fm_store_entry(store, listed));
+            list[listed] = fm_store_record(store, listed);
     qsort(list, listed, sizeof *list, by_names);
     *records = list;
     *count = listed;

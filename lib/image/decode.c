@@ -28,16 +28,16 @@ static const signature SIGNATURES[] = {
     {"PBM", MAGIC(0, "P4"), false},
     {"PAM", MAGIC(0, "P7"), false},
     {"GIF", MAGIC(0, "GIF8"), true},
-    {"WebP", MAGIC(8, "WEBP"), true},
-    {"TIFF", MAGIC(0, "II*\0"), true},
-    {"TIFF", MAGIC(0, "MM\0*"), true},
-    {"TIFF", MAGIC(0, "II+\0"), true},
-    {"TIFF", MAGIC(0, "MM\0+"), true},
-    {"BMP", MAGIC(0, "BM"), false},
-    {"AVIF", MAGIC(4, "ftypavi"), true},
-    {"HEIC", MAGIC(4, "ftyphe"), true},
-    {"HEIC", MAGIC(4, "ftypmif1"), true},
-    {"HEIC", MAGIC(4, "ftypmsf1"), true},
+    {"WebP", MAGIC(8, "WEBP"), true, fm_decode_webp},
+    {"TIFF", MAGIC(0, "II*\0"), true, fm_decode_tiff},
+    {"TIFF", MAGIC(0, "MM\0*"), true, fm_decode_tiff},
+    {"TIFF", MAGIC(0, "II+\0"), true, fm_decode_tiff},
+    {"TIFF", MAGIC(0, "MM\0+"), true, fm_decode_tiff},
+    {"BMP", MAGIC(0, "BM"), false, fm_decode_bmp},
+    {"AVIF", MAGIC(4, "ftypavi"), true, fm_decode_heif},
+    {"HEIC", MAGIC(4, "ftyphe"), true, fm_decode_heif},
+    {"HEIC", MAGIC(4, "ftypmif1"), true, fm_decode_heif},
+    {"HEIC", MAGIC(4, "ftypmsf1"), true, fm_decode_heif},
     {"MP4 or QuickTime", MAGIC(4, "ftyp"), false},
     {"JPEG 2000", MAGIC(4, "jP  "), true},
     {"JPEG XL", MAGIC(4, "JXL "), true},
@@ -67,7 +67,9 @@ fm_status_t fm_check_signature(const uint8_t *bytes, size_t size)
 {
     const signature *format = recognise(bytes, size);
     if (!format)
-        return FM_FAIL(FM_ERROR_FORMAT, "the file is not a JPEG, PNG, PGM or PPM picture");
+        return FM_FAIL(
+            FM_ERROR_FORMAT,
+            "the file is not a JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, PGM or PPM picture");
     if (!format->decode)
         return FM_FAIL(FM_ERROR_FORMAT, "%s files are not read; convert it to JPEG or PNG",
                        format->name);
@@ -166,6 +168,15 @@ void fm_decoding_put(fm_decoding *decoding, const uint8_t *pixels, fm_pixel_form
     else
         for (int x = run.left; x < grey.width; x += run.step, pixels += size)
             row[x] = size == 1 ? *pixels : fm_luma(pixels[0], pixels[1], pixels[2]);
+}
+
+fm_status_t fm_decoding_put_all(fm_decoding *decoding, const uint8_t *pixels, fm_size size,
+                                ptrdiff_t stride, fm_pixel_format_t format)
+{
+    FM_TRY(fm_decoding_allocate(decoding, size, 1));
+    for (int y = 0; y < size.height; y++)
+        fm_decoding_put_row(decoding, pixels + y * stride, format, y);
+    return FM_OK;
 }
 
 void fm_warn_damaged(const fm_decoding *decoding, const char *reason)

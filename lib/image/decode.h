@@ -49,9 +49,13 @@ fm_status_t fm_check_signature(const uint8_t *bytes, size_t size);
 /* Tells the format by the bytes, and fills in the rest. */
 fm_status_t fm_decode(fm_decoding *decoding);
 
+fm_status_t fm_decode_bmp(fm_decoding *decoding);
+fm_status_t fm_decode_heif(fm_decoding *decoding);
 fm_status_t fm_decode_jpeg(fm_decoding *decoding);
 fm_status_t fm_decode_png(fm_decoding *decoding);
 fm_status_t fm_decode_pnm(fm_decoding *decoding);
+fm_status_t fm_decode_tiff(fm_decoding *decoding);
+fm_status_t fm_decode_webp(fm_decoding *decoding);
 
 /* For a frame whose size has been accepted. It cuts `size` down to the bytes that the frame has. */
 fm_status_t fm_decode_frame(fm_decoding *decoding);
@@ -85,6 +89,10 @@ static inline void fm_decoding_put_row(fm_decoding *decoding, const uint8_t *pix
 {
     fm_decoding_put(decoding, pixels, format, (fm_pixel_run){0, y, 1});
 }
+
+/* Allocates the planes, and fills them from a library's whole picture. */
+fm_status_t fm_decoding_put_all(fm_decoding *decoding, const uint8_t *pixels, fm_size size,
+                                ptrdiff_t stride, fm_pixel_format_t format);
 
 /* FM_ERROR_FORMAT for a file that ends early. */
 static inline fm_status_t fm_fail_cut_off(const char *format)

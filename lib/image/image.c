@@ -89,6 +89,10 @@ static fm_status_t keep_for_colour(const fm_decoding *decoding, void **owned, pi
 /* On success the handle has taken over the decoding's arena. */
 static fm_status_t make_handle(fm_decoding *decoding, void **owned, fm_image_t **image)
 {
+    const size_t told =
+        fm_option_count(decoding->options, FM_KEY_IMAGE_ORIENTATION, FM_WHOLE_MODEL);
+    if (told)
+        decoding->orientation = fm_orientation_of_tag(told);
     FM_TRY(shrink(decoding));
     FM_TRY(turn_upright(decoding));
     pixel_store *store = FM_NEW(&decoding->arena, pixel_store, 1);
@@ -118,7 +122,10 @@ static fm_status_t finish(fm_decoding *decoding, fm_status_t status, void *owned
 
 static fm_status_t decode_colour(pixel_store *store)
 {
-    FM_TRY(store->colour.decode(&store->colour));
+    const fm_orientation orientation = store->colour.orientation;
+    const fm_status_t status = store->colour.decode(&store->colour);
+    store->colour.orientation = orientation;
+    FM_TRY(status);
     FM_TRY(shrink(&store->colour));
     FM_TRY(turn_upright(&store->colour));
     free(store->kept);

@@ -40,6 +40,7 @@ typedef struct {
     bool has_all_rows; /* and the pixels too */
     bool damaged;      /* a warning has been given */
     size_t sound_size; /* the bytes that were read without a fatal error */
+    bool lacks_end;    /* the file has ended without its last marker */
     bool salvageable;  /* they hold a picture, though what follows them is beyond reading */
 } reader;
 
@@ -104,6 +105,8 @@ static void on_error(j_common_ptr jpeg)
     reader *in = jpeg->client_data;
     if (in->errors.msg_code == JERR_OUT_OF_MEMORY)
         escape(in, FM_FAIL(FM_ERROR_MEMORY, "out of memory while decoding the JPEG file"));
+    if (in->lacks_end)
+        escape(in, fm_fail_cut_off("JPEG"));
     if ((in->sound_size > 0 || in->has_all_rows) && !in->salvageable) {
         note_damage(in);
         in->salvageable = true;
@@ -138,9 +141,13 @@ static void on_message(j_common_ptr jpeg, int level)
     reader *in = jpeg->client_data;
     if (level >= 0 || in->salvageable || is_harmless(in))
         return;
-    if (in->errors.msg_code == JWRN_JPEG_EOF && !(in->in_scans && ends_properly(in->decoding)))
+    /* Huffman decoding warns again if pixels are missing too. Arithmetic decoding cannot tell. */
+    const bool ended = in->errors.msg_code == JWRN_JPEG_EOF;
+    const bool early = ended && !(in->in_scans && ends_properly(in->decoding));
+    if (early ? !in->in_scans || in->jpeg.arith_code : in->lacks_end && !ended)
         escape(in, fm_fail_cut_off("JPEG"));
-    if (in->in_scans)
+    in->lacks_end |= early;
+    if (in->in_scans && !early)
         note_damage(in);
 }
 
@@ -221,6 +228,18 @@ static fm_status_t read_rows(struct jpeg_decompress_struct *jpeg, fm_decoding *d
     return FM_OK;
 }
 
+/* A file may also end between two scans. A component has its table once a scan of it has begun. */
+static bool has_all_scans(const struct jpeg_decompress_struct *jpeg)
+{
+    bool whole = true;
+    for (int c = 0; c < jpeg->num_components; c++) {
+        whole &= jpeg->comp_info[c].quant_table != NULL;
+        for (int k = 0; jpeg->coef_bits && k < DCTSIZE2; k++)
+            whole &= jpeg->coef_bits[c][k] == 0;
+    }
+    return whole;
+}
+
 static fm_status_t read_file(reader *in, size_t size)
 {
     struct jpeg_decompress_struct *jpeg = &in->jpeg;
@@ -238,6 +257,8 @@ static fm_status_t read_file(reader *in, size_t size)
     in->in_scans = true;
     jpeg_start_decompress(jpeg);
     FM_TRY(read_rows(jpeg, decoding));
+    if (in->lacks_end && !has_all_scans(jpeg))
+        return fm_fail_cut_off("JPEG");
     in->has_all_rows = true;
     jpeg_finish_decompress(jpeg);
     return FM_OK;

@@ -50,13 +50,17 @@ static uint32_t tag_value(const uint8_t *tiff, size_t size)
     return 0;
 }
 
+fm_orientation fm_orientation_of_tag(size_t value)
+{
+    return BY_TAG_VALUE[value < FM_COUNT_OF(BY_TAG_VALUE) ? value : 0];
+}
+
 fm_orientation fm_exif_orientation(const uint8_t *bytes, size_t size)
 {
     static const char PREFIX[] = "Exif\0";
     const size_t skip =
         size >= sizeof PREFIX && memcmp(bytes, PREFIX, strlen(PREFIX)) == 0 ? sizeof PREFIX : 0;
-    const uint32_t value = tag_value(bytes + skip, size - skip);
-    return BY_TAG_VALUE[value < FM_COUNT_OF(BY_TAG_VALUE) ? value : 0];
+    return fm_orientation_of_tag(tag_value(bytes + skip, size - skip));
 }
 
 /* target(x, y) = origin[x per_x + y per_y] */

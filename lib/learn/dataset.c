@@ -77,13 +77,13 @@ void fm_table_gather(const fm_table *table, const size_t *rows, size_t column, f
 }
 
 /* A counting sort, in which starts[p + 1] is person p's cursor until it reaches their end. */
-fm_groups fm_group_by_person(const int32_t *people, size_t samples, size_t person_count,
-                             fm_arena *arena)
+fm_members fm_group_by_person(const int32_t *people, size_t samples, size_t person_count,
+                              fm_arena *arena)
 {
     size_t *starts = FM_NEW(arena, size_t, person_count + 2);
     size_t *members = FM_NEW(arena, size_t, samples);
     if (!starts || !members)
-        return (fm_groups){0};
+        return (fm_members){0};
     for (size_t sample = 0; sample < samples; sample++)
         if (people[sample] != FM_NOBODY)
             starts[people[sample] + 2]++;
@@ -92,5 +92,5 @@ fm_groups fm_group_by_person(const int32_t *people, size_t samples, size_t perso
     for (size_t sample = 0; sample < samples; sample++)
         if (people[sample] != FM_NOBODY)
             members[starts[people[sample] + 1]++] = sample;
-    return (fm_groups){starts, members};
+    return (fm_members){starts, members};
 }

@@ -43,7 +43,7 @@ typedef struct {
 /* The samples of person p are samples[starts[p]] up to samples[starts[p + 1]], rising. */
 typedef struct {
     const size_t *starts, *samples;
-} fm_groups;
+} fm_members;
 
 size_t fm_table_packed_size(size_t columns, fm_span exact);
 void fm_table_pack(const float *values, size_t columns, fm_span exact, void *row);
@@ -64,7 +64,7 @@ void fm_table_read(const fm_table *table, size_t row, fm_span span, float *value
 void fm_table_gather(const fm_table *table, const size_t *rows, size_t column, fm_matrix out);
 
 /* Its arrays are NULL if the arena fails. */
-fm_groups fm_group_by_person(const int32_t *people, size_t samples, size_t person_count,
-                             fm_arena *arena);
+fm_members fm_group_by_person(const int32_t *people, size_t samples, size_t person_count,
+                              fm_arena *arena);
 
 #endif

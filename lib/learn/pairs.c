@@ -15,12 +15,12 @@ fm_pair_kinds fm_pairs_present(const fm_dataset *data)
     return kinds;
 }
 
-static size_t group_size(fm_groups groups, size_t person)
+static size_t group_size(fm_members groups, size_t person)
 {
     return groups.starts[person + 1] - groups.starts[person];
 }
 
-static size_t draw_member(fm_groups groups, size_t person, fm_random *random)
+static size_t draw_member(fm_members groups, size_t person, fm_random *random)
 {
     return groups
         .samples[groups.starts[person] + fm_random_below(random, group_size(groups, person))];
@@ -32,7 +32,7 @@ static size_t draw_other(size_t taken, size_t count, fm_random *random)
     return (taken + 1 + fm_random_below(random, count - 1)) % count;
 }
 
-static void draw_same(fm_groups groups, size_t people, size_t wanted, fm_random *random,
+static void draw_same(fm_members groups, size_t people, size_t wanted, fm_random *random,
                       fm_pair_list *list)
 {
     if (groups.starts[people] == people)
@@ -50,7 +50,7 @@ static void draw_same(fm_groups groups, size_t people, size_t wanted, fm_random 
     }
 }
 
-static void draw_different(fm_groups groups, size_t people, size_t wanted, fm_random *random,
+static void draw_different(fm_members groups, size_t people, size_t wanted, fm_random *random,
                            fm_pair_list *list)
 {
     for (size_t i = 0; people > 1 && i < wanted; i++) {
@@ -63,7 +63,7 @@ static void draw_different(fm_groups groups, size_t people, size_t wanted, fm_ra
 
 fm_pair_list fm_pairs_draw(const fm_dataset *data, size_t most, fm_random *random, fm_arena *arena)
 {
-    const fm_groups groups =
+    const fm_members groups =
         fm_group_by_person(data->people, data->samples, data->person_count, arena);
     const size_t listed = FM_MIN(data->pair_count, most);
     size_t *order = FM_NEW(arena, size_t, data->pair_count);

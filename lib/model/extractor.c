@@ -14,6 +14,7 @@ static fm_status_t build_locator(fm_extractor_t *extractor, fm_extractor_source 
         fm_locator_configure(&source, from.finder ? *from.finder : builtin, builtin.weights,
                              &extractor->arena, &extractor->locator);
     extractor->locator.detect = fm_detect_settings_under(from.options, (fm_detect_settings){0});
+    extractor->locator.detect.angles = FM_ANGLES_AUTO; /* No model stores that. */
     extractor->locator_record = source.record;
     const char *file = from.finder ? from.finder->path : NULL;
     const fm_status_t outcome = fm_parameters_close(&source, status, "face finder");

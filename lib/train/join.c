@@ -44,7 +44,7 @@ fm_block_groups fm_join_blocks(fm_layout layout, fm_join_choice join, fm_arena *
         return (fm_block_groups){0};
     for (size_t b = 0; b < layout.block_count; b++)
         owners[b] = (int32_t)find_group(&groups, place_of(layout.blocks[b], join), join);
-    const fm_groups members = fm_group_by_person(owners, layout.block_count, groups.count, arena);
+    const fm_members members = fm_group_by_person(owners, layout.block_count, groups.count, arena);
     if (arena->failed)
         return (fm_block_groups){0};
 

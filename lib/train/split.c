@@ -68,7 +68,8 @@ static void join(cluster *clusters, fm_pair pair, size_t largest)
     kept->has_same_pair |= joined->has_same_pair || pair.same;
 }
 
-static void find_clusters(const fm_dataset *data, fm_groups people, size_t parts, cluster *clusters)
+static void find_clusters(const fm_dataset *data, fm_members people, size_t parts,
+                          cluster *clusters)
 {
     for (size_t sample = 0; sample < data->samples; sample++)
         clusters[sample] = (cluster){sample, 1};
@@ -89,7 +90,7 @@ fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random
                                 fm_arena *arena, fm_partition *partition)
 {
     const size_t count = data->samples;
-    const fm_groups people = fm_group_by_person(data->people, count, data->person_count, arena);
+    const fm_members people = fm_group_by_person(data->people, count, data->person_count, arena);
     cluster *clusters = FM_NEW(arena, cluster, count);
     size_t *order = FM_NEW(arena, size_t, count);
     size_t *part_of = FM_NEW(arena, size_t, count);

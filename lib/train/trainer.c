@@ -57,7 +57,8 @@ struct fm_trainer {
 static bool concerns_trainer(fm_key key)
 {
     return fm_key_shapes_training(key) || key == FM_KEY_THREADS || key == FM_KEY_IMAGE_MAX_SIDE ||
-           key == FM_KEY_IMAGE_COLOR;
+           key == FM_KEY_IMAGE_COLOR || key == FM_KEY_IMAGE_ORIENTATION ||
+           key == FM_KEY_DETECT_ANGLES;
 }
 
 fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
@@ -199,7 +200,7 @@ static fm_status_t add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pict
 {
     const fm_options_t *options = trainer->options;
     extraction state = {trainer, pictures,
-                        fm_extractor_query(trainer->extractor, FM_FACE_LARGEST, NULL),
+                        fm_extractor_query(trainer->extractor, FM_FACE_LARGEST, options),
                         trainer->sample_count};
     state.query.central =
         trainer->extractor->locator.input == FM_INPUT_PHOTO &&

@@ -165,9 +165,9 @@ START_TEST(wild_weights_find_nothing_and_move_nothing)
     ck_assert_uint_eq(count_faces(wild, picture, "detect.threshold=-100"), 0);
 
     const fm_shape start = fm_shape_in_pose(pose_at(100, 100, 90, 0));
-    fm_shape shape = start;
-    ASSERT_OK(fm_cascade_finder_type.refine(wild, &(fm_image_t){.plane = picture}, &shape));
-    ck_assert_float_eq(disagreement(shape.points, start), 0);
+    fm_detection face = {.shape = start};
+    ASSERT_OK(fm_cascade_finder_type.refine(wild, &(fm_image_t){.plane = picture}, &face));
+    ck_assert_float_eq(disagreement(face.shape.points, start), 0);
     fm_arena_free(&arena);
 }
 END_TEST

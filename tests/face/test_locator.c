@@ -35,7 +35,7 @@ static fm_status_t prepare(const char *settings, const fm_image_t *image, fm_fac
     fm_options_t *options = make_options(NULL, settings);
     fm_parameters source = {.options = options, .place = FM_WHOLE_MODEL};
     fm_locator locator;
-    fm_crop crop;
+    fm_crop crop = {0};
     fm_faces_t *faces = NULL;
     fm_status_t status =
         fm_locator_configure(&source, (fm_finder_weights){0}, (fm_blob){0}, &arena, &locator);

@@ -292,6 +292,7 @@ static void try_faces(const fm_model_t *model, const fm_image_t *image)
     GET_NUMBER(fm_faces_quality(SOME(faces), INDEX(1)));
     faces->faces->flaws = FM_FLAW_DARK;
     GET(fm_faces_flaw(SOME(faces), INDEX(1), INDEX(1)));
+    TRY(fm_faces_crop(SOME(one), INDEX(1), SOME(image), 4, SOME(output.bytes), ROOM(48)));
     fm_faces_destroy(faces);
     fm_faces_destroy(one);
 }

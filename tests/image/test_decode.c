@@ -276,15 +276,9 @@ END_TEST
 
 static const sample UNREADABLE[] = {
     {TEXT(""), "empty"},
-    {TEXT("Dear reader,"), "not a JPEG, PNG, PGM or PPM"},
-    {TEXT("\0\0\0\030ftypheic\0\0\0\0"), "HEIC files are not read; convert"},
-    {TEXT("\0\0\0\030ftypmif1\0\0\0\0"), "HEIC files"},
-    {TEXT("\0\0\0\030ftypavif\0\0\0\0"), "AVIF files"},
-    {TEXT("RIFF\1\0\0\0WEBPVP8 "), "WebP files"},
-    {TEXT("GIF89a\1\0\1\0"), "GIF files"},
-    {TEXT("II*\0\10\0\0\0"), "TIFF files"},
-    {TEXT("MM\0*\0\0\0\10"), "TIFF files"},
-    {TEXT("BM\66\0\0\0"), "BMP files"},
+    {TEXT("Dear reader,"), "not a JPEG, PNG, HEIC"},
+    {TEXT("GIF89a\1\0\1\0"), "GIF files are not read; convert"},
+    {TEXT("BM\66\0\0\0"), "BMP file is cut off"},
     {TEXT("\x89PNG\n\x1A\n\0\0\0\r"), "signature"},
     {TEXT("\xFF\xD8\xFF\xD9"), "JPEG file is damaged"},
     {TEXT("P5 0 1 255\n"), "empty"},
@@ -306,13 +300,18 @@ START_TEST(unreadable_files_say_why)
 }
 END_TEST
 
-START_TEST(a_file_cut_off_anywhere_is_refused)
+START_TEST(a_file_cut_off_anywhere_is_refused_unless_it_lacks_only_its_end_marker)
 {
     const picture_file file = encode_waves(17, 9, _i);
     for (size_t size = 4; size < file.size; size++) {
         fm_image_t *image = NULL;
-        ASSERT_FAILS(fm_image_load_memory(file.bytes, size, NULL, &image), FM_ERROR_FORMAT,
-                     "cut off");
+        if (fm_image_load_memory(file.bytes, size, NULL, &image) == FM_OK) {
+            ck_assert(_i < AS_PNG && size + 2 >= file.size);
+            ck_assert_int_eq(largest_difference(image, load(file, "")), 0);
+        } else {
+            ck_assert_ptr_nonnull(strstr(fm_last_error(), "cut off"));
+            ck_assert(_i >= AS_PNG || _i == AS_JPEG_ARITHMETIC || size + 2 < file.size);
+        }
     }
     free(file.bytes);
 }
@@ -443,7 +442,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, netpbm_variants_are_scaled_to_eight_bits, 0,
                         FM_COUNT_OF(NETPBM_TWINS));
     tcase_add_loop_test(tests, unreadable_files_say_why, 0, FM_COUNT_OF(UNREADABLE));
-    tcase_add_loop_test(tests, a_file_cut_off_anywhere_is_refused, 0, ENCODING_COUNT);
+    tcase_add_loop_test(tests,
+                        a_file_cut_off_anywhere_is_refused_unless_it_lacks_only_its_end_marker, 0,
+                        ENCODING_COUNT);
     tcase_add_loop_test(tests, stray_header_bytes_and_an_appended_video_do_no_harm, AS_JPEG,
                         AS_JPEG_PROGRESSIVE + 1);
     tcase_add_loop_test(tests, damage_in_a_scan_gives_a_picture_and_a_warning, 0, 8);

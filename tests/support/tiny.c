@@ -16,7 +16,8 @@ static const struct {
     {"rbm",
      SHARED "features=pixels@face,pixels@mouth\nscales=0.25\nrbm.epochs=2\ndegraded.copies=13\n"},
     {"linear",
-     SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\nvalidation.refit=true\n"},
+     SHARED "input=vector\nmetric=linear\nweights=int8\nvector.blocks=6\nvalidation.refit=true\n"
+            "baseline=off\n"},
     {"isa",
      SHARED "input=vector\nmetric=isa\nvector.blocks=3\nvector.columns=2\nlayers=2\n"
             "layer.0.join=row\nisa.pretrain_steps=2\nisa.steps=3\nisa.batch=8\nisa.pairs=40\n"},

@@ -58,8 +58,8 @@ bool fm_shape_stayed(const fm_shape *shape, fm_box start)
            fm_box_overlap(box, start) > 0;
 }
 
-static bool confirm(const fm_regressor *regressor, const fm_pyramid *pyramid, float threshold,
-                    fm_canvas *canvas, fm_detection *face)
+bool fm_confirm_face(const fm_regressor *regressor, const fm_pyramid *pyramid, float threshold,
+                     fm_canvas *canvas, fm_detection *face)
 {
     const fm_box proposed = face->box;
     fm_descriptor descriptor;
@@ -80,7 +80,7 @@ fm_status_t fm_confirm_faces(const fm_regressor *regressor, const fm_pyramid *py
     size_t kept = settled;
     for (size_t i = settled; i < faces->count; i++) {
         if (!fm_is_duplicate(faces->items, settled, faces->items[i].box) &&
-            confirm(regressor, pyramid, threshold, canvas, &faces->items[i]))
+            fm_confirm_face(regressor, pyramid, threshold, canvas, &faces->items[i]))
             faces->items[kept++] = faces->items[i];
     }
     faces->count = kept;

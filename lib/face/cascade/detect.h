@@ -14,6 +14,10 @@ fm_status_t fm_propose_faces(const fm_cascade *cascade, const fm_pyramid *pyrami
 /* Whether a fitted shape is still about where it started. One with NaN or infinity is not. */
 bool fm_shape_stayed(const fm_shape *shape, fm_box start);
 
+/* Fits and judges one candidate. False unless it stays, and reaches `threshold`. */
+bool fm_confirm_face(const fm_regressor *regressor, const fm_pyramid *pyramid, float threshold,
+                     fm_canvas *canvas, fm_detection *face);
+
 /*
  * Fits and judges the candidates, and keeps the distinct faces that reach `threshold`, largest
  * first. The first `settled` of the list are faces already: they stay as they are, and first.

@@ -23,6 +23,9 @@ static fm_status_t find_faces(const fm_cascade_finder *finder, const fm_pyramid 
 {
     const fm_plane picture = pyramid->octaves[0];
     const float smallest = fmaxf(search.smallest, LEAST_SMALLEST);
+    if (search.beyond > 0)
+        return add_faces(finder, pyramid, (fm_side_range){smallest, search.beyond},
+                         search.threshold, 0, found);
     float large = smallest;
     while (large < LARGE_PART_OF_PICTURE * (float)FM_MIN(picture.width, picture.height))
         large *= FM_SCALE_STEP;
@@ -58,7 +61,7 @@ static fm_status_t search_picture(const void *finder, const fm_image_t *image,
     return status;
 }
 
-static fm_status_t refine(const void *state, const fm_image_t *image, fm_shape *shape)
+static fm_status_t refine(const void *state, const fm_image_t *image, fm_detection *face)
 {
     const fm_cascade_finder *finder = state;
     fm_pyramid pyramid;
@@ -66,15 +69,15 @@ static fm_status_t refine(const void *state, const fm_image_t *image, fm_shape *
     fm_canvas *canvas = fm_alloc(1, sizeof *canvas);
     const fm_status_t status = canvas ? FM_OK : FM_ERROR_MEMORY;
     if (canvas) {
-        fm_shape fitted = *shape;
-        fm_regressor_fit(&finder->regressor, &pyramid, canvas, &fitted);
-        if (fm_shape_stayed(&fitted, fm_pose_box(fm_pose_of_shape(shape))))
-            *shape = fitted;
+        fm_detection fitted = {fm_pose_box(fm_pose_of_shape(&face->shape)), 0, face->shape};
+        face->score = -INFINITY;
+        if (fm_confirm_face(&finder->regressor, &pyramid, -INFINITY, canvas, &fitted))
+            *face = fitted;
     }
     free(canvas);
     fm_pyramid_release(&pyramid);
     return status;
 }
 
-const fm_finder_type fm_cascade_finder_type = {
-    {"cascade", 1}, 16, configure, search_picture, refine};
+const fm_finder_type fm_cascade_finder_type = {{"cascade", 1}, 16,    8, 12, configure,
+                                               search_picture, refine};

@@ -35,7 +35,7 @@ fm_rbm_batcher *fm_rbm_batcher_new(const fm_rbm *rbm, const fm_dataset *data, si
 {
     const size_t most_groups = data->samples + data->pair_count;
     const size_t total_rows = (data->samples + 2 * data->pair_count) * data->views;
-    const fm_groups people =
+    const fm_members people =
         fm_group_by_person(data->people, data->samples, data->person_count, arena);
     size_t *next_row = FM_NEW(arena, size_t, total_rows);
     fm_rbm_batcher *batcher = FM_NEW(arena, fm_rbm_batcher, 1);

@@ -1,0 +1,27 @@
+/* Average linkage along a graph of neighbours. */
+#ifndef FM_CLUSTER_LINKAGE_H
+#define FM_CLUSTER_LINKAGE_H
+
+#include "cluster/neighbours.h"
+#include "decide/decision.h"
+
+/* The faces that are to be grouped. */
+typedef struct {
+    fm_matrix templates;
+    const uint32_t *siblings; /* The faces of one photo form a ring: each names the next. */
+    const fm_neighbours *neighbours;
+    fm_decider decider;
+    size_t threads;
+} fm_collection;
+
+/* The distance of two faces counts as d + (shift of one + shift of the other) / 2. */
+typedef struct {
+    const float *shifts;
+    double cut;
+} fm_linkage;
+
+/* Writes each face's group, as the number of one of its faces. */
+fm_status_t fm_link_faces(const fm_collection *faces, fm_linkage linkage, fm_progress progress,
+                          uint32_t *roots);
+
+#endif

@@ -1,0 +1,44 @@
+#include "core/library.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static fm_status_t load(fm_library *library)
+{
+    void *handle = dlopen(library->file, RTLD_NOW | RTLD_LOCAL), *function = handle;
+    for (size_t i = 0; function && library->names[i]; i++) {
+        function = dlsym(handle, library->names[i]);
+        memcpy((char *)library->pointers + i * sizeof function, (const void *)&function,
+               sizeof function);
+    }
+    if (function)
+        return FM_OK;
+    fm_error_set("%s need a library that cannot be loaded (%s); install %s", library->purpose,
+                 dlerror(), library->package);
+    if (handle)
+        dlclose(handle);
+    return FM_ERROR_UNSUPPORTED;
+}
+
+fm_status_t fm_library_load(fm_library *library)
+{
+    pthread_mutex_lock(&library->lock);
+    const fm_status_t status = library->loaded ? FM_OK : load(library);
+    library->loaded = status == FM_OK;
+    pthread_mutex_unlock(&library->lock);
+    return status;
+}
+
+bool fm_library_is_resident(const fm_library *library)
+{
+    void *handle = dlopen(library->file, RTLD_NOW | RTLD_NOLOAD);
+    if (handle)
+        dlclose(handle);
+    return handle != NULL;
+}
+
+fm_status_t fm_library_left_out(const char *purpose, const char *package)
+{
+    return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build takes no %s; install %s, and build it again",
+                   purpose, package);
+}

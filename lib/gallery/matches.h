@@ -1,0 +1,25 @@
+/* Searches from inside the library. */
+#ifndef FM_GALLERY_MATCHES_H
+#define FM_GALLERY_MATCHES_H
+
+#include "gallery/gallery.h"
+
+typedef struct {
+    const float *templates; /* which have been checked */
+    size_t count, length, top;
+    double rate;
+    const fm_options_t *options;
+    double spared;  /* the part of the rate that this search leaves to others, as far as it can */
+    double scatter; /* of the templates that the probe is the mean of; it adds to each distance */
+} fm_question;
+
+/* The `count` handles start as NULL, and are so after a failure. */
+fm_status_t fm_gallery_ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches);
+
+/* Lowers each threshold below this distance, and adds to the basis. */
+void fm_matches_withhold(fm_matches_t *matches, double distance, unsigned basis);
+
+/* Takes the faces over, in place of any that it had. */
+void fm_matches_set_faces(fm_matches_t *matches, fm_faces_t *faces);
+
+#endif

@@ -1,0 +1,371 @@
+/*
+ * A face belongs to the visitor whose box it overlaps, as long as its templates agree. Each
+ * visitor is searched for again with each new template, which is more than one chance for a
+ * stranger; so a visitor has half the rate. One who takes an unnamed visitor's place may be the
+ * same stranger, and has half of what that one had.
+ */
+#include "model/quality.h"
+#include "visit/visitor.h"
+
+#include <facemetric/visit.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Each of a visitor's first frames is embedded, and later ones, which tell less, in steps. */
+enum { EAGER_TEMPLATES = 5, EMBED_EVERY = 5, MOST_MISFITS = 1 };
+
+static const double FIRST_SHARE = 0.5, LEAST_SHARE = 1 / 64.0;
+static const double MISFIT_RATE = 0.02; /* Beyond this share of strangers, a face is another's. */
+static const float KEPT_SCORE = 0.5F;   /* of the detection's, for a face to count as followed */
+
+struct fm_visit {
+    fm_gallery_t *gallery;
+    fm_options_t *options;
+    double rate;
+    size_t detect_every, patience;
+
+    fm_visitor *visitors;
+    size_t count, capacity;
+    size_t listed; /* They come first. */
+    size_t followed_frames;
+    uint64_t latest_id;
+};
+
+typedef struct {
+    fm_visit_t *visit;
+    const fm_image_t *image;
+    fm_model_t *model;
+    fm_faces_t *faces;
+    bool detected;
+    float *face_template;
+} frame_job;
+
+static bool is_own_key(fm_key key)
+{
+    return key == FM_KEY_THRESHOLD_RULE || fm_key_has_prefix(key, "visit.") ||
+           fm_key_has_prefix(key, "search.") || fm_key_has_prefix(key, "detect.");
+}
+
+static fm_status_t configure(fm_visit_t *visit, const fm_options_t *options)
+{
+    FM_TRY(fm_pipeline_check_pictures(visit->gallery->pipeline));
+    if (visit->rate == FM_CLOSED_SET)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "a visit at a rate of 1 would name everybody at once");
+    FM_TRY(fm_gallery_ask(visit->gallery, (fm_question){.rate = visit->rate}, NULL));
+    FM_TRY(fm_options_select(options, is_own_key, &visit->options));
+    fm_options_warn_untrained(options);
+    visit->detect_every =
+        fm_option_count(visit->options, FM_KEY_VISIT_DETECT_EVERY, FM_WHOLE_MODEL);
+    visit->patience = fm_option_count(visit->options, FM_KEY_VISIT_PATIENCE, FM_WHOLE_MODEL);
+    return fm_option_is_given(visit->options, FM_KEY_DETECT_ANGLES)
+               ? FM_OK
+               : fm_options_assign(visit->options, "detect.angles", "upright");
+}
+
+fm_status_t fm_visit_create(const fm_gallery_t *gallery, double rate, const fm_options_t *options,
+                            fm_visit_t **visit)
+{
+    FM_ENTER_MAKING(visit);
+    FM_REQUIRE(gallery);
+    fm_visit_t *made = fm_alloc(1, sizeof *made);
+    if (!made)
+        return FM_ERROR_MEMORY;
+    *made = (fm_visit_t){fm_gallery_retain(gallery), .rate = rate};
+    const fm_status_t status = configure(made, options);
+    if (status == FM_OK)
+        *visit = made;
+    else
+        fm_visit_destroy(made);
+    return status;
+}
+
+void fm_visit_destroy(fm_visit_t *visit)
+{
+    if (!visit)
+        return;
+    for (size_t i = 0; i < visit->count; i++)
+        fm_visitor_free(&visit->visitors[i]);
+    free(visit->visitors);
+    fm_options_destroy(visit->options);
+    fm_gallery_destroy(visit->gallery);
+    free(visit);
+}
+
+/* A decision that a failure kept from being listed stays for the next call. */
+static void start_call(fm_visit_t *visit)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < visit->count; i++) {
+        fm_visitor *next = &visit->visitors[i];
+        next->decided &= i >= visit->listed;
+        next->seen = false;
+        if ((next->gone && !next->decided) || !next->matches)
+            fm_visitor_free(next);
+        else
+            visit->visitors[kept++] = *next;
+    }
+    visit->count = kept;
+    visit->listed = 0;
+}
+
+static fm_status_t finish_call(fm_visit_t *visit, size_t patience)
+{
+    for (size_t i = 0; i < visit->count; i++)
+        FM_TRY(fm_visitor_recheck(&visit->visitors[i], visit->gallery));
+    for (size_t i = 0; i < visit->count; i++) {
+        fm_visitor next = visit->visitors[i];
+        next.missed = next.seen ? 0 : next.missed + 1;
+        next.gone |= next.missed >= patience;
+        next.decided |= next.gone && !next.settled;
+        next.settled |= next.gone;
+        const size_t place = next.seen || next.decided ? visit->listed++ : i;
+        visit->visitors[i] = visit->visitors[place];
+        visit->visitors[place] = next;
+    }
+    return FM_OK;
+}
+
+/* Leaves `faces` NULL unless every visitor is found again. */
+static fm_status_t follow_faces(frame_job *job)
+{
+    const fm_visit_t *visit = job->visit;
+    const fm_finder finder = job->model->pipeline->extractor->locator.finder;
+    fm_detections found = {0};
+    fm_status_t status = FM_OK;
+    for (size_t i = 0; status == FM_OK && i == found.count && i < visit->count; i++) {
+        const fm_visitor *visitor = &visit->visitors[i];
+        if (visitor->missed > 0 || isnan(visitor->face.score))
+            break;
+        fm_detection face = visitor->face;
+        status = finder.type->refine(finder.state, job->image, &face);
+        if (status == FM_OK && face.score >= KEPT_SCORE * fmaxf(visitor->clear_score, 0) &&
+            !fm_is_duplicate(found.items, found.count, face.box))
+            status = fm_detections_add(&found, face);
+    }
+    if (status == FM_OK && found.count == visit->count)
+        status = fm_faces_new(job->image, found.items, found.count, &job->faces);
+    free(found.items);
+    return status;
+}
+
+static fm_status_t find_faces(frame_job *job)
+{
+    fm_visit_t *visit = job->visit;
+    const fm_extractor_t *extractor = job->model->pipeline->extractor;
+    const bool is_photo = extractor->locator.input == FM_INPUT_PHOTO;
+    const bool is_marked = job->image->marks.has_box || job->image->marks.point_count > 0;
+    if (is_photo && !is_marked && visit->count > 0 &&
+        ++visit->followed_frames < visit->detect_every)
+        FM_TRY(follow_faces(job));
+    if (job->faces)
+        return FM_OK;
+    visit->followed_frames = 0;
+    job->detected = true;
+    return fm_locator_find(
+        &extractor->locator, job->image,
+        fm_extractor_query(extractor, is_photo ? FM_FACE_ALL : FM_FACE_LARGEST, visit->options),
+        &job->faces);
+}
+
+static bool is_free(const fm_visitor *visitor)
+{
+    return !visitor->seen && !visitor->gone;
+}
+
+/* Of several, the one that was there last. */
+static fm_visitor *visitor_at(const fm_visit_t *visit, fm_box box)
+{
+    fm_visitor *best = NULL;
+    for (fm_visitor *next = visit->visitors; next < visit->visitors + visit->count; next++)
+        if (is_free(next) && fm_is_duplicate(&next->face, 1, box) &&
+            (!best || next->missed < best->missed))
+            best = next;
+    return best;
+}
+
+static double misfit_distance(const frame_job *job)
+{
+    const fm_calibration *calibration = job->model->calibration;
+    return fm_calibration_is_measured(calibration)
+               ? fm_calibration_quantile(calibration, MISFIT_RATE)
+           : calibration ? calibration->midpoint
+                         : INFINITY;
+}
+
+static fm_visitor *visitor_like(const frame_job *job)
+{
+    const fm_visit_t *visit = job->visit;
+    fm_visitor *best = NULL;
+    double least = misfit_distance(job);
+    for (fm_visitor *next = visit->visitors; next < visit->visitors + visit->count; next++) {
+        const double distance = fm_visitor_distance(next, job->model->pipeline, job->face_template);
+        /* A name is never passed to a face that is merely like its bearer, and appears elsewhere.
+         */
+        if (is_free(next) && !next->settled && next->missed > 0 && distance <= least) {
+            best = next;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+static fm_status_t add_visitor(frame_job *job, double share, fm_visitor **added)
+{
+    fm_visit_t *visit = job->visit;
+    fm_visitor *grown = fm_grow(visit->visitors, &visit->capacity, visit->count + 1, sizeof *grown);
+    if (!grown)
+        return FM_ERROR_MEMORY;
+    visit->visitors = grown;
+    float *mean = fm_alloc(job->model->pipeline->template_length, sizeof *mean);
+    if (!mean)
+        return FM_ERROR_MEMORY;
+    *added = &grown[visit->count++];
+    **added = (fm_visitor){++visit->latest_id, .mean = mean, .share = fmax(share, LEAST_SHARE)};
+    return FM_OK;
+}
+
+/* A name that another visitor has is that one's return, if they are out of sight, or else a rival.
+ */
+static void award_name(const fm_visit_t *visit, fm_visitor *visitor)
+{
+    const char *name = fm_matches_identity(visitor->matches);
+    if (!name)
+        return;
+    for (fm_visitor *other = visit->visitors; other < visit->visitors + visit->count; other++) {
+        const char *taken = fm_matches_identity(other->matches);
+        if (other == visitor || other->gone || !taken || strcmp(taken, name) != 0)
+            continue;
+        if (other->seen ||
+            (other->missed == 0 && !fm_is_duplicate(&other->face, 1, visitor->face.box))) {
+            fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0),
+                                FM_BASIS_RIVAL);
+            return;
+        }
+        visitor->id = other->id;
+        visitor->settled = other->gone = true;
+    }
+    visitor->decided = !visitor->settled;
+    visitor->settled = true;
+}
+
+static void place(const frame_job *job, fm_visitor *visitor, const fm_detection *face)
+{
+    visitor->face = *face;
+    visitor->seen = true;
+    if (job->detected || visitor->templates == 0)
+        visitor->clear_score = face->score;
+}
+
+static fm_status_t show(const frame_job *job, const fm_visitor *visitor)
+{
+    fm_faces_t *faces = NULL;
+    FM_TRY(fm_faces_new(job->image, &visitor->face, 1, &faces));
+    fm_matches_set_faces(visitor->matches, faces);
+    return FM_OK;
+}
+
+/* `near` is the visitor in the face's place, or NULL. One misfit may be a blink, and is left out.
+ */
+static fm_status_t take_template(frame_job *job, const fm_detection *face, fm_visitor *near)
+{
+    const fm_visit_t *visit = job->visit;
+    const fm_pipeline *pipeline = job->model->pipeline;
+    const bool fits =
+        near && fm_visitor_distance(near, pipeline, job->face_template) <= misfit_distance(job);
+    if (near && !fits && near->missed == 0 && near->misfits++ < MOST_MISFITS) {
+        place(job, near, face);
+        return show(job, near);
+    }
+    fm_visitor *visitor = fits ? near : visitor_like(job);
+    if (!visitor)
+        FM_TRY(add_visitor(job, near && !near->settled ? near->share / 2 : FIRST_SHARE, &visitor));
+    place(job, visitor, face);
+    visitor->skipped = visitor->misfits = 0;
+    fm_visitor_add(visitor, pipeline, job->face_template, face->quality);
+    if (!visitor->settled) {
+        FM_TRY(fm_visitor_search(visitor, visit->gallery, visit->rate, visit->options));
+        award_name(visit, visitor);
+    }
+    return show(job, visitor);
+}
+
+static fm_status_t take_face(frame_job *job, size_t index)
+{
+    const fm_detection *face = &job->faces->faces[index];
+    fm_visitor *near = visitor_at(job->visit, face->box);
+    if (near && near->missed == 0 && near->misfits == 0 &&
+        (near->settled || near->templates >= EAGER_TEMPLATES) && ++near->skipped < EMBED_EVERY) {
+        place(job, near, face);
+        return show(job, near);
+    }
+    const fm_status_t status =
+        fm_embed_and_assess(job->model, job->image, job->faces, index, job->face_template);
+    return status == FM_OK ? take_template(job, face, near) : status;
+}
+
+/* A blank face is none. */
+static fm_status_t unless_blank(fm_status_t status)
+{
+    if (status == FM_ERROR_NO_FACE)
+        fm_error_set("%s", "");
+    return status == FM_ERROR_NO_FACE ? FM_OK : status;
+}
+
+static fm_status_t take_frame(frame_job *job)
+{
+    FM_TRY(fm_gallery_retain_model(job->visit->gallery, &job->model));
+    job->face_template = fm_alloc(job->model->pipeline->template_length, sizeof(float));
+    if (!job->face_template)
+        return FM_ERROR_MEMORY;
+    FM_TRY(unless_blank(find_faces(job)));
+    for (size_t i = 0; i < fm_faces_count(job->faces); i++)
+        FM_TRY(unless_blank(take_face(job, i)));
+    return finish_call(job->visit, job->visit->patience);
+}
+
+fm_status_t fm_visit_add_frame(fm_visit_t *visit, const fm_image_t *frame)
+{
+    fm_enter();
+    FM_REQUIRE(visit);
+    FM_REQUIRE(frame);
+    start_call(visit);
+    frame_job job = {visit, frame};
+    const fm_status_t status = take_frame(&job);
+    free(job.face_template);
+    free(job.faces);
+    fm_model_destroy(job.model);
+    return status;
+}
+
+fm_status_t fm_visit_end(fm_visit_t *visit)
+{
+    fm_enter();
+    FM_REQUIRE(visit);
+    start_call(visit);
+    return finish_call(visit, 0);
+}
+
+size_t fm_visit_count(const fm_visit_t *visit)
+{
+    return visit ? visit->listed : 0;
+}
+
+uint64_t fm_visit_id(const fm_visit_t *visit, size_t index)
+{
+    return index < fm_visit_count(visit) ? visit->visitors[index].id : 0;
+}
+
+int fm_visit_in_view(const fm_visit_t *visit, size_t index)
+{
+    return index < fm_visit_count(visit) && visit->visitors[index].seen;
+}
+
+int fm_visit_just_decided(const fm_visit_t *visit, size_t index)
+{
+    return index < fm_visit_count(visit) && visit->visitors[index].decided;
+}
+
+const fm_matches_t *fm_visit_matches(const fm_visit_t *visit, size_t index)
+{
+    return index < fm_visit_count(visit) ? visit->visitors[index].matches : NULL;
+}

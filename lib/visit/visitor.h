@@ -1,0 +1,42 @@
+/* One person before the camera, and what their frames have shown. */
+#ifndef FM_VISIT_VISITOR_H
+#define FM_VISIT_VISITOR_H
+
+#include "gallery/matches.h"
+
+typedef struct {
+    uint64_t id;
+    fm_detection face;  /* where it was seen last */
+    float clear_score;  /* at its latest detection */
+    size_t missed;      /* frames since then */
+    size_t skipped;     /* frames since its latest template */
+    size_t misfits;     /* templates in a row that were not like it */
+    bool seen, decided; /* in the latest call */
+    bool settled, gone; /* It has had its decision; it has left. */
+
+    /* The weighted mean of its templates, and their mean distance from that. */
+    float *mean;
+    double weight, scatter;
+    size_t templates;
+
+    double share; /* of the false-accept rate */
+    fm_matches_t *matches;
+} fm_visitor;
+
+/* The mean distance from its templates to another. */
+double fm_visitor_distance(const fm_visitor *visitor, const fm_pipeline *pipeline,
+                           const float *face_template);
+
+void fm_visitor_add(fm_visitor *visitor, const fm_pipeline *pipeline, const float *face_template,
+                    double quality);
+
+/* Replaces its matches by a search with all that it has shown. */
+fm_status_t fm_visitor_search(fm_visitor *visitor, const fm_gallery_t *gallery, double rate,
+                              const fm_options_t *options);
+
+/* Takes its name away if the gallery no longer has that. */
+fm_status_t fm_visitor_recheck(fm_visitor *visitor, const fm_gallery_t *gallery);
+
+void fm_visitor_free(fm_visitor *visitor);
+
+#endif
