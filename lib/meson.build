@@ -1,6 +1,6 @@
 sources = files(
-  'core/blas.c', 'core/container.c', 'core/file.c', 'core/keys.c', 'core/library.c',
-  'core/memory.c', 'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/presets.c',
+  'core/container.c', 'core/file.c', 'core/keys.c', 'core/library.c', 'core/memory.c',
+  'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/patience.c', 'core/presets.c',
   'core/progress.c', 'core/random.c', 'core/status.c', 'core/text.c',
   'kernels/bilinear.c', 'kernels/cpu.c', 'kernels/dense.c', 'kernels/descriptors.c',
   'kernels/ferns.c', 'kernels/filter.c', 'kernels/panel.c', 'kernels/scan.c',
@@ -44,6 +44,7 @@ sources = files(
   'visit/visit.c', 'visit/visitor.c',
   'kinds.c',
 )
+sources += files(get_option('training') ? 'core/blas.c' : 'core/blas_none.c')
 vector_sources = files(
   'kernels/bilinear_vector.c', 'kernels/dense_vector.c', 'kernels/descriptors_vector.c',
   'kernels/ferns_vector.c', 'kernels/filter_vector.c', 'kernels/panel_vector.c',
@@ -86,9 +87,6 @@ foreach name, arguments : panel_variants.get(host_machine.cpu_family(), {})
 endforeach
 
 library_arguments = ['-ffp-contract=off']
-if not get_option('training')
-  library_arguments += '-DFM_WITHOUT_TRAINING'
-endif
 
 # These are loaded at first use, so only their headers are needed here.
 optional_libraries = {

@@ -17,7 +17,7 @@ endif
 # A static OpenBLAS needs libgfortran and that needs libquadmath, which openblas.pc leaves out. Our
 # flags come before OpenBLAS's, where nothing wants libquadmath yet, so the symbol is asked for.
 pc_private_libraries = ['-lm', '-ldl', '-pthread']
-if cc.find_library('quadmath', required: false).found()
+if get_option('training') and cc.find_library('quadmath', required: false).found()
   pc_private_libraries = ['-Wl,--undefined=quadmath_snprintf', '-lquadmath'] + pc_private_libraries
 endif
 
@@ -28,6 +28,7 @@ configure_file(
     'prefix': pc_prefix,
     'libdir': '${prefix}' / get_option('libdir'),
     'includedir': '${prefix}' / get_option('includedir'),
+    'private_packages': (get_option('training') ? 'openblas ' : '') + 'libpng zlib libjpeg',
     'private_libraries': ' '.join(pc_private_libraries),
     'version': meson.project_version(),
   },

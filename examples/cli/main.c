@@ -37,11 +37,23 @@ static const command COMMANDS[] = {
      FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
      "create or extend a gallery of people",
-     FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME) | WITH(STRICT)},
+     FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME) | WITH(METADATA) |
+         WITH(STRICT)},
     {"match", command_match, "-g GALLERY FILE...", "say who is in each picture, if anyone",
      FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES)},
+    {"cluster", command_cluster, "[-m MODEL] [-g GALLERY] FILE...",
+     "sort the faces of photos into groups, by person",
+     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(REPORT) | WITH(OUTPUT)},
     {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos",
      WITH(GALLERY) | WITH(SOURCE)},
+    {"rename", command_rename, "-g GALLERY NAME NEW_NAME", "give a person another name",
+     WITH(GALLERY)},
+    {"merge", command_merge, "-g GALLERY NAME INTO_NAME", "give one person's photos to another",
+     WITH(GALLERY)},
+    {"annotate", command_annotate, "-g GALLERY NAME TEXT",
+     "store your own text with a person; '' removes it", WITH(GALLERY)},
+    {"copy", command_copy, "GALLERY NEW_GALLERY",
+     "copy a gallery, from a file or a database to either", WITH(FORCE)},
     {"calibrate", command_calibrate, "(-m MODEL | -g GALLERY) DATA",
      "fit the thresholds to people that the model was not trained on",
      FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FORCE), KIND_MODEL},
@@ -66,7 +78,8 @@ static const command COMMANDS[] = {
 
 static const char TERMS[] =
     "\nDATA is a folder of PERSON/PHOTO, a CSV of file,label, or a .npy file with --labels.\n"
-    "A FILE is a JPEG, PNG, PGM or PPM picture, a folder of them, or a .npy file of vectors.\n"
+    "A FILE is a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, PGM or PPM), a folder of\n"
+    "pictures, or a .npy file of vectors.\n"
     "The exit status is 0; 1 if verify says 'different'; 2 after any error.\n";
 
 static void print_overview(FILE *file)

@@ -1,10 +1,11 @@
 #include "session.h"
 
 #include "input/encoding.h"
+#include "support/cpus.h"
 #include "support/json.h"
 #include "support/numbers.h"
+#include "work/outputs.h"
 
-#include <cblas.h>
 #include <string.h>
 
 enum { MOST_THREADS = 256, DEFAULT_LIST_BYTES = 256000000, DEFAULT_LINE_BYTES = 65536 };
@@ -57,10 +58,9 @@ bool session_start(session *run)
     TRY(settle_count(run, FLAG_SEED, "seed", UINT32_MAX, &run->seed));
     TRY(settle_count(run, FLAG_THREADS, "threads", MOST_THREADS, &run->threads));
     if (run->threads == 0)
-        run->threads =
-            SMALLER((size_t)openblas_get_num_procs(), MOST_THREADS); /* by CPU affinity */
+        run->threads = SMALLER(usable_cpus(), MOST_THREADS);
     else if (given(run, FLAG_THREADS))
-        openblas_set_num_threads((int)run->threads);
+        set_blas_threads(run->threads);
     return true;
 }
 
@@ -87,20 +87,59 @@ bool load_model(session *run)
     return check(fm_model_load(path, run->options, &run->model));
 }
 
-bool load_gallery(session *run)
+/* To open a database takes no lock, and leaves its templates unread until they are needed. */
+static fm_status_t read_gallery(session *run)
 {
-    TRY(require_flag(&run->given, FLAG_GALLERY));
-    TRY(check(fm_gallery_load(given(run, FLAG_GALLERY), run->options, &run->gallery)));
-    return check(fm_gallery_model(run->gallery, &run->model));
+    const char *path = given(run, FLAG_GALLERY);
+    const fm_status_t status = is_database(path)
+                                   ? fm_gallery_open(path, NULL, run->options, &run->gallery)
+                                   : fm_gallery_load(path, run->options, &run->gallery);
+    if (status != FM_OK)
+        return status;
+    warn_for_library();
+    return fm_gallery_model(run->gallery, &run->model);
 }
 
-bool lock_gallery(session *run, const fm_model_t *model)
+bool load_gallery(session *run)
+{
+    return require_flag(&run->given, FLAG_GALLERY) && check(read_gallery(run));
+}
+
+bool load_gallery_or_model(session *run, bool may_be_new)
+{
+    const char *path = given(run, FLAG_GALLERY);
+    const fm_status_t status = path ? read_gallery(run) : FM_ERROR_NOT_FOUND;
+    if (!path || (may_be_new && status == FM_ERROR_NOT_FOUND))
+        return load_model(run);
+    TRY(check(status));
+    if (!given(run, FLAG_MODEL))
+        return true;
+    const char *own = arena_format(run->memory, "%s", fm_model_info(run->model, "fingerprint"));
+    fm_model_destroy(run->model);
+    TRY(load_model(run));
+    return strcmp(own, fm_model_info(run->model, "fingerprint")) == 0 ||
+           FAIL("'%s' was made with another model than '%s'; leave out -m, or start a new gallery",
+                path, given(run, FLAG_MODEL));
+}
+
+static bool lock_gallery(session *run, const fm_model_t *model)
 {
     TRY(require_flag(&run->given, FLAG_GALLERY));
     TRY(!path_exists(given(run, FLAG_GALLERY)) ||
         check_writable(run->memory, given(run, FLAG_GALLERY)));
     fm_gallery_destroy(run->gallery);
     return check(fm_gallery_open(given(run, FLAG_GALLERY), model, run->options, &run->gallery));
+}
+
+bool start_change(session *run, const fm_model_t *model)
+{
+    return lock_gallery(run, model) && check(fm_gallery_begin(run->gallery));
+}
+
+bool finish_change(session *run)
+{
+    return check(fm_gallery_commit(run->gallery)) &&
+           check(fm_gallery_save(run->gallery, given(run, FLAG_GALLERY)));
 }
 
 void warn_of_idle_settings(const session *run, bool draws)

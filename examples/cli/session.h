@@ -41,11 +41,14 @@ bool load_model(session *run);
 /* Opens the gallery of -g for reading, and its model. */
 bool load_gallery(session *run);
 
-/* Opens it for update. A new one gets the optional `model`. */
-bool lock_gallery(session *run, const fm_model_t *model);
+/* That, or without -g the model. Where -m is given too, it must be the gallery's. */
+bool load_gallery_or_model(session *run, bool may_be_new);
 
-/* Names each --set that no call has read. The command itself reads the seed if it `draws` splits.
- */
+/* Between these the gallery is the session's alone. A new one gets the optional `model`. */
+bool start_change(session *run, const fm_model_t *model);
+bool finish_change(session *run);
+
+/* Names each --set that no call has read. A command that `draws` splits reads the seed itself. */
 void warn_of_idle_settings(const session *run, bool draws);
 
 /* Opens a JSON object about a sample, with its `file` and, for a vector, its `row`. */

@@ -16,6 +16,7 @@
 #include <facemetric/options.h>
 #include <facemetric/pictures.h>
 #include <facemetric/results.h>
+#include <facemetric/save.h>
 #include <facemetric/scores.h>
 #include <facemetric/status.h>
 #include <facemetric/trainer.h>

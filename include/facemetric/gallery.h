@@ -192,8 +192,8 @@ FM_API fm_status_t fm_gallery_set_metadata(fm_gallery_t *gallery, const char *la
  * @param image   The picture.
  * @param top     List at most this many people; 1 or more.
  * @param rate    The false-accept rate per search, FM_DEFAULT_RATE or FM_CLOSED_SET.
- * @param options Optional: `search.*`, `threshold.rule`, and any `detect.*` that is to differ from
- * the model's.
+ * @param options Optional: `search.*`, `threshold.rule`, and any `detect.*` that is to differ
+ *                from the model's.
  * @param matches Receives the handle.
  */
 FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *image,

@@ -15,7 +15,8 @@
  * - **Strings** are NUL-terminated bytes, by convention UTF-8. Numbers in them have a decimal
  *   point in every locale.
  * - **Threads.** Each handle states its rule. The library's own threads end before the call that
- *   started them returns, so a host may fork between calls.
+ *   started them returns, so a host may fork between calls. OpenBLAS, which trains, and ONNX
+ *   Runtime (see network.h) have threads of their own.
  */
 #ifndef FACEMETRIC_STATUS_H
 #define FACEMETRIC_STATUS_H
@@ -64,7 +65,7 @@ typedef enum fm_status {
     FM_ERROR_UNSUPPORTED = 14, /**< This model or this build cannot do that. */
     FM_ERROR_CANCELLED = 15,   /**< The caller asked to stop. */
     FM_ERROR_QUALITY = 16,     /**< Under `enroll.checks=refuse`: the photo is poor. */
-    FM_ERROR_DUPLICATE = 17    /**< Under that too: the face is enrolled under another name. */
+    FM_ERROR_DUPLICATE = 17    /**< A label is taken; or under that too, the face has another. */
 } fm_status_t;
 
 /** The release of the library in use, as "MAJOR.MINOR.PATCH". */

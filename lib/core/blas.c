@@ -2,7 +2,12 @@
 
 #include <cblas.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
 
 /* OpenBLAS has no LAPACKE everywhere. Fortran passes each string's length after the arguments. */
 void ssyevd_(const char *job, const char *triangle, const blasint *order, float *matrix,
@@ -26,6 +31,66 @@ void sposv_(const char *triangle, const blasint *order, const blasint *side_coun
 /* The workspace of ssyevd, 2 n^2 + 6 n + 1, must fit a 32-bit integer. */
 enum { LARGEST_EIGENPROBLEM = 32000 };
 
+/* What OpenBLAS maps for each call under way, and then keeps. It retries a failure for ever. */
+static const size_t BUFFER_BYTES = 129 << 20;
+
+static pid_t first_process;
+static atomic_bool has_buffer, takes_turns;
+static _Atomic pid_t turn; /* held by this process; in a forked child, a parent's counts as free */
+
+__attribute__((constructor)) static void note_process(void)
+{
+    first_process = getpid();
+}
+
+static bool take_turn(void)
+{
+    if (!takes_turns)
+        return false;
+    while (atomic_exchange(&turn, getpid()) == getpid())
+        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+    return true;
+}
+
+#define IN_TURN(call)                                                                              \
+    do {                                                                                           \
+        const bool taken = take_turn();                                                            \
+        call;                                                                                      \
+        if (taken)                                                                                 \
+            turn = 0;                                                                              \
+    } while (0)
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+/*
+ * The serial build shares its buffers without a lock, and the OpenMP build waits in a forked child
+ * for its parent's threads. Where memory is limited, calls take turns so that one buffer serves.
+ */
+fm_status_t fm_blas_start(void)
+{
+    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL || is_limited(RLIMIT_AS) ||
+        is_limited(RLIMIT_DATA))
+        takes_turns = true;
+    if (openblas_get_parallel() == OPENBLAS_OPENMP && getpid() != first_process)
+        openblas_set_num_threads(1);
+    if (has_buffer)
+        return FM_OK;
+    void *room =
+        mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return FM_FAIL(FM_ERROR_MEMORY, "out of memory: OpenBLAS needs %zu MB of address space",
+                       BUFFER_BYTES >> 20);
+    munmap(room, BUFFER_BYTES);
+    float one = 1, square = 0;
+    fm_multiply_self(1, fm_matrix_view(&one, 1, 1), FM_PLAIN, 0, fm_matrix_view(&square, 1, 1));
+    has_buffer = true;
+    return FM_OK;
+}
+
 static enum CBLAS_TRANSPOSE cblas_form(fm_transpose form)
 {
     return form == FM_TRANSPOSED ? CblasTrans : CblasNoTrans;
@@ -41,16 +106,17 @@ void fm_multiply(float scale, fm_matrix a, fm_transpose a_form, fm_matrix b, fm_
                  float keep, fm_matrix c)
 {
     const size_t depth = a_form == FM_TRANSPOSED ? a.rows : a.columns;
-    cblas_sgemm(CblasRowMajor, cblas_form(a_form), cblas_form(b_form), (blasint)c.rows,
-                (blasint)c.columns, (blasint)depth, scale, a.values, stride_of(a), b.values,
-                stride_of(b), keep, c.values, stride_of(c));
+    IN_TURN(cblas_sgemm(CblasRowMajor, cblas_form(a_form), cblas_form(b_form), (blasint)c.rows,
+                        (blasint)c.columns, (blasint)depth, scale, a.values, stride_of(a), b.values,
+                        stride_of(b), keep, c.values, stride_of(c)));
 }
 
 void fm_multiply_self(float scale, fm_matrix a, fm_transpose form, float keep, fm_matrix c)
 {
     const size_t depth = form == FM_TRANSPOSED ? a.rows : a.columns;
-    cblas_ssyrk(CblasRowMajor, CblasLower, cblas_form(form), (blasint)c.rows, (blasint)depth, scale,
-                a.values, stride_of(a), keep, c.values, stride_of(c));
+    IN_TURN(cblas_ssyrk(CblasRowMajor, CblasLower, cblas_form(form), (blasint)c.rows,
+                        (blasint)depth, scale, a.values, stride_of(a), keep, c.values,
+                        stride_of(c)));
     for (size_t row = 0; row < c.rows; row++)
         for (size_t column = 0; column < row; column++)
             fm_row(c, column)[row] = fm_row(c, row)[column];
@@ -93,12 +159,12 @@ fm_status_t fm_eigen_relative(fm_matrix symmetric, fm_matrix positive, float *va
         const blasint problem = 1, positive_stride = stride_of(positive);
         blasint info = 0;
         if (positive.values)
-            ssygvd_(&problem, "V", "L", &order, symmetric.values, &stride, positive.values,
-                    &positive_stride, rising, work, &work_size, integer_work, &integer_work_size,
-                    &info, 1, 1);
+            IN_TURN(ssygvd_(&problem, "V", "L", &order, symmetric.values, &stride, positive.values,
+                            &positive_stride, rising, work, &work_size, integer_work,
+                            &integer_work_size, &info, 1, 1));
         else
-            ssyevd_("V", "L", &order, symmetric.values, &stride, rising, work, &work_size,
-                    integer_work, &integer_work_size, &info, 1, 1);
+            IN_TURN(ssyevd_("V", "L", &order, symmetric.values, &stride, rising, work, &work_size,
+                            integer_work, &integer_work_size, &info, 1, 1));
         status = info == 0 ? FM_OK : FM_FAIL(FM_ERROR_DATA, "the eigenvalues did not converge");
     }
     for (size_t i = 0; status == FM_OK && i < vectors.rows; i++) {
@@ -124,8 +190,9 @@ fm_status_t fm_orthonormalize(fm_matrix rows)
         return FM_ERROR_MEMORY;
     float *work = factors + count;
     blasint info = 0;
-    sgeqrf_(&length, &count, rows.values, &stride, factors, work, &work_size, &info);
-    sorgqr_(&length, &count, &count, rows.values, &stride, factors, work, &work_size, &info);
+    IN_TURN(sgeqrf_(&length, &count, rows.values, &stride, factors, work, &work_size, &info));
+    IN_TURN(
+        sorgqr_(&length, &count, &count, rows.values, &stride, factors, work, &work_size, &info));
     free(factors);
     return FM_OK;
 }
@@ -135,7 +202,7 @@ fm_status_t fm_solve(fm_matrix positive, fm_matrix sides)
     const blasint order = (blasint)positive.rows, side_count = (blasint)sides.rows;
     const blasint stride = stride_of(positive), side_stride = stride_of(sides);
     blasint info = 0;
-    sposv_("L", &order, &side_count, positive.values, &stride, sides.values, &side_stride, &info,
-           1);
+    IN_TURN(sposv_("L", &order, &side_count, positive.values, &stride, sides.values, &side_stride,
+                   &info, 1));
     return info == 0 ? FM_OK : FM_FAIL(FM_ERROR_DATA, "a system of equations is singular");
 }

@@ -40,6 +40,9 @@ static inline fm_matrix fm_matrix_columns(fm_matrix matrix, size_t first, size_t
     return (fm_matrix){matrix.values + first, matrix.rows, count, matrix.stride};
 }
 
+/* A public call that leads to the others starts with this. Without training it is refused. */
+fm_status_t fm_blas_start(void);
+
 /* c = scale op(a) op(b) + keep c. */
 void fm_multiply(float scale, fm_matrix a, fm_transpose a_form, fm_matrix b, fm_transpose b_form,
                  float keep, fm_matrix c);

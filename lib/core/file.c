@@ -16,6 +16,7 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <facemetric/save.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -32,7 +32,6 @@ enum {
     COMPANION_NAME_LENGTH = 240, /* of NAME, so that a companion's stays within NAME_MAX */
     COMPANION_SIZE = PATH_MAX + 8,
     SAVE_TIMEOUT_SECONDS = 60,
-    RETRY_NANOSECONDS = 2000000,
     PRIVATE_MODE = 0600,
     PUBLIC_MODE = 0666,
     MODE_BITS = 0777
@@ -217,22 +216,24 @@ static int try_lock(const char *path, const char *lock_path)
     return -1;
 }
 
-fm_status_t fm_file_lock_take(const char *path, double timeout, fm_file_lock *lock)
+fm_status_t fm_file_lock_take(const char *path, fm_patience patience, fm_file_lock *lock)
 {
     FM_TRY(fm_file_resolve(path, lock->path));
     char lock_path[COMPANION_SIZE];
     name_companion(lock->path, "lock", lock_path);
-    const double deadline = fm_seconds_now() + timeout;
+    const double start = fm_seconds_now();
     while ((lock->descriptor = try_lock(lock->path, lock_path)) < 0) {
         if (errno != EWOULDBLOCK)
             return fm_fail_errno("write in the folder of", path);
-        if (fm_seconds_now() >= deadline)
+        const fm_status_t status = fm_patience_wait(patience, start);
+        if (status == FM_ERROR_CANCELLED)
+            return fm_fail_interrupted(path);
+        if (status != FM_OK)
             return FM_FAIL(
                 FM_ERROR_CONFLICT,
                 "%.400s is still locked after %g s (by %s): another program or handle has it "
                 "open for update; close that, or try again later",
-                path, timeout, name_of(lock_path));
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_NANOSECONDS}, NULL);
+                path, patience.seconds, name_of(lock_path));
     }
     lock->holder = getpid();
     return FM_OK;
@@ -347,8 +348,17 @@ fm_status_t fm_file_write(const char *path, const void *bytes, size_t size, fm_f
         return written ? FM_OK : fm_fail_errno("write", path);
     }
     fm_file_lock lock = {0};
-    FM_TRY(fm_file_lock_take(path, SAVE_TIMEOUT_SECONDS, &lock));
+    FM_TRY(fm_file_lock_take(path, (fm_patience){SAVE_TIMEOUT_SECONDS}, &lock));
     const fm_status_t status = fm_file_replace(&lock, bytes, size, access);
     fm_file_lock_release(&lock);
     return status;
+}
+
+fm_status_t fm_save_bytes(const void *bytes, size_t size, const char *path, int is_private)
+{
+    fm_enter();
+    FM_REQUIRE(path);
+    if (size > 0)
+        FM_REQUIRE(bytes);
+    return fm_file_write(path, bytes, size, is_private ? FM_FILE_PRIVATE : FM_FILE_PUBLIC);
 }

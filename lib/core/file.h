@@ -2,6 +2,7 @@
 #ifndef FM_CORE_FILE_H
 #define FM_CORE_FILE_H
 
+#include "core/patience.h"
 #include "core/status.h"
 
 #include <limits.h>
@@ -23,8 +24,7 @@ typedef struct {
 fm_status_t fm_file_read(const char *path, size_t limit, const char *limit_key, void **bytes,
                          size_t *size);
 
-/* Reads the start of a regular file, and gives its size: 0 for any other, or one that is
- * unreadable. */
+/* Reads the start of a regular file, and gives its size: 0 for any other, or after a failure. */
 size_t fm_file_peek(const char *path, void *start, size_t capacity);
 
 /*
@@ -40,8 +40,8 @@ bool fm_file_is_special(const char *path);
 /* The absolute path, free of symbolic links, of a file that need not exist yet. */
 fm_status_t fm_file_resolve(const char *path, char resolved[PATH_MAX]);
 
-/* Waits for a file's lock. After `timeout` seconds it is FM_ERROR_CONFLICT. */
-fm_status_t fm_file_lock_take(const char *path, double timeout, fm_file_lock *lock);
+/* Waits for a file's lock. It fails as fm_patience_wait() does. */
+fm_status_t fm_file_lock_take(const char *path, fm_patience patience, fm_file_lock *lock);
 
 /* False for the copy that a forked child has, and once somebody has deleted the lock's file. */
 bool fm_file_lock_is_held(const fm_file_lock *lock);

@@ -1,8 +1,7 @@
 /* Getting at a gallery's contents: its locks, and for a database its transactions. */
 #include "gallery/gallery.h"
 
-/* The store of a database is a copy, so that even a call on a const gallery brings it up to date.
- */
+/* A database's store is a copy, which even a call on a const gallery brings up to date. */
 static fm_status_t catch_up(const fm_gallery_t *gallery, bool with_templates)
 {
     FM_TRY(fm_database_begin(gallery->database, false));

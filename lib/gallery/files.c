@@ -167,9 +167,8 @@ fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_
         return FM_FAIL(FM_ERROR_IO, "%.600s is not a regular file, so it cannot be updated", path);
     if (fm_path_is_database(path))
         return open_database(path, model, options, false, gallery);
-    const double timeout = fm_option_number(options, FM_KEY_GALLERY_LOCK_TIMEOUT, FM_WHOLE_MODEL);
     fm_file_lock lock = {0};
-    FM_TRY(fm_file_lock_take(path, timeout, &lock));
+    FM_TRY(fm_file_lock_take(path, fm_patience_of(options), &lock));
     const fm_status_t status = read_or_start(path, lock.path, model, options, gallery);
     if (*gallery)
         (*gallery)->lock = lock;
@@ -325,7 +324,7 @@ static fm_status_t save(fm_gallery_t *gallery, const char *path)
         return write_database(gallery, lock.path);
     if (strcmp(lock.path, gallery->lock.path) == 0 && fm_file_lock_is_held(&gallery->lock))
         return write_file(gallery, path, &gallery->lock);
-    FM_TRY(fm_file_lock_take(path, gallery->lock_timeout, &lock));
+    FM_TRY(fm_file_lock_take(path, gallery->patience, &lock));
     const fm_status_t status = write_file(gallery, path, &lock);
     fm_file_lock_release(&lock);
     return status;

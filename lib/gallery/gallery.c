@@ -26,7 +26,7 @@ fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
     made->checks = fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL);
     made->label_limit = fm_option_count(options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL);
     made->file_limit = fm_option_count(options, FM_KEY_LIMIT_GALLERY_BYTES, FM_WHOLE_MODEL);
-    made->lock_timeout = fm_option_number(options, FM_KEY_GALLERY_LOCK_TIMEOUT, FM_WHOLE_MODEL);
+    made->patience = fm_patience_of(options);
     *gallery = made;
     return FM_OK;
 }

@@ -32,7 +32,7 @@ struct fm_gallery {
     fm_pipeline *pipeline; /* so that templates are checked without a lock */
     fm_checks_choice checks;
     size_t label_limit, file_limit;
-    double lock_timeout;
+    fm_patience patience;
 };
 
 /* fm_gallery_create(), for use inside another public call. */
@@ -48,8 +48,7 @@ fm_status_t fm_gallery_retain_model(const fm_gallery_t *gallery, fm_model_t **mo
 fm_status_t fm_gallery_start_reading(const fm_gallery_t *gallery, bool with_templates);
 void fm_gallery_stop_reading(const fm_gallery_t *gallery);
 
-/* Between these the database is to be changed, or else the store. The finish returns the outcome.
- */
+/* Between these the database is changed, or else the store. The finish returns the outcome. */
 fm_status_t fm_gallery_start_change(fm_gallery_t *gallery);
 fm_status_t fm_gallery_finish_change(fm_gallery_t *gallery, fm_status_t status);
 

@@ -100,6 +100,7 @@ fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, s
     FM_REQUIRE(reconstruction);
     FM_TRY(fm_pipeline_check_vectors(model->pipeline, vector, 1, length));
     FM_TRY(fm_check_capacity(capacity, length));
+    FM_TRY(fm_blas_start());
 
     fm_arena scratch = {0};
     float *result = fm_arena_copy(&scratch, vector, length, sizeof *vector);

@@ -93,6 +93,8 @@ static fm_status_t calibrate(calibrating *job, fm_progress progress, fm_results_
         job->model->degradation
             ? 0
             : fm_option_count(job->options, FM_KEY_DEGRADED_COPIES, FM_WHOLE_MODEL);
+    if (copies)
+        FM_TRY(fm_error_context(fm_blas_start(), "unless degraded_copies=0, this model learns"));
     job->portrait_step = copies ? job->pictures->count / copies + 1 : 0;
     job->query = fm_extractor_query(pipeline->extractor, FM_FACE_LARGEST, job->options);
     const fm_picture_job work = {

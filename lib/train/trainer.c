@@ -64,6 +64,7 @@ static bool concerns_trainer(fm_key key)
 fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
 {
     FM_ENTER_MAKING(trainer);
+    FM_TRY(fm_blas_start());
     fm_trainer_t *made = fm_alloc(1, sizeof *made);
     if (!made)
         return FM_ERROR_MEMORY;
@@ -418,6 +419,7 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
 {
     FM_ENTER_MAKING(model);
     FM_REQUIRE(trainer);
+    FM_TRY(fm_blas_start());
     trainer->cancelled = false;
     fm_listener listener = {progress, user, &trainer->cancelled};
     fm_arena scratch = {0};

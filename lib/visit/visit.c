@@ -199,8 +199,7 @@ static fm_visitor *visitor_like(const frame_job *job)
     double least = misfit_distance(job);
     for (fm_visitor *next = visit->visitors; next < visit->visitors + visit->count; next++) {
         const double distance = fm_visitor_distance(next, job->model->pipeline, job->face_template);
-        /* A name is never passed to a face that is merely like its bearer, and appears elsewhere.
-         */
+        /* A name never passes to a face that is merely like its bearer's, in another place. */
         if (is_free(next) && !next->settled && next->missed > 0 && distance <= least) {
             best = next;
             least = distance;
@@ -224,8 +223,7 @@ static fm_status_t add_visitor(frame_job *job, double share, fm_visitor **added)
     return FM_OK;
 }
 
-/* A name that another visitor has is that one's return, if they are out of sight, or else a rival.
- */
+/* A name that another visitor has is that one's return if they are out of sight, else a rival. */
 static void award_name(const fm_visit_t *visit, fm_visitor *visitor)
 {
     const char *name = fm_matches_identity(visitor->matches);
@@ -264,8 +262,7 @@ static fm_status_t show(const frame_job *job, const fm_visitor *visitor)
     return FM_OK;
 }
 
-/* `near` is the visitor in the face's place, or NULL. One misfit may be a blink, and is left out.
- */
+/* `near` is the visitor in the face's place, or NULL. One misfit is left out, as a blink. */
 static fm_status_t take_template(frame_job *job, const fm_detection *face, fm_visitor *near)
 {
     const fm_visit_t *visit = job->visit;

@@ -153,7 +153,7 @@ END_TEST
 START_TEST(a_lock_stays_with_the_process_that_took_it)
 {
     fm_file_lock lock = {0}, other = {0};
-    ASSERT_OK(fm_file_lock_take("file", 0, &lock));
+    ASSERT_OK(fm_file_lock_take("file", (fm_patience){0}, &lock));
     ASSERT_OK(fm_file_replace(&lock, "a", 1, FM_FILE_PUBLIC));
     const pid_t child = fork();
     if (child == 0) {
@@ -162,13 +162,14 @@ START_TEST(a_lock_stays_with_the_process_that_took_it)
         _exit(held);
     }
     ck_assert_int_eq(exit_status_of(child), 0);
-    ASSERT_FAILS(fm_file_lock_take("./file", 0.01, &other), FM_ERROR_CONFLICT, "still locked");
+    ASSERT_FAILS(fm_file_lock_take("./file", (fm_patience){0.01}, &other), FM_ERROR_CONFLICT,
+                 "still locked");
 
     const pid_t sleeper = fork();
     if (sleeper == 0)
         _exit(pause());
     fm_file_lock_release(&lock);
-    const fm_status_t status = fm_file_lock_take("file", 0, &other);
+    const fm_status_t status = fm_file_lock_take("file", (fm_patience){0}, &other);
     kill(sleeper, SIGKILL);
     ck_assert(exit_status_of(sleeper) == -1 && status == FM_OK);
     fm_file_lock_release(&other);

@@ -13,6 +13,7 @@ import functools
 
 from . import _abi, _calls
 from ._abi import CLOSED_SET
+from .album import SortedFace, cluster
 from .errors import (
     AmbiguousFaceError,
     ArgumentError,
@@ -39,12 +40,14 @@ from .extractor import Extractor
 from .faces import Box, Face
 from .folders import labelled_photos
 from .gallery import Entry, Gallery
+from .groups import Groups
 from .image import Image, Picture, landmark_names
 from .matches import Candidate, Matches, Verification
 from .model import Model
 from .options import Option, Options, OptionValue, describe_options
 from .scores import Roc, RocPoint, cmc
 from .trainer import Trainer, train
+from .visit import Visit, Visitor
 
 __all__ = [
     "CLOSED_SET",
@@ -66,6 +69,7 @@ __all__ = [
     "FileError",
     "FormatError",
     "Gallery",
+    "Groups",
     "Image",
     "LimitError",
     "Matches",
@@ -81,10 +85,14 @@ __all__ = [
     "QualityError",
     "Roc",
     "RocPoint",
+    "SortedFace",
     "Trainer",
     "UnsupportedError",
     "Verification",
     "VersionError",
+    "Visit",
+    "Visitor",
+    "cluster",
     "cmc",
     "describe_options",
     "detect",

@@ -20,8 +20,11 @@ PROGRESS = ctypes.CFUNCTYPE(INT, POINTER, TEXT, DOUBLE)
 DEFAULT_RATE = -1.0
 CLOSED_SET = 1.0
 LANDMARK_COUNT = 28
-FOLDER_BY_PERSON = 1
+FOLDER_UNLABELLED, FOLDER_BY_PERSON = 0, 1
 FACE_LARGEST, FACE_UNAMBIGUOUS, FACE_ALL = 0, 1, 2
+
+_SEARCH_MANY = (STATUS, [POINTER, POINTER, SIZE, SIZE, SIZE, DOUBLE, POINTER, POINTER])
+_CLUSTER = (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, POINTER, POINTER, POINTER, POINTER])
 
 SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     # status.h
@@ -57,6 +60,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_faces_roll": (DOUBLE, [POINTER, SIZE]),
     "fm_faces_quality": (DOUBLE, [POINTER, SIZE]),
     "fm_faces_flaw": (TEXT, [POINTER, SIZE, SIZE]),
+    "fm_faces_crop": (STATUS, [POINTER, SIZE, POINTER, SIZE, POINTER, SIZE]),
     # verdict.h
     "fm_verdict_destroy": (None, [POINTER]),
     "fm_verdict_same": (INT, [POINTER]),
@@ -142,6 +146,9 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_gallery_save": (STATUS, [POINTER, TEXT]),
     "fm_gallery_save_memory": (STATUS, [POINTER, POINTER, POINTER]),
     "fm_gallery_destroy": (None, [POINTER]),
+    "fm_gallery_begin": (STATUS, [POINTER]),
+    "fm_gallery_commit": (STATUS, [POINTER]),
+    "fm_gallery_rollback": (STATUS, [POINTER]),
     "fm_gallery_model": (STATUS, [POINTER, POINTER]),
     "fm_gallery_set_model": (STATUS, [POINTER, POINTER]),
     "fm_gallery_enroll": (STATUS, [POINTER, POINTER, TEXT, TEXT]),
@@ -149,12 +156,13 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_gallery_enroll_template": (STATUS, [POINTER, POINTER, SIZE, TEXT, TEXT]),
     "fm_gallery_remove": (STATUS, [POINTER, TEXT]),
     "fm_gallery_remove_source": (STATUS, [POINTER, TEXT, TEXT]),
+    "fm_gallery_rename": (STATUS, [POINTER, TEXT, TEXT]),
+    "fm_gallery_merge": (STATUS, [POINTER, TEXT, TEXT]),
+    "fm_gallery_set_metadata": (STATUS, [POINTER, TEXT, TEXT]),
     "fm_gallery_match": (STATUS, [POINTER, POINTER, SIZE, DOUBLE, POINTER, POINTER]),
     "fm_gallery_match_template": (STATUS, [POINTER, POINTER, SIZE, SIZE, DOUBLE, POINTER, POINTER]),
-    "fm_gallery_match_faces": (
-        STATUS,
-        [POINTER, POINTER, SIZE, SIZE, SIZE, DOUBLE, POINTER, POINTER],
-    ),
+    "fm_gallery_match_templates": _SEARCH_MANY,
+    "fm_gallery_match_faces": _SEARCH_MANY,
     "fm_gallery_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),
     "fm_gallery_person_count": (SIZE, [POINTER]),
     "fm_gallery_template_count": (SIZE, [POINTER]),
@@ -163,6 +171,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_roster_count": (SIZE, [POINTER]),
     "fm_roster_label": (TEXT, [POINTER, SIZE]),
     "fm_roster_source": (TEXT, [POINTER, SIZE]),
+    "fm_roster_metadata": (TEXT, [POINTER, SIZE]),
     "fm_roster_template": (STATUS, [POINTER, SIZE, POINTER, SIZE]),
     # matches.h
     "fm_matches_destroy": (None, [POINTER]),
@@ -172,10 +181,28 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_matches_count": (SIZE, [POINTER]),
     "fm_matches_label": (TEXT, [POINTER, SIZE]),
     "fm_matches_source": (TEXT, [POINTER, SIZE]),
+    "fm_matches_metadata": (TEXT, [POINTER]),
     "fm_matches_distance": (DOUBLE, [POINTER, SIZE]),
     "fm_matches_probability": (DOUBLE, [POINTER, SIZE]),
     "fm_matches_warning": (TEXT, [POINTER, SIZE]),
     "fm_matches_faces": (POINTER, [POINTER]),
+    # groups.h
+    "fm_model_cluster": _CLUSTER,
+    "fm_gallery_cluster": _CLUSTER,
+    "fm_groups_destroy": (None, [POINTER]),
+    "fm_groups_count": (SIZE, [POINTER]),
+    "fm_groups_of": (SIZE, [POINTER, SIZE]),
+    "fm_groups_label": (TEXT, [POINTER, SIZE]),
+    # visit.h
+    "fm_visit_create": (STATUS, [POINTER, DOUBLE, POINTER, POINTER]),
+    "fm_visit_destroy": (None, [POINTER]),
+    "fm_visit_add_frame": (STATUS, [POINTER, POINTER]),
+    "fm_visit_end": (STATUS, [POINTER]),
+    "fm_visit_count": (SIZE, [POINTER]),
+    "fm_visit_id": (ctypes.c_uint64, [POINTER, SIZE]),
+    "fm_visit_in_view": (INT, [POINTER, SIZE]),
+    "fm_visit_just_decided": (INT, [POINTER, SIZE]),
+    "fm_visit_matches": (POINTER, [POINTER, SIZE]),
     # scores.h
     "fm_roc_create": (STATUS, [POINTER, POINTER, SIZE, POINTER]),
     "fm_roc_destroy": (None, [POINTER]),

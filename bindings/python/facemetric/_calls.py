@@ -7,6 +7,7 @@ import itertools
 import math
 import operator
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
@@ -18,6 +19,8 @@ Label: TypeAlias = str | int
 SomeHandle = TypeVar("SomeHandle", bound="Handle")
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
+
+_CONFLICT, _CANCELLED = 13, 15
 
 EXCEPTIONS: dict[int, type[errors.Error]] = {
     1: errors.ArgumentError,
@@ -66,6 +69,7 @@ class Handle:
 
     _destructor: str
     _owned: Owned | None = None
+    _patience = 0.0  # The seconds for which a call on it may wait for a lock.
 
     def _create(self: SomeHandle, name: str, *arguments: object) -> SomeHandle:
         """Takes over what a function returns through its last parameter."""
@@ -105,6 +109,11 @@ class Outcome(NamedTuple):
     message: str
     warnings: list[str]
 
+    @property
+    def no_face(self) -> bool:
+        """Whether the call failed for want of a face."""
+        return EXCEPTIONS.get(self.status) is errors.NoFaceError
+
     def check(self) -> None:
         """Issues the warnings, and raises the failure."""
         for warning in self.warnings:
@@ -142,9 +151,19 @@ def known(value: float) -> float | None:
     return None if math.isnan(value) else value
 
 
+def _patience_of(arguments: tuple[object, ...]) -> float:
+    if any(isinstance(each, _abi.PROGRESS) for each in arguments):
+        return 0
+    return max((each._patience for each in arguments if isinstance(each, Handle)), default=0)
+
+
 def attempt(name: str, *arguments: object) -> Outcome:
     """Calls a function that returns a status."""
+    start = time.monotonic()
     status = invoke(name, *arguments)
+    # A signal ends the wait for a lock, so that its handler runs. If that returns, wait on.
+    while status == _CANCELLED and (patience := _patience_of(arguments)):
+        status = invoke(name, *arguments) if time.monotonic() < start + patience else _CONFLICT
     message = text("fm_last_error") if status else ""
     return Outcome(status, message, list(texts("fm_last_warning")))
 
@@ -188,6 +207,12 @@ def decode(encoded: bytes) -> str:
 def text(name: str, *arguments: object) -> str:
     """Calls a function that returns a string."""
     return decode(invoke(name, *arguments))
+
+
+def optional_text(name: str, *arguments: object) -> str | None:
+    """Calls a function that returns a string or NULL."""
+    encoded = invoke(name, *arguments)
+    return None if encoded is None else decode(encoded)
 
 
 def texts(name: str, *arguments: object) -> Iterator[str]:

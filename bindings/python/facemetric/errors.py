@@ -54,7 +54,7 @@ class QualityError(Error, ValueError):
 
 
 class DuplicateError(Error, ValueError):
-    """Under `enroll_checks="refuse"`: the face is enrolled under another name."""
+    """A label is taken; or, under `enroll_checks="refuse"`, the face has another."""
 
 
 class DataError(Error, ValueError):

@@ -19,6 +19,23 @@ def _unite_spellings(labels: list[str]) -> list[str]:
     return [normal[label] if spellings[normal[label]] > 1 else label for label in labels]
 
 
+def _list(folder: FilePath, layout: int) -> list[tuple[str, bytes]]:
+    found = _calls.create("fm_pictures_destroy", "fm_pictures_create")
+    outcome = attempt("fm_pictures_add_folder", found, encode_path(folder), layout, None, None)
+    outcome._replace(warnings=[each for each in outcome.warnings if "utf8proc" not in each]).check()
+    return [
+        (os.fsdecode(invoke("fm_pictures_path", found, i)), invoke("fm_pictures_label", found, i))
+        for i in range(invoke("fm_pictures_count", found))
+    ]
+
+
+def all_photos(folder: FilePath) -> list[str]:
+    """The photos below a folder."""
+    if not Path(folder).is_dir():
+        raise MissingFileError(f"'{folder}' is not a folder; put single photos into a list")
+    return [path for path, _ in _list(folder, _abi.FOLDER_UNLABELLED)]
+
+
 def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:
     """The photos below a folder of PERSON/PHOTO, and the person of each.
 
@@ -26,14 +43,7 @@ def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:
     """
     if not Path(folder).is_dir():
         raise MissingFileError(f"'{folder}' is not a folder; give one of PERSON/PHOTO")
-    found = _calls.create("fm_pictures_destroy", "fm_pictures_create")
-    layout = encode_path(folder), _abi.FOLDER_BY_PERSON
-    outcome = attempt("fm_pictures_add_folder", found, *layout, None, None)
-    outcome._replace(warnings=[each for each in outcome.warnings if "utf8proc" not in each]).check()
-    rows = [
-        (os.fsdecode(invoke("fm_pictures_path", found, i)), invoke("fm_pictures_label", found, i))
-        for i in range(invoke("fm_pictures_count", found))
-    ]
+    rows = _list(folder, _abi.FOLDER_BY_PERSON)
     photos = [Path(path) for path, label in rows if label]
     if not photos:
         raise DataError(f"'{folder}' has no photos; give each person a folder of photos inside it")

@@ -1,19 +1,25 @@
 """Enrolled people: labelled templates, and the model that made them."""
 
+import contextlib
 import ctypes
-from collections.abc import Mapping
+import itertools
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _abi, _arrays, _calls, errors
-from ._arrays import Array, Buffer, Vector
+from ._arrays import Array, Buffer, Matrix, Vector
 from ._batches import OnError
 from ._calls import FilePath, Handle, Label, Owned, call, encode, encode_path, invoke
+from ._progress import Progress
 from .folders import labelled_photos
+from .groups import Groups, find_groups
 from .image import Bytes, Picture, as_image, path_of
 from .matches import Matches, read_matches
 from .model import Model, as_model
 from .options import Options, OptionValue, applied
+
+_ENROLMENTS_PER_TRANSACTION = 1024
 
 
 class Entry(NamedTuple):
@@ -27,7 +33,8 @@ class Entry(NamedTuple):
 class Gallery(Handle):
     """Enrolled people. Threads may search and change it at once, and it pickles as a copy.
 
-    `len()` counts the people, and `in` asks for one. Nothing reaches a file before save().
+    `len()` counts the people, and `in` asks for one. Nothing reaches a file before save(). A
+    database is live instead: each change is stored at once, and those of other programs are seen.
     """
 
     _destructor = "fm_gallery_destroy"
@@ -44,12 +51,14 @@ class Gallery(Handle):
     ) -> "Gallery":
         self._path = None if path is None else Path(path).absolute()
         self._limits = dict(options)
-        with applied(options) as settings:
+        with applied({"gallery_interruptible": True, **options}) as settings:
+            assert settings
+            self._patience = settings._patience = float(settings["gallery_lock_timeout"])
             return self._create(name, *source, settings)
 
     @classmethod
     def load(cls, path: FilePath, **options: OptionValue) -> "Gallery":
-        """Reads a gallery file. Options: those of a new gallery."""
+        """Reads a gallery file, or connects to a database. Options: those of a new gallery."""
         return cls.__new__(cls)._start(path, options, "fm_gallery_load", encode_path(path))
 
     @classmethod
@@ -62,7 +71,8 @@ class Gallery(Handle):
     def open(cls, path: FilePath, model: Model | None = None, **options: OptionValue) -> "Gallery":
         """Reads a gallery file for update, and holds its lock until close().
 
-        Where there is no file yet, the gallery starts empty with `model`.
+        Where there is no file yet, the gallery starts empty with `model`; as a database, if its
+        name ends in `.db`. That is locked only during a change.
         Options: those of a new gallery, and `gallery_*`.
         """
         source = encode_path(path), None if model is None else as_model(model)
@@ -115,9 +125,15 @@ class Gallery(Handle):
         photos, labels = labelled_photos(folder)
         with applied(options) as settings:
             embedded = self.model._embed_each(photos, _abi.FACE_UNAMBIGUOUS, on_error, settings)
-            for item, label in zip(embedded, labels, strict=True):
-                names = encode(label), encode(item.name)
-                item.read("fm_gallery_enroll_result", 0, *names, settings, into=self)
+            entrants = zip(embedded, labels, strict=True)
+            while batch := list(itertools.islice(entrants, _ENROLMENTS_PER_TRANSACTION)):
+                call("fm_gallery_begin", self)
+                try:
+                    for item, label in batch:
+                        names = encode(label), encode(item.name)
+                        item.read("fm_gallery_enroll_result", 0, *names, settings, into=self)
+                finally:
+                    call("fm_gallery_commit", self)
 
     def enroll_template(self, template: Vector, label: Label, source: str | None = None) -> None:
         """Enrols a template that the gallery's model made, without the checks of enroll()."""
@@ -126,13 +142,46 @@ class Gallery(Handle):
 
     def remove(self, label: Label, source: FilePath | None = None) -> None:
         """Removes a person, or only their templates from one source."""
+        if source is None:
+            self._change("fm_gallery_remove", label)
+        else:
+            self._change("fm_gallery_remove_source", label, path_of(source))
+
+    def rename(self, label: Label, new_label: Label) -> None:
+        """Gives a person another label. DuplicateError if somebody else has that."""
+        self._change("fm_gallery_rename", label, new_label)
+
+    def merge(self, label: Label, into: Label) -> None:
+        """Gives all of a person's templates to the person `into`, and removes the first."""
+        self._change("fm_gallery_merge", label, into)
+
+    def set_metadata(self, label: Label, metadata: str | None) -> None:
+        """Stores your own text with a person, such as an id or JSON. A match gives it back."""
+        self._change("fm_gallery_set_metadata", label, metadata)
+
+    def metadata(self, label: Label) -> str | None:
+        """The text that is stored with a person."""
+        roster, indices = self._roster(label)
+        if not indices:
+            raise errors.NotEnrolledError(f"nobody is enrolled as {label!r}")
+        return _calls.optional_text("fm_roster_metadata", roster, 0)
+
+    def _change(self, name: str, *words: Label | None) -> None:
         try:
-            if source is None:
-                call("fm_gallery_remove", self, encode(label))
-            else:
-                call("fm_gallery_remove_source", self, encode(label), encode(path_of(source)))
+            call(name, self, *map(encode, words))
         except errors.MissingFileError as error:  # The library has one status for both.
             raise errors.NotEnrolledError(str(error)) from None
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator["Gallery"]:
+        """A block whose changes reach a database together, and faster; none after an exception."""
+        call("fm_gallery_begin", self)
+        try:
+            yield self
+        except BaseException:
+            call("fm_gallery_rollback", self)
+            raise
+        call("fm_gallery_commit", self)
 
     @_calls.takes_rate
     def match(
@@ -167,13 +216,48 @@ class Gallery(Handle):
             faces = model._embed_all(picture, settings)
             for _, template in faces:
                 templates.values += template.values
-            handles = (ctypes.c_void_p * len(faces))()
             probes = templates, len(faces), model.template_length
-            asked = _calls.size(top, "top"), _calls.rate_argument(rate), settings
-            outcome = _calls.attempt("fm_gallery_match_faces", self, *probes, *asked, handles)
-            results = [Owned("fm_matches_destroy", address) for address in handles]
-            outcome.check()
+            results = self._search_many("fm_gallery_match_faces", probes, top, rate, settings)
         return [read_matches(each, face) for each, (face, _) in zip(results, faces, strict=True)]
+
+    @_calls.takes_rate
+    def match_templates(
+        self, templates: Matrix, *, top: int = 5, rate: float | None = None, **options: OptionValue
+    ) -> list[Matches]:
+        """As match_template() for each row, but several times faster."""
+        probes = _arrays.matrix(templates)
+        if not probes[1]:
+            return []
+        with applied(options) as settings:
+            results = self._search_many("fm_gallery_match_templates", probes, top, rate, settings)
+        return [read_matches(each) for each in results]
+
+    def cluster(
+        self,
+        templates: Matrix,
+        photos: Iterable[Hashable] | None = None,
+        *,
+        progress: Progress = None,
+        **options: OptionValue,
+    ) -> Groups:
+        """As Model.cluster(), and the groups of enrolled people carry their labels."""
+        length = self.model.template_length
+        return find_groups("fm_gallery_cluster", self, length, templates, photos, progress, options)
+
+    def _search_many(
+        self,
+        name: str,
+        probes: tuple[Buffer, int, int],
+        top: int,
+        rate: float | None,
+        options: Options | None,
+    ) -> list[Owned]:
+        handles = (ctypes.c_void_p * probes[1])()
+        asked = _calls.size(top, "top"), _calls.rate_argument(rate), options
+        outcome = _calls.attempt(name, self, *probes, *asked, handles)
+        results = [Owned("fm_matches_destroy", address) for address in handles]
+        outcome.check()
+        return results
 
     def _search(
         self, name: str, probe: list[object], top: int, rate: float | None, options: Options | None

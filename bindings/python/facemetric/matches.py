@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ._calls import Owned, decode, invoke, known, text, texts
+from ._calls import Owned, invoke, known, optional_text, text, texts
 from .faces import Face, read_faces
 
 
@@ -41,6 +41,7 @@ class Matches:
     `identity` is None for "unknown". `candidates` come nearest first. Of `faces` the first was
     matched; the list is empty where no detector ran. `basis` is that of a Verification, with
     "gallery" where the gallery's people were consulted and "rival" where another face got the name.
+    `metadata` is that of the person who was recognised.
     """
 
     identity: str | None
@@ -49,6 +50,7 @@ class Matches:
     faces: list[Face]
     warnings: list[str]
     basis: tuple[str, ...] = ()
+    metadata: str | None = None
 
     def __bool__(self) -> bool:
         return self.identity is not None
@@ -65,7 +67,7 @@ def read_verdict(verdict: Owned) -> Verification:
     )
 
 
-def _read_candidate(matches: Owned, rank: int) -> Candidate:
+def _read_candidate(matches: object, rank: int) -> Candidate:
     return Candidate(
         text("fm_matches_label", matches, rank),
         text("fm_matches_source", matches, rank),
@@ -74,14 +76,14 @@ def _read_candidate(matches: Owned, rank: int) -> Candidate:
     )
 
 
-def read_matches(matches: Owned, face: Face | None = None) -> Matches:
+def read_matches(matches: object, face: Face | None = None) -> Matches:
     """Copies an fm_matches_t. `face` is the one whose template was searched for."""
-    identity = invoke("fm_matches_identity", matches)
     return Matches(
-        None if identity is None else decode(identity),
+        optional_text("fm_matches_identity", matches),
         invoke("fm_matches_threshold", matches),
         [_read_candidate(matches, rank) for rank in range(invoke("fm_matches_count", matches))],
         [face] if face else read_faces(invoke("fm_matches_faces", matches)),
         list(texts("fm_matches_warning", matches)),
         tuple(texts("fm_verdict_basis", invoke("fm_matches_verdict", matches, 0))),
+        optional_text("fm_matches_metadata", matches),
     )

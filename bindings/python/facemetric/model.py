@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from . import _abi, _arrays, _batches, _calls, errors
@@ -13,11 +13,13 @@ from ._progress import Progress, run_with_progress
 from .extractor import Extractor
 from .faces import Face, read_faces
 from .folders import with_labels
+from .groups import Groups, find_groups
 from .image import Bytes, Picture, as_image
 from .matches import Verification, read_verdict
 from .options import Options, OptionValue, applied
 
 _MOST_THREADS = 256
+_WIDEST = 4096  # of a crop
 
 
 class Model(Handle):
@@ -120,9 +122,30 @@ class Model(Handle):
         with applied(options) as settings:
             return [(face, values.vector()) for face, values in self._embed_all(picture, settings)]
 
+    def crop_faces(
+        self, picture: Picture, side: int = 200, **options: OptionValue
+    ) -> list[tuple[Face, Array]]:
+        """Each face of a photo with its upright crop: `side` x `side` x 3 bytes of RGB."""
+        with applied(options) as settings:
+            image = as_image(picture, settings)
+            [item] = self._embed_each([image], _abi.FACE_ALL, "raise", settings)
+        item.read("fm_results_status")
+        faces = invoke("fm_results_faces", item.results, item.place)
+        crops = []
+        for index, face in enumerate(read_faces(faces)):
+            pixels = Buffer.zeros(_arrays.BYTE, 3 * min(_calls.size(side, "side"), _WIDEST) ** 2)
+            call("fm_faces_crop", faces, index, image, side, pixels, len(pixels))
+            rows = pixels.matrix(3 * side)
+            crops.append((face, rows.reshape(side, side, 3) if _arrays.numpy() else rows))
+        return crops
+
     def _embed_all(self, picture: Picture, options: Options | None) -> list[tuple[Face, Buffer]]:
         [item] = self._embed_each([picture], _abi.FACE_ALL, "raise", options)
-        item.read("fm_results_status")
+        return self._read_faces(item)
+
+    def _read_faces(self, item: Item) -> list[tuple[Face, Buffer]]:
+        if not item.read("fm_results_status"):
+            return []
         found = read_faces(invoke("fm_results_faces", item.results, item.place))
         faces = [(face, self._new_template()) for face in found]
         for index, (_, template) in enumerate(faces):
@@ -227,6 +250,18 @@ class Model(Handle):
             return read_verdict(
                 _calls.create("fm_verdict_destroy", "fm_model_verify_templates", *asked)
             )
+
+    def cluster(
+        self,
+        templates: Matrix,
+        photos: Iterable[Hashable] | None = None,
+        *,
+        progress: Progress = None,
+        **options: OptionValue,
+    ) -> Groups:
+        """Groups templates by person. Those with equal `photos` stay apart. Option: `threads`."""
+        length = self.template_length
+        return find_groups("fm_model_cluster", self, length, templates, photos, progress, options)
 
     def calibrate(
         self, templates: Matrix, labels: Iterable[Label], *, progress: Progress = None

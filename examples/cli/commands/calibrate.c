@@ -104,8 +104,8 @@ static bool save(session *run, const char *path)
 {
     if (!run->gallery)
         return check(fm_model_save(run->model, path));
-    return lock_gallery(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
-           check(fm_gallery_save(run->gallery, path));
+    return start_change(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
+           finish_change(run);
 }
 
 static void print_result(const session *run, const char *path)

@@ -9,7 +9,12 @@ bool command_import(session *run);
 bool command_verify(session *run);
 bool command_enroll(session *run);
 bool command_match(session *run);
+bool command_cluster(session *run);
 bool command_remove(session *run);
+bool command_rename(session *run);
+bool command_merge(session *run);
+bool command_annotate(session *run);
+bool command_copy(session *run);
 bool command_calibrate(session *run);
 bool command_embed(session *run);
 bool command_detect(session *run);
@@ -24,5 +29,8 @@ void json_model(const fm_model_t *model);
 
 /* Ends a result about the session's gallery with its size: the JSON object, or the line. */
 void finish_gallery_result(const session *run);
+
+/* A whole result of that kind, which says that `count` were enrolled, or whatever `change` is. */
+void print_change(const session *run, const char *change, size_t count);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "support/escape.h"
 #include "support/json.h"
+#include "support/output.h"
 #include "work/canvas.h"
 #include "work/data.h"
 #include "work/evidence.h"
@@ -115,7 +116,7 @@ static bool save_drawing(const detection_job *job, const sample *item, const det
     output out;
     TRY(canvas_encode(memory, &picture, &png) ||
         FAIL("the drawing of '%s' could not be made", item->name));
-    TRY(output_open(memory, job->drawings[item - job->samples.items], &out));
+    TRY(output_open(memory, job->drawings[item - job->samples.items], FOR_ALL, &out));
     fwrite(png.bytes, 1, png.size, out.file);
     return output_close(&out, true);
 }

@@ -4,6 +4,7 @@
 #include "input/npy.h"
 #include "support/escape.h"
 #include "support/json.h"
+#include "support/output.h"
 #include "work/data.h"
 #include "work/embedding.h"
 
@@ -76,7 +77,7 @@ bool command_embed(session *run)
     TRY(load_files(run, &samples));
     TRY(given(run, FLAG_GALLERY) ? load_gallery(run) : load_model(run));
     output out;
-    TRY(output_open(run->memory, path, &out));
+    TRY(output_open(run->memory, path, FOR_OWNER, &out));
     matrix_writer writer = {run, out.file, given(run, FLAG_ALL_FACES) != NULL,
                             fm_model_template_length(run->model),
                             .name_width = name_width(&samples)};

@@ -77,6 +77,8 @@ static void json_gallery(const session *run, const fm_roster_t *roster)
     for (size_t at = 0; at < fm_roster_count(roster);) {
         json_open(NULL, '{');
         json_text("label", fm_roster_label(roster, at));
+        if (fm_roster_metadata(roster, at))
+            json_text("metadata", fm_roster_metadata(roster, at));
         json_open("sources", '[');
         for (const size_t end = end_of_person(roster, at); at < end; at++)
             json_text(NULL, fm_roster_source(roster, at));
@@ -103,6 +105,10 @@ static void print_gallery(const session *run, const fm_roster_t *roster)
             put_plain(stdout, fm_roster_source(roster, at), 0);
         else
             printf("%zu", end - at);
+        if (fm_roster_metadata(roster, at)) {
+            printf("  ");
+            put_plain(stdout, fm_roster_metadata(roster, at), 0);
+        }
         putchar('\n');
         at = end;
     }

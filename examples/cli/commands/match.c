@@ -17,6 +17,9 @@ typedef struct {
     double rate;
     size_t name_width;
     bool headed; /* the table's header has been printed */
+
+    arena batch;
+    fm_matches_t **next; /* The results that are yet to be printed, one for each face. */
 } search;
 
 static void print_json(const sample *item, const float *box, const fm_faces_t *faces, size_t face,
@@ -24,6 +27,7 @@ static void print_json(const sample *item, const float *box, const fm_faces_t *f
 {
     json_open_sample(item);
     json_text("label", fm_matches_identity(matches));
+    json_text("metadata", fm_matches_metadata(matches));
     json_open("matches", '[');
     for (size_t rank = 0; rank < fm_matches_count(matches); rank++) {
         json_open(NULL, '{');
@@ -84,29 +88,56 @@ static void print_rows(search *query, const sample *item, const float *box,
             printf("  ");
             print_box(box);
         }
+        if (rank == 0 && fm_matches_metadata(matches)) {
+            printf("  ");
+            put_plain(stdout, fm_matches_metadata(matches), 0);
+        }
         putchar('\n');
     }
 }
 
-static bool match_faces(void *context, const sample *item, const embedded *faces)
+/* The faces of one photo compete for names, so only single faces are searched for together. */
+static bool search_batch(void *context, const embedded *photos, size_t count)
 {
     search *query = context;
     const session *run = query->run;
-    arena scratch = {0};
-    fm_matches_t **matches = arena_array(&scratch, faces->count, sizeof(fm_matches_t *));
-    const bool matched = check(fm_gallery_match_faces(
-        run->gallery, faces->templates, faces->count, fm_model_template_length(run->model),
-        query->top, query->rate, run->options, matches));
-    for (size_t i = 0; matched && i < faces->count; i++) {
-        const float *box = faces->boxes ? faces->boxes + i * BOX_VALUES : NULL;
-        if (run->json)
-            print_json(item, box, faces->faces, i, matches[i]);
-        else
-            print_rows(query, item, box, matches[i]);
-        fm_matches_destroy(matches[i]);
+    const size_t length = fm_model_template_length(run->model);
+    size_t faces = 0, singles = 0;
+    for (size_t i = 0; i < count; i++)
+        faces += photos[i].count;
+    arena_free(&query->batch);
+    float *templates = arena_array(&query->batch, count, length * sizeof(float));
+    fm_matches_t **found = arena_array(&query->batch, count, sizeof(fm_matches_t *));
+    fm_matches_t **place = query->next = arena_array(&query->batch, faces, sizeof(fm_matches_t *));
+    for (size_t i = 0; i < count; i++)
+        if (photos[i].count == 1)
+            memcpy(templates + length * singles++, photos[i].templates, length * sizeof(float));
+    TRY(singles == 0 ||
+        check(fm_gallery_match_templates(run->gallery, templates, singles, length, query->top,
+                                         query->rate, run->options, found)));
+    for (size_t i = 0; i < count; place += photos[i++].count) {
+        if (photos[i].count == 1)
+            *place = *found++;
+        else if (photos[i].count > 1)
+            TRY(check(fm_gallery_match_faces(run->gallery, photos[i].templates, photos[i].count,
+                                             length, query->top, query->rate, run->options,
+                                             place)));
     }
-    arena_free(&scratch);
-    return matched;
+    return true;
+}
+
+static bool print_faces(void *context, const sample *item, const embedded *faces)
+{
+    search *query = context;
+    for (size_t i = 0; i < faces->count; i++, query->next++) {
+        const float *box = faces->boxes ? faces->boxes + i * BOX_VALUES : NULL;
+        if (query->run->json)
+            print_json(item, box, faces->faces, i, *query->next);
+        else
+            print_rows(query, item, box, *query->next);
+        fm_matches_destroy(*query->next);
+    }
+    return true;
 }
 
 bool command_match(session *run)
@@ -121,6 +152,8 @@ bool command_match(session *run)
     sample_list samples = {0};
     TRY(load_gallery(run) && load_files(run, &samples));
     query.name_width = name_width(&samples);
-    return embed_each(run, &samples, given(run, FLAG_ALL_FACES) ? FM_FACE_ALL : FM_FACE_LARGEST,
-                      match_faces, &query);
+    const fm_face_choice_t choice = given(run, FLAG_ALL_FACES) ? FM_FACE_ALL : FM_FACE_LARGEST;
+    const bool matched = embed_in_batches(run, &samples, choice, search_batch, print_faces, &query);
+    arena_free(&query.batch);
+    return matched;
 }

@@ -3,6 +3,7 @@
 #include "eval/fold_cache.h"
 
 #include "support/hash.h"
+#include "support/output.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -128,7 +129,7 @@ bool fold_cache_write(const fold_cache *cache, size_t fold, const fold_result *r
     if (!cache->folder)
         return true;
     output out;
-    TRY(output_open(cache->memory, path_of(cache, fold), &out));
+    TRY(output_open(cache->memory, path_of(cache, fold), FOR_OWNER, &out));
     fprintf(out.file, "%s\n%.17g\n", result->fingerprint, result->threshold);
     for (size_t i = 0; i < result->trials.count; i++)
         fprintf(out.file, "%.17g %.17g\n", result->trials.items[i].distance,

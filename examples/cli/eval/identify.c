@@ -5,11 +5,12 @@
  */
 #include "commands/commands.h"
 
-#include "eval/parallel.h"
 #include "eval/report.h"
 #include "support/escape.h"
 #include "support/hash.h"
 #include "support/json.h"
+#include "support/output.h"
+#include "support/parallel.h"
 #include "work/data.h"
 #include "work/embedding.h"
 #include "work/training.h"
@@ -44,8 +45,14 @@ typedef struct {
     size_t *probes, *truth;
     size_t probe_count;
     const float **templates;
-    double *distances; /* probes x people */
+    double *curve; /* the CMC, summed over the probes so far */
 } split;
+
+/* One probe's search. Each array has a value for each person. */
+typedef struct {
+    double *distances, *curve;
+    size_t *nearest; /* photo */
+} ranking;
 
 static size_t photos_to_enrol(const identification *study, size_t photos)
 {
@@ -81,13 +88,12 @@ static void draw_split(split *part, arena *memory)
     }
 }
 
-/* Fills in a probe's distances, and gives each person's nearest photo. */
 static void *search(void *context, size_t probe, arena *memory)
 {
     const split *part = context;
     const people *groups = &part->study->groups;
     const float *query = part->templates[part->probes[probe]];
-    double *distances = part->distances + probe * groups->count;
+    double *distances = arena_array(memory, groups->count, sizeof *distances);
     size_t *nearest = arena_array(memory, groups->count, sizeof *nearest);
     for (size_t person = 0; person < groups->count; person++) {
         distances[person] = INFINITY;
@@ -103,7 +109,12 @@ static void *search(void *context, size_t probe, arena *memory)
             nearest[person] = photo;
         }
     }
-    return nearest;
+    ranking *found = arena_array(memory, 1, sizeof *found);
+    *found = (ranking){distances, arena_array(memory, groups->count, sizeof(double)), nearest};
+    if (fm_cmc(distances, &part->truth[probe], 1, groups->count, found->curve, groups->count) !=
+        FM_OK)
+        give_up(fm_last_error());
+    return found;
 }
 
 static void write_score(const split *part, size_t probe, size_t photo, double distance)
@@ -123,11 +134,13 @@ static void record(void *context, size_t probe, void *result)
 {
     const split *part = context;
     identification *study = part->study;
-    const size_t *nearest = result;
-    const double *distances = part->distances + probe * study->groups.count;
+    const ranking *found = result;
+    const size_t *nearest = found->nearest;
+    const double *distances = found->distances;
     const size_t own = part->truth[probe];
     size_t rival = own == 0 ? 1 : 0;
     for (size_t person = 0; person < study->groups.count; person++) {
+        part->curve[person] += found->curve[person];
         if (person != own && distances[person] < distances[rival])
             rival = person;
         if (study->scores)
@@ -154,12 +167,13 @@ static bool train_on_split(const split *part, arena *memory)
            train_on(study->run, &training);
 }
 
-static bool measure_split(const split *part, arena *memory)
+static void measure_split(const split *part)
 {
     identification *study = part->study;
     const size_t count = study->groups.count;
-    double *curve = arena_array(memory, count, sizeof *curve);
-    TRY(check(fm_cmc(part->distances, part->truth, part->probe_count, count, curve, count)));
+    double *curve = part->curve;
+    for (size_t i = 0; i < count; i++)
+        curve[i] /= (double)part->probe_count;
     double values[COUNT_OF(RANKS)];
     for (size_t i = 0; i < COUNT_OF(RANKS); i++)
         values[i] = curve[SMALLER(RANKS[i], count) - 1];
@@ -171,7 +185,6 @@ static bool measure_split(const split *part, arena *memory)
         json_count("probes", part->probe_count);
     }
     scoreboard_end_line(&study->board);
-    return true;
 }
 
 /* `templates` are those of a given model, or NULL to train one. */
@@ -188,10 +201,11 @@ static bool run_split(identification *study, size_t number, const float **templa
         part.templates = embed_all(run, &study->samples, memory);
         TRY(part.templates);
     }
-    part.distances = arena_array(memory, part.probe_count, study->groups.count * sizeof(double));
+    part.curve = arena_array(memory, study->groups.count, sizeof(double));
     progress_start();
     run_in_parallel(part.probe_count, run->threads, search, record, &part);
-    return measure_split(&part, memory);
+    measure_split(&part);
+    return true;
 }
 
 static bool run_splits(identification *study)
@@ -213,7 +227,7 @@ static bool run_splits(identification *study)
 static bool run_splits_with_scores(identification *study, const char *path)
 {
     output out;
-    TRY(output_open(study->run->memory, path, &out));
+    TRY(output_open(study->run->memory, path, FOR_ALL, &out));
     study->scores = out.file;
     fprintf(out.file, "split,probe,label,person,distance\n");
     return output_close(&out, run_splits(study));

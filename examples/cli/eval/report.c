@@ -3,6 +3,7 @@
 #include "eval/charts.h"
 #include "support/escape.h"
 #include "work/canvas.h"
+#include "work/page.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,17 +11,10 @@
 
 enum { MISTAKES_SHOWN = 12, THUMBNAIL_SIDE = 200 };
 
-static const char HEAD[] =
-    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-    "<title>facemetric report</title><link rel=\"icon\" href=\"data:,\">\n<style>\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff }\n"
-    "body { max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
-    "h1 { font-size: 1.6rem; margin-bottom: 0 } h2 { font-size: 1.1rem; margin: 1.8rem 0 .4rem }\n"
+static const char STYLE[] =
     "table { border-collapse: collapse; display: block; overflow-x: auto; white-space: nowrap }\n"
     "th, td { padding: .2rem .9rem; text-align: right; font-variant-numeric: tabular-nums }\n"
     "thead, tbody { border-bottom: 1px solid #aab3bf } tfoot { font-weight: 600 }\n"
-    "figure { margin: 0 } small, figcaption { color: #55606e }\n"
     ".charts, .cards { display: grid; gap: 1rem }\n"
     ".charts { grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)) }\n"
     ".cards { grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr)) }\n"
@@ -31,27 +25,13 @@ static const char HEAD[] =
     ".card img { width: 100%; aspect-ratio: 1; object-fit: contain; background: #f1f3f6 }\n"
     "svg { font-size: 13px; fill: #55606e } .grid { stroke: #e1e5ea }\n"
     ".curve { fill: none; stroke: #1769aa; stroke-width: 2.5; stroke-linejoin: round }\n"
-    ".same { fill: #1769aa } .different { fill: #c75300 } polygon { fill-opacity: .55 }\n"
-    "</style></head><body>\n";
+    ".same { fill: #1769aa } .different { fill: #c75300 } polygon { fill-opacity: .55 }\n";
 
 /* The pictures of one card. The worst has the greatest `badness`. */
 typedef struct {
     const trial *first; /* with a CMC, the next trial belongs to it */
     double badness;
 } mistake;
-
-static void put_base64(FILE *page, contents data)
-{
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < data.size; at += 3) {
-        const size_t taken = SMALLER(data.size - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (i < taken ? (uint8_t)data.bytes[at + i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            fputc(i <= taken ? DIGITS[bits >> (18 - 6 * i) & 63] : '=', page);
-    }
-}
 
 static void put_thumbnail(FILE *page, const session *run, const sample *item)
 {
@@ -61,11 +41,8 @@ static void put_thumbnail(FILE *page, const session *run, const sample *item)
     arena scratch = {0};
     const canvas picture = canvas_from_image(&scratch, image, THUMBNAIL_SIDE);
     contents png;
-    if (canvas_encode(&scratch, &picture, &png)) {
-        fputs("<img alt=\"\" src=\"data:image/png;base64,", page);
-        put_base64(page, png);
-        fputs("\">", page);
-    }
+    if (canvas_encode(&scratch, &picture, &png))
+        put_png(page, png);
     arena_free(&scratch);
     fm_image_destroy(image);
 }
@@ -228,18 +205,13 @@ bool write_report(const findings *results)
     if (!given(run, FLAG_REPORT))
         return true;
     output out;
-    TRY(output_open(run->memory, given(run, FLAG_REPORT), &out));
-    fprintf(out.file, "%s<h1>%s</h1>\n<p>", HEAD, results->cmc ? "Identification" : "Verification");
+    TRY(page_open(run->memory, given(run, FLAG_REPORT),
+                  results->cmc ? "Identification" : "Verification", STYLE, &out));
+    fputs("<p>", out.file);
     put_html(out.file, results->board->protocol);
     fputs("</p>\n", out.file);
     put_figures(out.file, results->board);
     if (results->cmc)
         put_identification(out.file, results, run->memory);
-    const bool complete = results->cmc || put_verification(out.file, results, run->memory);
-    fprintf(out.file,
-            "<p><small>Made by facemetric %s. This page holds pictures and names from the data: "
-            "share it "
-            "only as you would share those.</small></p>\n</body></html>\n",
-            fm_version());
-    return output_close(&out, complete);
+    return page_close(&out, results->cmc || put_verification(out.file, results, run->memory));
 }

@@ -1,7 +1,8 @@
 #include "eval/trials.h"
 
-#include "eval/parallel.h"
 #include "support/escape.h"
+#include "support/output.h"
+#include "support/parallel.h"
 
 #include <math.h>
 
@@ -133,7 +134,7 @@ bool write_trials(const scoreboard *board, const sample_list *samples, trial_lis
     if (!path)
         return true;
     output out;
-    TRY(output_open(board->run->memory, path, &out));
+    TRY(output_open(board->run->memory, path, FOR_ALL, &out));
     fprintf(out.file, "%s,first,second,same,distance,probability\n", board->round_name);
     for (const trial *next = trials.items; next < trials.items + trials.count; next++) {
         fprintf(out.file, "%zu,", next->round);

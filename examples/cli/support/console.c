@@ -17,9 +17,8 @@ static const char ERASE_LINE[] = "\r\033[K";
 static const double REDRAW_SECONDS = 0.1;
 static const double SECONDS_BEFORE_ESTIMATE = 1.0;
 
-/* The signal handler reads these two. The lock of `stderr` guards the rest. */
+/* The signal handler reads this. The lock of `stderr` guards the rest. */
 static atomic_bool progress_drawn;
-static const char *_Atomic unfinished_file;
 
 static struct {
     bool wanted;
@@ -104,24 +103,16 @@ bool check(fm_status_t status)
     return status == FM_OK || FAIL("%s", fm_last_error());
 }
 
-static void tidy_up(void)
-{
-    progress_clear();
-    const char *path = unfinished_file;
-    if (path)
-        unlink(path);
-}
-
 void give_up(const char *reason)
 {
     show_error("%s", reason);
-    tidy_up();
+    progress_clear();
     _Exit(EXIT_ERROR);
 }
 
 static void end_by_signal(int number)
 {
-    tidy_up();
+    progress_clear();
     raise(number);
 }
 
@@ -139,11 +130,6 @@ void console_start(void)
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     progress.wanted = isatty(STDERR_FILENO);
-}
-
-void remove_on_early_end(const char *path)
-{
-    unfinished_file = path;
 }
 
 static double seconds_now(void)

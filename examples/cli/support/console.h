@@ -38,9 +38,6 @@ _Noreturn void give_up(const char *reason);
  */
 void console_start(void);
 
-/* Names the unfinished file that an early end removes; NULL for none. */
-void remove_on_early_end(const char *path);
-
 /* A line with the time left, drawn only on a terminal. `round` stands before it, or is NULL. */
 void progress_set_round(const char *round);
 void progress_start(void);

@@ -1,4 +1,4 @@
-/* Reading whole files, and writing them whole or not at all. */
+/* Paths, and reading whole files. */
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 
@@ -34,17 +34,5 @@ bool make_folder(arena *memory, const char *path);
 
 /* Finds out, before long work, that its result cannot be written. NULL passes. */
 bool check_writable(arena *memory, const char *path);
-
-/* A file that takes its place when it is complete. Only one is open at a time. */
-typedef struct {
-    FILE *file;
-    const char *path;
-    const char *temporary; /* NULL for a pipe or a device, which is written directly */
-} output;
-
-bool output_open(arena *memory, const char *path, output *out);
-
-/* Puts the file in place if the work was `complete`, and discards it otherwise. */
-bool output_close(output *out, bool complete);
 
 #endif

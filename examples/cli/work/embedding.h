@@ -18,6 +18,14 @@ typedef bool (*embedded_fn)(void *context, const sample *item, const embedded *f
 bool embed_each(session *run, const sample_list *samples, fm_face_choice_t choice,
                 embedded_fn receive, void *context);
 
+/* As embed_each(), but `preview` first sees the templates of the next few hundred samples. */
+typedef bool (*preview_fn)(void *context, const embedded *faces, size_t count);
+bool embed_in_batches(session *run, const sample_list *samples, fm_face_choice_t choice,
+                      preview_fn preview, embedded_fn receive, void *context);
+
+/* Copies out a picture's templates: none if it failed, which is not reported. */
+embedded copy_faces(const session *run, outcome result, arena *memory);
+
 /* Reports a failure. */
 embedded embed_vector(session *run, const sample *item, arena *memory);
 

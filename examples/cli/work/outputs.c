@@ -16,6 +16,13 @@ static const struct {
     [KIND_PICTURE] = {"a picture", NULL},
 };
 
+bool is_database(const char *path)
+{
+    char start[SIGNATURE_BYTES] = {0};
+    peek_file(path, start, sizeof start);
+    return memcmp(start, "SQLite f", sizeof start) == 0;
+}
+
 file_kind kind_of_file(const char *path)
 {
     char start[SIGNATURE_BYTES] = {0};
@@ -24,6 +31,8 @@ file_kind kind_of_file(const char *path)
     for (file_kind kind = 0; kind < COUNT_OF(KINDS); kind++)
         if (KINDS[kind].signature && memcmp(start, KINDS[kind].signature, sizeof start) == 0)
             return kind;
+    if (is_database(path))
+        return KIND_GALLERY;
     if (is_npy(path))
         return KIND_ARRAY;
     return fm_path_is_picture(path) ? KIND_PICTURE : KIND_OTHER;

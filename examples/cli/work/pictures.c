@@ -48,6 +48,7 @@ static bool work_on_chunk(chunk part, picture_work work, void *context)
         going =
             work.take(context, item, is_picture(item) ? (outcome){results, next++} : (outcome){0});
     }
+    going = going && (!work.finish || work.finish(context));
     if (!work.keeps_results)
         fm_results_destroy(results);
     fm_pictures_destroy(pictures);

@@ -23,6 +23,9 @@ typedef struct {
     /* The results are then the receiver's to destroy, by each outcome whose index is 0. */
     bool keeps_results;
     bool in_one_call;
+
+    /* Optional. Follows the last sample of each call, while its results still exist. */
+    bool (*finish)(void *context);
 } picture_work;
 
 /* False if it was ended early, or a call failed as a whole. */

@@ -59,7 +59,7 @@ static void peek(const char *path, char start[sizeof MAGIC])
     fm_sql *sql = NULL;
     if (!fm_sql_is_in_use())
         fm_file_peek(path, start, sizeof MAGIC);
-    else if (fm_sql_open(path, 0, &sql) == FM_OK)
+    else if (fm_sql_open(path, (fm_patience){0}, &sql) == FM_OK)
         memcpy(start, fm_sql_look(sql).header, sizeof MAGIC);
     else
         fm_error_set("%s", "");
@@ -92,9 +92,7 @@ fm_status_t fm_database_ask(fm_database *database, const fm_query *query, int64_
 static fm_status_t connect(fm_database *database)
 {
     fm_sql *sql = NULL;
-    FM_TRY(fm_sql_open(
-        database->path,
-        fm_option_number(database->options, FM_KEY_GALLERY_LOCK_TIMEOUT, FM_WHOLE_MODEL), &sql));
+    FM_TRY(fm_sql_open(database->path, fm_patience_of(database->options), &sql));
     const fm_status_t status = fm_sql_script(sql, SETTINGS);
     fm_sql_close(status == FM_OK ? database->sql : sql);
     if (status == FM_OK) {
@@ -135,7 +133,7 @@ static fm_status_t lay_out(fm_database *database, const fm_model_t *model)
 
 static bool is_own_key(fm_key key)
 {
-    return key == FM_KEY_GALLERY_LOCK_TIMEOUT || fm_key_has_prefix(key, "limit.");
+    return fm_key_has_prefix(key, "gallery.") || fm_key_has_prefix(key, "limit.");
 }
 
 /* The file is made here, since SQLite would make it readable by all. Journals take its mode. */

@@ -2,9 +2,9 @@
 
 #include "core/library.h"
 #include "core/memory.h"
+#include "core/progress.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 
 static const char PURPOSE[] = "database galleries", PACKAGE[] = "libsqlite3-dev";
@@ -14,7 +14,7 @@ static const char PURPOSE[] = "database galleries", PACKAGE[] = "libsqlite3-dev"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(sqlite3_open_v2) X(sqlite3_close) X(sqlite3_db_config) X(sqlite3_busy_timeout) \
+    X(sqlite3_open_v2) X(sqlite3_close) X(sqlite3_db_config) X(sqlite3_busy_handler) \
     X(sqlite3_file_control) X(sqlite3_get_autocommit) X(sqlite3_exec) X(sqlite3_prepare_v2) \
     X(sqlite3_bind_parameter_count) X(sqlite3_bind_null) X(sqlite3_bind_int64) \
     X(sqlite3_bind_text64) X(sqlite3_bind_blob64) X(sqlite3_step) X(sqlite3_reset) \
@@ -31,6 +31,9 @@ enum { KEPT_STATEMENTS = 48 };
 struct fm_sql {
     sqlite3 *connection;
     const char *path;
+    fm_patience patience;
+    double waiting_since;
+    bool may_be_interrupted, interrupted;
     struct {
         const char *text;
         sqlite3_stmt *compiled;
@@ -47,6 +50,8 @@ static fm_status_t check(const fm_sql *sql, int code)
         return FM_FAIL(FM_ERROR_MEMORY, "out of memory in the database %.600s", path);
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
+        if (sql->interrupted)
+            return fm_fail_interrupted(path);
         return FM_FAIL(FM_ERROR_CONFLICT,
                        "%.600s is locked by another program; try again, or raise "
                        "gallery.lock_timeout",
@@ -67,14 +72,23 @@ static fm_status_t check(const fm_sql *sql, int code)
     }
 }
 
+static int wait_for_lock(void *context, int tries)
+{
+    fm_sql *sql = context;
+    sql->waiting_since = tries == 0 ? fm_seconds_now() : sql->waiting_since;
+    const fm_status_t status = fm_patience_wait(sql->patience, sql->waiting_since);
+    sql->interrupted = status == FM_ERROR_CANCELLED && sql->may_be_interrupted;
+    return status != FM_ERROR_CONFLICT && !sql->interrupted;
+}
+
 /* The file may come from anywhere, so its schema is given no powers. */
-fm_status_t fm_sql_open(const char *path, double timeout, fm_sql **sql)
+fm_status_t fm_sql_open(const char *path, fm_patience patience, fm_sql **sql)
 {
     FM_TRY(fm_library_load(&library));
     fm_sql *made = fm_alloc(1, sizeof *made);
     if (!made)
         return FM_ERROR_MEMORY;
-    made->path = path;
+    *made = (fm_sql){.path = path, .patience = patience};
     const fm_status_t status =
         check(made, api.sqlite3_open_v2(path, &made->connection,
                                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
@@ -85,7 +99,7 @@ fm_status_t fm_sql_open(const char *path, double timeout, fm_sql **sql)
     api.sqlite3_db_config(made->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     api.sqlite3_db_config(made->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     api.sqlite3_db_config(made->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    api.sqlite3_busy_timeout(made->connection, (int)FM_MIN(1000 * timeout, INT_MAX));
+    api.sqlite3_busy_handler(made->connection, wait_for_lock, made);
     *sql = made;
     return FM_OK;
 }
@@ -170,6 +184,7 @@ static fm_status_t step(const fm_sql *sql, sqlite3_stmt *statement, const fm_que
 fm_status_t fm_sql_run(fm_sql *sql, const fm_query *query, fm_row_reader reader, void *context)
 {
     sqlite3_stmt *statement = NULL;
+    sql->may_be_interrupted = strcmp(query->statement, "COMMIT") != 0;
     FM_TRY(compile(sql, query->statement, &statement));
     const fm_status_t status = step(sql, statement, query, reader, context);
     api.sqlite3_reset(statement);
@@ -178,6 +193,7 @@ fm_status_t fm_sql_run(fm_sql *sql, const fm_query *query, fm_row_reader reader,
 
 fm_status_t fm_sql_script(fm_sql *sql, const char *statements)
 {
+    sql->may_be_interrupted = false;
     return check(sql, api.sqlite3_exec(sql->connection, statements, NULL, NULL, NULL));
 }
 
@@ -204,7 +220,7 @@ bool fm_sql_is_in_use(void)
 /* No connection is ever made, so only the first and the last of these are called. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-fm_status_t fm_sql_open(const char *path, double timeout, fm_sql **sql)
+fm_status_t fm_sql_open(const char *path, fm_patience patience, fm_sql **sql)
 {
     return fm_library_left_out(PURPOSE, PACKAGE);
 }

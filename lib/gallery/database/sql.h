@@ -2,6 +2,7 @@
 #ifndef FM_GALLERY_DATABASE_SQL_H
 #define FM_GALLERY_DATABASE_SQL_H
 
+#include "core/patience.h"
 #include "core/status.h"
 
 #include <string.h>
@@ -41,8 +42,8 @@ static inline fm_sql_value fm_sql_blob(const void *bytes, size_t size)
     return (fm_sql_value){FM_SQL_BLOB, 0, bytes, size};
 }
 
-/* Opens a file that exists. `path` is borrowed. A lock is waited for up to `timeout` seconds. */
-fm_status_t fm_sql_open(const char *path, double timeout, fm_sql **sql);
+/* Opens a file that exists. `path` is borrowed. No signal ends a commit or a script. */
+fm_status_t fm_sql_open(const char *path, fm_patience patience, fm_sql **sql);
 void fm_sql_close(fm_sql *sql);
 
 /* Runs one statement, and gives each row to the optional `reader`. */

@@ -1,4 +1,4 @@
-#include "eval/parallel.h"
+#include "support/parallel.h"
 
 #include <pthread.h>
 
