@@ -1,4 +1,4 @@
-/* PGM and PPM, and the library's own walks through JPEG markers and PNG chunks. */
+/* PGM, PPM and BMP, the walks through JPEG markers and PNG chunks, and the other decoders' use. */
 #include "fuzz.h"
 
 #include "core/options.h"

@@ -17,6 +17,7 @@ int main(void)
         PROMISE(succeeds(fm_gallery_model(gallery, &model)));
         snprintf(path, sizeof path, "model/%s", tiny_name(kind));
         PROMISE(succeeds(fm_model_save(model, path)));
+        PROMISE(succeeds(fm_gallery_set_metadata(gallery, tiny_label(0), "id")));
         snprintf(path, sizeof path, "gallery/%s", tiny_name(kind));
         PROMISE(succeeds(fm_gallery_save(gallery, path)));
         fm_model_destroy(model);
