@@ -5,6 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
+    fm_enter();
     succeeds(fm_onnx_check((fm_blob){bytes, size}));
     return 0;
 }

@@ -1,10 +1,11 @@
-/* Runs a fuzz target on each file of its folder under corpus/, as an ordinary test. */
+/* Runs a fuzz target on each file of its folder under corpus/, or of FUZZ_CORPUS, as a test. */
 #include "fuzz.h"
 
 #include "core/file.h"
 #include "support/support.h"
 
 #include <glob.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static glob_t inputs;
@@ -15,7 +16,7 @@ START_TEST(replay)
     size_t size = 0;
     ASSERT_OK(fm_file_read(inputs.gl_pathv[_i], PTRDIFF_MAX, "nothing", &bytes, &size));
     /* A block of exactly this size, so that a sanitizer sees a read past its end. */
-    uint8_t *exact = realloc(bytes, size);
+    uint8_t *exact = realloc(bytes, size ? size : 1);
     ck_assert_ptr_nonnull(exact);
     LLVMFuzzerTestOneInput(exact, size);
     free(exact);
@@ -24,6 +25,9 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    PROMISE(glob(tests_path("fuzz/corpus/" TARGET "/*"), 0, NULL, &inputs) == 0);
+    const char *other = getenv("FUZZ_CORPUS");
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/*", other ? other : tests_path("fuzz/corpus/" TARGET));
+    PROMISE(glob(pattern, 0, NULL, &inputs) == 0);
     tcase_add_loop_test(tests, replay, 0, (int)inputs.gl_pathc);
 }
