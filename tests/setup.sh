@@ -12,7 +12,8 @@ packages_of() {
             libutf8proc-dev libheif-dev libwebp-dev libtiff-dev libsqlite3-dev
         ;;
     test)
-        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev libheif-examples sqlite3 \
+        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev libheif-examples \
+            sqlite3 time libopenblas0-{pthread,openmp,serial} \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
     network) echo curl ca-certificates bzip2 python3-{pip,onnx} ;;

@@ -6,12 +6,12 @@ passed=0 failed=0 skipped=0
 # The suites run side by side, so BLAS keeps to one thread in each.
 export OPENBLAS_NUM_THREADS=1
 
-# run_check_suites BUILD_FOLDER [PATTERN]: runs the C suites whose names match.
+# run_check_suites BUILD_FOLDER [PATTERN]: runs the C suites whose names match the expression.
 # Each runs under the command in the variable `wrapper`, if that is set.
 run_check_suites() {
     local logs=$1/test-logs suites suite word counts
     rm -rf "$logs" && mkdir -p "$logs"
-    mapfile -t suites < <(find "$1/tests" -type f -executable -name "${2:-test_*}" | sort)
+    mapfile -t suites < <(find "$1/tests" -type f -executable -regex ".*/${2:-\(test\|replay\)_[^/]*}" | sort)
     if ((${#suites[@]} == 0)); then
         echo "No suites in $1"
         failed=$((failed + 1))

@@ -29,13 +29,14 @@ class Result:
 def cli(command):
     """Runs the command under LANG=C, and checks its exit status."""
 
-    def cli(*arguments, status=0, **keywords):
+    def cli(*arguments, status=0, unprivileged=False, **keywords):
+        bound = ["setpriv", "--bounding-set=-dac_override"] * (unprivileged and os.geteuid() == 0)
         environment = {**os.environ, "LANG": "C", "LC_ALL": "C", "OPENBLAS_NUM_THREADS": "1"}
         words = [
             os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in arguments
         ]
         done = subprocess.run(
-            [command, *words],
+            [*bound, command, *words],
             capture_output=True,
             env=environment,
             timeout=300,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import facemetric as fm
 
@@ -67,24 +68,38 @@ def yuyv_frame(grey):
     return np.dstack([luma, np.full_like(luma, 128)]).tobytes()
 
 
-def test_the_door_wants_three_frames_to_agree(examples, run, drawn, gallery_file, tmp_path):
+@pytest.fixture
+def film(drawn):
+    """Two people, one after the other, and the lines for them."""
     first, second, *_ = drawn.probes
-    frames = {
-        name: fm.Image(min((drawn.folder / name).iterdir())).pixels() for name in drawn.probes
-    }
-    frames["nobody"] = np.zeros_like(frames[first])
-    film = [first, first, "nobody", first, first, second, first, *[second] * 7, *["nobody"] * 3]
-    (tmp_path / "film").write_bytes(b"".join(yuyv_frame(frames[name]) for name in film))
-    height, width = frames[first].shape
+    one, other = (
+        fm.Image(min((drawn.folder / each).iterdir())).pixels() for each in (first, second)
+    )
+    return [one] * 4 + [np.zeros_like(one)] + [one] * 4 + [other] * 12, (first, second)
+
+
+def test_the_door_opens_once_for_each_visitor(examples, run, film, gallery_file, tmp_path):
+    frames, names = film
+    (tmp_path / "film").write_bytes(b"".join(map(yuyv_frame, frames)))
     with (tmp_path / "film").open() as camera:
-        events = run(examples / "door", gallery_file, width, height, stdin=camera)
-    assert events == f"open for {second}\n"
+        events = run(examples / "door", gallery_file, *frames[0].shape[::-1], stdin=camera)
+    assert events.splitlines() == [f"open for {name}" for name in names]
+
+
+def test_the_camera_greets_each_visitor_once(root, run, film, gallery_file, tmp_path):
+    frames, names = film
+    for number, frame in enumerate(frames):
+        Image.fromarray(frame).convert("RGB").save(tmp_path / f"{number:02}.png")
+    program = root / "examples" / "python" / "camera.py"
+    events = run(sys.executable, program, gallery_file, tmp_path / "%02d.png")
+    assert events.splitlines() == [f"hello {name}" for name in names]
 
 
 def pairwise_precision_and_recall(listing):
     """Of the pairs put together, the share that are one person; and the other way round."""
     rows = [line.split("\t") for line in listing.splitlines()]
-    groups, people = [group for group, _ in rows], [Path(photo).parent for _, photo in rows]
+    groups = [int(group) or photo for group, photo in rows]
+    people = [Path(photo).parent for _, photo in rows]
     together, same, both = (
         sum(comb(count, 2) for count in Counter(keys).values())
         for keys in (groups, people, zip(groups, people, strict=True))
@@ -96,7 +111,7 @@ def pairwise_precision_and_recall(listing):
 def test_sorting_drawn_faces(examples, run, drawn, model_file):
     photos, _ = fm.labelled_photos(drawn.folder)
     listing = run(examples / "sort_photos", "-m", model_file, *photos, "absent.jpg")
-    assert listing.endswith(f"{len(photos)}\tabsent.jpg\n")
+    assert listing.endswith("\n0\tabsent.jpg\n")
     assert min(pairwise_precision_and_recall(listing)) > 0.9
 
 

@@ -38,6 +38,23 @@ bool sweep_goes_on(sweep *state, fm_status_t status);
 #define FAIL_IN_TURN(kind, call)                                                                   \
     for (sweep state = {kind, #call, 0}; arm(kind, state.turn), sweep_goes_on(&state, call);)
 
+#define STARVE(call) FAIL_IN_TURN (FAULT_ALLOCATION, call)
+
+/* For a call that makes `handle`. */
+#define STARVE_MAKING(handle, call)                                                                \
+    STARVE (call)                                                                                  \
+    ck_assert_ptr_null(handle)
+
+/* For a call that changes a gallery. */
+#define STARVE_CHANGING(gallery, call)                                                             \
+    do {                                                                                           \
+        const snapshot before = snapshot_of_gallery(gallery);                                      \
+        STARVE (call)                                                                              \
+            ck_assert(still_is(before, snapshot_of_gallery(gallery)));                             \
+        ck_assert(!still_is(before, snapshot_of_gallery(gallery)));                                \
+        fm_free(before.bytes);                                                                     \
+    } while (0)
+
 /* A fixture: a test must free all that it allocates. */
 void forbid_leaks(TCase *tests);
 

@@ -6,7 +6,7 @@ foreach name : ['malloc', 'calloc', 'realloc', 'strdup', 'free',
 endforeach
 faults = static_library('faults', 'faults.c', dependencies: support_dep)
 
-foreach name : ['allocations', 'arguments', 'greedy_files', 'saving']
+foreach name : ['allocations', 'arguments', 'greedy_files', 'live_allocations', 'saving']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

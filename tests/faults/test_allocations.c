@@ -7,23 +7,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define STARVE(call) FAIL_IN_TURN (FAULT_ALLOCATION, call)
-
-/* For a call that makes `handle`. */
-#define STARVE_MAKING(handle, call)                                                                \
-    STARVE (call)                                                                                  \
-    ck_assert_ptr_null(handle)
-
-/* For a call that changes a gallery. */
-#define STARVE_CHANGING(gallery, call)                                                             \
-    do {                                                                                           \
-        const snapshot before = snapshot_of_gallery(gallery);                                      \
-        STARVE (call)                                                                              \
-            ck_assert(still_is(before, snapshot_of_gallery(gallery)));                             \
-        ck_assert(!still_is(before, snapshot_of_gallery(gallery)));                                \
-        fm_free(before.bytes);                                                                     \
-    } while (0)
-
 START_TEST(options)
 {
     static const char *const PRESETS[] = {"rbm", "rbm-paper", "isa", "isa-paper"};

@@ -392,11 +392,63 @@ static void try_roster(const fm_gallery_t *gallery, size_t length)
     RUN(fm_roster_destroy, roster);
 }
 
+static void try_people(fm_gallery_t *gallery, const float *bo, size_t length)
+{
+    fm_roster_t *roster = NULL;
+    fm_matches_t *matches = NULL;
+    TRY(fm_gallery_begin(SOME(gallery)));
+    TRY(fm_gallery_rollback(SOME(gallery)));
+    ASSERT_OK(fm_gallery_begin(gallery));
+    ASSERT_OK(fm_gallery_enroll_template(gallery, bo, length, "Cy", NULL));
+    TRY(fm_gallery_rename(SOME(gallery), SOME("Cy"), SOME("Di")));
+    TRY(fm_gallery_merge(SOME(gallery), SOME("Di"), SOME("Bo")));
+    TRY(fm_gallery_set_metadata(SOME(gallery), SOME("Bo"), "7"));
+    TRY(fm_gallery_commit(SOME(gallery)));
+    ASSERT_OK(fm_gallery_list(gallery, "Bo", &roster));
+    GET(fm_roster_metadata(SOME(roster), INDEX(1)));
+    TRY(fm_gallery_match_templates(SOME(gallery), SOME(bo), 1, LENGTH(length), LENGTH(1),
+                                   LENGTH(FM_CLOSED_SET), NULL, MADE(matches)));
+    GET(fm_matches_metadata(SOME(matches)));
+    fm_matches_destroy(matches);
+    fm_roster_destroy(roster);
+}
+
+static void try_groups(const fm_model_t *model, const fm_gallery_t *gallery, const float *bo,
+                       size_t length)
+{
+    fm_groups_t *groups = NULL;
+    TRY(fm_model_cluster(SOME(model), SOME(bo), 1, LENGTH(length), NULL, NULL, NULL, NULL,
+                         MADE(groups)));
+    fm_groups_destroy(groups);
+    TRY(fm_gallery_cluster(SOME(gallery), SOME(bo), 1, LENGTH(length), NULL, NULL, NULL, NULL,
+                           MADE(groups)));
+    GET(fm_groups_count(SOME(groups)));
+    GET(fm_groups_of(SOME(groups), INDEX(1)));
+    GET(fm_groups_size(SOME(groups), INDEX(2)));
+    GET(fm_groups_label(SOME(groups), INDEX(2)));
+    RUN(fm_groups_destroy, groups);
+}
+
+static void try_visit(const fm_gallery_t *gallery, const fm_image_t *image)
+{
+    fm_visit_t *visit = NULL;
+    TRY(fm_visit_create(SOME(gallery), LENGTH(0.5), NULL, MADE(visit)));
+    TRY(fm_visit_add_frame(SOME(visit), SOME(image)));
+    GET(fm_visit_count(SOME(visit)));
+    GET(fm_visit_id(SOME(visit), INDEX(1)));
+    GET(fm_visit_in_view(SOME(visit), INDEX(1)));
+    GET(fm_visit_just_decided(SOME(visit), INDEX(1)));
+    GET(fm_visit_matches(SOME(visit), INDEX(1)));
+    TRY(fm_visit_end(SOME(visit)));
+    RUN(fm_visit_destroy, visit);
+}
+
 static void try_gallery_files(fm_gallery_t *gallery)
 {
     fm_gallery_t *loaded = NULL;
     void *bytes = NULL;
     size_t size = 0;
+    TRY(fm_save_bytes(SOME("abc"), 3, SOME("bytes"), 1));
     TRY(fm_gallery_save(SOME(gallery), SOME("gallery")));
     TRY(fm_gallery_load(SOME("gallery"), NULL, MADE(loaded)));
     fm_gallery_destroy(loaded);
@@ -430,6 +482,9 @@ static void try_gallery(const fm_model_t *model, const fm_image_t *image)
     GET(fm_gallery_template_count(SOME(gallery)));
     try_matches(gallery, image);
     try_roster(gallery, length);
+    try_people(gallery, VALUES, length);
+    try_groups(model, gallery, VALUES, length);
+    try_visit(gallery, image);
     try_gallery_files(gallery);
     TRY(fm_gallery_remove(SOME(gallery), SOME("Ada")));
     TRY(fm_gallery_remove_source(SOME(gallery), SOME("Bo"), SOME("id")));

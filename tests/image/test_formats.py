@@ -1,6 +1,7 @@
 """The public test suites of picture formats, against Pillow."""
 
 import io
+import struct
 
 import numpy as np
 import pytest
@@ -55,6 +56,9 @@ def test_exif_photos_come_out_as_in_pillow(data, orientation):
         *[(mode, "PNG") for mode in ("1", "L", "LA", "P", "RGB", "RGBA")],
         *[(mode, "JPEG") for mode in ("L", "RGB", "CMYK")],
         *[(mode, "PPM") for mode in ("L", "RGB")],
+        *[(mode, "BMP") for mode in ("1", "L", "P", "RGB", "RGBA")],
+        *[(mode, "TIFF") for mode in ("1", "L", "P", "RGB", "RGBA")],
+        ("RGB", "WebP"),
     ],
 )
 def test_what_pillow_writes_reads_as_in_pillow(tmp_path, mode, kind):
@@ -63,9 +67,60 @@ def test_what_pillow_writes_reads_as_in_pillow(tmp_path, mode, kind):
     assert difference(tmp_path / "picture").max() <= (1 if kind == "JPEG" else 0)
 
 
-@pytest.mark.parametrize("kind", ["GIF", "TIFF", "BMP", "WebP"])
-def test_other_formats_are_named(kind):
+def test_a_gif_is_named():
     file = io.BytesIO()
-    Image.new("RGB", (8, 8)).save(file, kind)
-    with pytest.raises(facemetric.FormatError, match=f"{kind}.*convert"):
+    Image.new("RGB", (8, 8)).save(file, "GIF")
+    with pytest.raises(facemetric.FormatError, match=r"GIF.*convert"):
         facemetric.Image(file.getvalue())
+
+
+@pytest.fixture
+def waves():
+    coarse = np.random.default_rng(0).integers(0, 256, (4, 6, 3), dtype=np.uint8)
+    return Image.fromarray(coarse).resize((96, 64), Image.BICUBIC)
+
+
+@pytest.fixture
+def encode(run, tmp_path):
+    """A picture's file, with an orientation as a phone or a scanner stores it."""
+
+    def encode(picture, suffix, orientation=1):
+        path, exif = tmp_path / f"picture.{suffix}", Image.Exif()
+        exif[0x0112] = orientation
+        if suffix in ("heic", "avif"):
+            picture.save(tmp_path / "source.jpg", quality=98, exif=exif)
+            run(
+                "heif-enc", "-q90", *["-A"][: suffix == "avif"], tmp_path / "source.jpg", "-o", path
+            )
+        else:
+            picture.save(path, exif=exif, **({"quality": 95} if suffix == "webp" else {}))
+        return path
+
+    return encode
+
+
+@pytest.mark.parametrize("orientation", [1, 3, 6, 7])
+@pytest.mark.parametrize("suffix", ["heic", "avif", "webp", "tif"])
+def test_each_format_is_its_jpeg_twin_turned_once(waves, encode, suffix, orientation):
+    ours = facemetric.Image(encode(waves, suffix, orientation)).pixels()
+    twin = facemetric.Image(encode(waves, "jpg", orientation)).pixels()
+    assert ours.shape == twin.shape
+    assert np.abs(ours.astype(int) - twin).mean() < 3
+
+
+@pytest.mark.parametrize("suffix", ["heic", "avif", "webp", "tif", "bmp"])
+def test_each_format_has_the_same_limits_and_is_silent(waves, encode, suffix, capfd):
+    path = encode(waves, suffix)
+    assert facemetric.Image(path, image_max_side=48).pixels().shape == (32, 48)
+    with pytest.raises(facemetric.LimitError, match=r"limit\.pixels"):
+        facemetric.Image(path, limit_pixels=96 * 64 - 1)
+    with pytest.raises(facemetric.FormatError):
+        facemetric.Image(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_top_down_bmp_of_16_bits_with_masks():
+    header = struct.pack("<2sI4xIIiiHHI20x", b"BM", 74, 66, 40, 2, -2, 1, 16, 3)
+    masks = struct.pack("<3I", 0xF800, 0x07E0, 0x001F)
+    pixels = struct.pack("<4H", 0xFFFF, 0, 0xF800, 0x07E0)
+    assert facemetric.Image(header + masks + pixels).pixels().tolist() == [[255, 0], [76, 150]]

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "gallery/database/sql.h"
+
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -43,6 +45,14 @@ bool run_if(bool condition, const char *reason)
         skipped++;
     }
     return condition;
+}
+
+bool run_with_databases(void)
+{
+    fm_sql *sql = NULL;
+    const fm_status_t status = fm_sql_open(":memory:", (fm_patience){0}, &sql);
+    fm_sql_close(sql);
+    return run_if(status != FM_ERROR_UNSUPPORTED, "no SQLite");
 }
 
 bool run_with_data(const char *relative)

@@ -37,6 +37,9 @@ bool run_if(bool condition, const char *reason);
 /* For add_tests(): as run_if(), where the data folder has this path. */
 bool run_with_data(const char *relative);
 
+/* For add_tests(): as run_if(), where this build and machine have databases. */
+bool run_with_databases(void);
+
 /* A path in the data folder, valid until the next call. */
 const char *data_path(const char *relative);
 

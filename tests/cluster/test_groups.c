@@ -1,0 +1,112 @@
+#include "support/crowd.h"
+
+enum { PEOPLE = 80, EACH = 6, FACES = PEOPLE * EACH };
+
+static const crowd_kind KIND = {48, 0.4F, true};
+
+static fm_arena arena;
+static fm_dataset crowd;
+static fm_model_t *model;
+
+static void set_up(void)
+{
+    crowd = draw_crowd(KIND, PEOPLE, EACH, &(fm_random){9}, &arena);
+    model = make_plain_model(KIND, 300, "");
+}
+
+static void tear_down(void)
+{
+    fm_model_destroy(model);
+    fm_arena_free(&arena);
+}
+
+static fm_groups_t *cluster(size_t count, const size_t *photos, const char *settings)
+{
+    fm_options_t *options = make_options(NULL, settings);
+    fm_groups_t *groups = NULL;
+    ASSERT_OK(fm_model_cluster(model, photo_of(&crowd, 0), count, KIND.length, photos, options,
+                               NULL, NULL, &groups));
+    fm_options_destroy(options);
+    return groups;
+}
+
+START_TEST(each_person_is_one_group_on_any_number_of_threads)
+{
+    fm_groups_t *groups = cluster(FACES - 2, NULL, _i ? "threads=3" : "threads=1");
+    ck_assert_uint_eq(fm_groups_count(groups), PEOPLE);
+    for (size_t face = 0; face < FACES - 2; face++)
+        ck_assert_uint_eq(fm_groups_of(groups, face), face / EACH + 1);
+    ck_assert(fm_groups_size(groups, PEOPLE) == EACH - 2 && fm_groups_size(groups, 0) == 0);
+    fm_groups_destroy(groups);
+}
+END_TEST
+
+START_TEST(no_face_and_one_face_form_no_group)
+{
+    fm_groups_t *groups = cluster((size_t)_i, NULL, "");
+    ck_assert(fm_groups_count(groups) == 0 && fm_groups_size(groups, 0) == (size_t)_i);
+    fm_groups_destroy(groups);
+}
+END_TEST
+
+START_TEST(two_faces_of_one_photo_stay_apart)
+{
+    size_t photos[FACES];
+    for (size_t face = 0; face < FACES; face++)
+        photos[face] = face / 2;
+    fm_groups_t *groups = cluster(FACES, photos, "");
+    ck_assert_uint_ge(fm_groups_count(groups), PEOPLE);
+    for (size_t face = 0; face < FACES; face += 2)
+        ck_assert(!fm_groups_of(groups, face) ||
+                  fm_groups_of(groups, face) != fm_groups_of(groups, face + 1));
+    fm_groups_destroy(groups);
+}
+END_TEST
+
+START_TEST(a_gallery_names_its_peoples_groups_even_of_one_face)
+{
+    fm_gallery_t *gallery = NULL;
+    fm_groups_t *groups = NULL;
+    ASSERT_OK(fm_gallery_create(model, NULL, &gallery));
+    ASSERT_OK(fm_gallery_enroll_template(gallery, photo_of(&crowd, 0), KIND.length, "Ann", NULL));
+    ASSERT_OK(
+        fm_gallery_enroll_template(gallery, photo_of(&crowd, FACES - 1), KIND.length, "Bo", NULL));
+    const size_t count = FACES - EACH;
+    ASSERT_OK(fm_gallery_cluster(gallery, photo_of(&crowd, 1), count, KIND.length, NULL, NULL, NULL,
+                                 NULL, &groups));
+    ck_assert_str_eq(fm_groups_label(groups, fm_groups_of(groups, 0)), "Ann");
+    ck_assert_str_eq(fm_groups_label(groups, fm_groups_of(groups, count - 1)), "Bo");
+    for (size_t face = EACH; face < count - 1; face++)
+        ck_assert_ptr_null(fm_groups_label(groups, fm_groups_of(groups, face)));
+    fm_groups_destroy(groups);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+static int stop_halfway(void *latest, const char *stage, double fraction)
+{
+    ck_assert(*stage && fraction >= *(double *)latest);
+    *(double *)latest = fraction;
+    return fraction >= 0.5;
+}
+
+START_TEST(grouping_reports_and_can_be_cancelled)
+{
+    fm_groups_t *groups = NULL;
+    double latest = 0;
+    ck_assert_int_eq(fm_model_cluster(model, photo_of(&crowd, 0), FACES, KIND.length, NULL, NULL,
+                                      stop_halfway, &latest, &groups),
+                     FM_ERROR_CANCELLED);
+    ck_assert(!groups && latest >= 0.5 && latest < 1);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_loop_test(tests, each_person_is_one_group_on_any_number_of_threads, 0, 2);
+    tcase_add_loop_test(tests, no_face_and_one_face_form_no_group, 0, 2);
+    tcase_add_test(tests, two_faces_of_one_photo_stay_apart);
+    tcase_add_test(tests, a_gallery_names_its_peoples_groups_even_of_one_face);
+    tcase_add_test(tests, grouping_reports_and_can_be_cancelled);
+}

@@ -1,0 +1,44 @@
+"""Grouping real photos, with no settings."""
+
+import warnings
+from collections import Counter
+from math import comb
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+import facemetric as fm
+
+
+def precision_and_recall(groups, people):
+    pairs = [(group, person) for group, person in zip(groups, people, strict=True) if group]
+    together, same, both = (
+        sum(comb(count, 2) for count in Counter(keys).values())
+        for keys in (filter(None, groups), people, pairs)
+    )
+    return both / together, both / same
+
+
+@pytest.mark.parametrize(("folder", "least_recall"), [("orl", 0.9), ("cfp-frontal", 0.55)])
+def test_groups_are_pure_and_large(builtin_model, data, folder, least_recall):
+    largest = {}
+    for each in fm.cluster(data / "faces" / folder, builtin_model):
+        largest.setdefault(each.photo, each.group)
+    people = [Path(photo).parent for photo in largest]
+    precision, recall = precision_and_recall(list(largest.values()), people)
+    assert precision >= 0.92
+    assert recall >= least_recall
+
+
+def test_poor_faces_do_not_bridge_groups(builtin_model, data):
+    photos, people = fm.labelled_photos(data / "faces" / "orl")
+    blurred = [Image.open(path).filter(ImageFilter.GaussianBlur(3)) for path in photos[::3]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        templates = builtin_model.embed_batch([*photos, *blurred], on_error="warn")
+    found = ~np.isnan(templates[:, 0])
+    assert found.sum() > len(photos) + 50
+    groups = builtin_model.cluster(templates[found])
+    assert precision_and_recall(groups.of, np.array(people + people[::3])[found])[0] >= 0.92

@@ -1,0 +1,167 @@
+/* As test_allocations.c, for what doors and photo libraries use. */
+#include "faults.h"
+
+#include "core/status.h"
+
+static const char *const PATHS[] = {"gallery", "gallery.db"};
+
+static fm_gallery_t *stored_gallery(const char *path)
+{
+    fm_gallery_t *gallery = NULL;
+    ASSERT_OK(tiny_gallery(TINY_LINEAR, 12, &gallery));
+    ASSERT_OK(fm_gallery_set_metadata(gallery, tiny_label(0), "id"));
+    STARVE (fm_gallery_save(gallery, path))
+        continue;
+    fm_gallery_destroy(gallery);
+    STARVE_MAKING(gallery, fm_gallery_load(path, NULL, &gallery));
+    ck_assert_uint_eq(fm_gallery_template_count(gallery), 12);
+    return gallery;
+}
+
+/* The change itself allocates only within SQLite. The list makes the store catch up with it. */
+static fm_status_t edit_and_list(fm_gallery_t *gallery,
+                                 fm_status_t (*edit)(fm_gallery_t *, const char *, const char *),
+                                 const char *label, const char *text)
+{
+    fm_roster_t *roster = NULL;
+    fm_status_t status = fm_gallery_begin(gallery);
+    if (status != FM_OK)
+        return status;
+    status = edit(gallery, label, text);
+    if (status == FM_OK)
+        status = fm_gallery_list(gallery, NULL, &roster);
+    fm_roster_destroy(roster);
+    if (status == FM_OK)
+        return fm_gallery_commit(gallery);
+    const fm_messages reasons = *fm_thread_messages();
+    fm_gallery_rollback(gallery);
+    *fm_thread_messages() = reasons;
+    return status;
+}
+
+START_TEST(changing_people_in_a_file)
+{
+    fm_gallery_t *gallery = stored_gallery(PATHS[0]);
+    STARVE_CHANGING(gallery, fm_gallery_rename(gallery, tiny_label(0), "Ann"));
+    STARVE_CHANGING(gallery, fm_gallery_set_metadata(gallery, tiny_label(3), "7"));
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+START_TEST(changing_people_in_a_database)
+{
+    fm_gallery_t *gallery = stored_gallery(PATHS[1]);
+    STARVE_CHANGING(gallery, edit_and_list(gallery, fm_gallery_rename, tiny_label(0), "Ann"));
+    STARVE_CHANGING(gallery, edit_and_list(gallery, fm_gallery_set_metadata, tiny_label(3), "7"));
+    STARVE_CHANGING(gallery, edit_and_list(gallery, fm_gallery_merge, tiny_label(6), "Ann"));
+    fm_model_t *model = NULL;
+    float face_template[TINY_ROOM];
+    ASSERT_OK(fm_gallery_model(gallery, &model));
+    ASSERT_OK(tiny_embed(model, 30, face_template));
+    STARVE_CHANGING(gallery,
+                    fm_gallery_enroll_template(gallery, face_template,
+                                               fm_model_template_length(model), "Bo", NULL));
+    fm_model_destroy(model);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+START_TEST(many_searches_and_grouping)
+{
+    static float templates[2 * TINY_ROOM];
+    const char *labels[TINY_SAMPLES];
+    fm_gallery_t *gallery = NULL;
+    fm_model_t *model = NULL;
+    ASSERT_OK(tiny_gallery(TINY_FUSED, TINY_SAMPLES, &gallery));
+    ASSERT_OK(fm_gallery_model(gallery, &model));
+    embed_strangers(model, templates, labels);
+    const size_t length = fm_model_template_length(model);
+    fm_matches_t *matches[TINY_SAMPLES];
+    STARVE (fm_gallery_match_templates(gallery, templates, TINY_SAMPLES, length, 2, FM_DEFAULT_RATE,
+                                       NULL, matches))
+        ck_assert(!matches[0] && !matches[TINY_SAMPLES - 1]);
+    for (size_t i = 0; i < TINY_SAMPLES; i++)
+        fm_matches_destroy(matches[i]);
+    fm_options_t *alone = make_options(NULL, "threads=1");
+    fm_groups_t *groups = NULL;
+    STARVE_MAKING(groups, fm_gallery_cluster(gallery, templates, TINY_SAMPLES, length, NULL, alone,
+                                             NULL, NULL, &groups));
+    fm_groups_destroy(groups);
+    fm_options_destroy(alone);
+    fm_model_destroy(model);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+START_TEST(visits)
+{
+    fm_gallery_t *gallery = NULL;
+    fm_visit_t *visit = NULL;
+    ASSERT_OK(tiny_gallery(TINY_RBM, 9, &gallery));
+    STARVE_MAKING(visit, fm_visit_create(gallery, 0.5, NULL, &visit));
+    int named = 0;
+    for (size_t frame = 0; frame < 3; frame++) {
+        fm_image_t *image = NULL;
+        ASSERT_OK(tiny_picture(0, &image));
+        STARVE (fm_visit_add_frame(visit, image))
+            ck_assert_uint_eq(fm_visit_count(visit), 0);
+        named += fm_visit_just_decided(visit, 0) && fm_matches_identity(fm_visit_matches(visit, 0));
+        fm_image_destroy(image);
+    }
+    ck_assert_int_eq(named, 1);
+    fm_visit_destroy(visit);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+START_TEST(other_formats)
+{
+    static const char *const FILES[] = {
+        "fuzz/corpus/picture/rgb.bmp", "fuzz/corpus/picture/lzw.tif",
+        "fuzz/corpus/picture/lossy.webp", "fuzz/corpus/picture/small.heic"};
+    fm_image_t *image = NULL;
+    const fm_status_t status = fm_image_load(tests_path(FILES[_i]), NULL, &image);
+    fm_image_destroy(image);
+    if (status == FM_ERROR_UNSUPPORTED) {
+        ck_assert_ptr_nonnull(strstr(fm_last_error(), "install"));
+        return;
+    }
+    STARVE_MAKING(image, fm_image_load(tests_path(FILES[_i]), NULL, &image));
+    fm_image_destroy(image);
+}
+END_TEST
+
+START_TEST(a_model_with_a_network)
+{
+    fm_model_t *model = NULL;
+    STARVE_MAKING(model, fm_model_load(tests_path("fuzz/corpus/model/network"), NULL, &model));
+    snapshot saved = {0};
+    STARVE_MAKING(saved.bytes, fm_model_save_memory(model, &saved.bytes, &saved.size));
+    fm_free(saved.bytes);
+    fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(saving_bytes)
+{
+    ASSERT_OK(fm_save_bytes("old", 3, "file", true));
+    const snapshot earlier = snapshot_of_file("file");
+    FAIL_IN_TURN (_i, fm_save_bytes("newer", 5, "file", true))
+        ck_assert(still_is(earlier, snapshot_of_file("file")));
+    ck_assert(!still_is(earlier, snapshot_of_file("file")));
+    fm_free(earlier.bytes);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    forbid_leaks(tests);
+    tcase_add_test(tests, changing_people_in_a_file);
+    if (run_with_databases())
+        tcase_add_test(tests, changing_people_in_a_database);
+    tcase_add_test(tests, many_searches_and_grouping);
+    tcase_add_test(tests, visits);
+    tcase_add_loop_test(tests, other_formats, 0, 4);
+    tcase_add_test(tests, a_model_with_a_network);
+    tcase_add_loop_test(tests, saving_bytes, FAULT_WRITE, FAULT_RENAME + 1);
+}

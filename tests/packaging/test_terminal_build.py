@@ -1,0 +1,46 @@
+"""A build without training and without any optional library."""
+
+import pytest
+
+OFF = ["-Dtraining=false", *(f"-D{name}=disabled" for name in ("heif", "webp", "tiff", "sqlite"))]
+
+
+@pytest.fixture(scope="module")
+def terminal(root, run, user_environment, tmp_path_factory):
+    build = tmp_path_factory.mktemp("terminal")
+    settings = *OFF, "-Dwerror=true", "-Ddefault_library=shared"
+    run("meson", "setup", build, root, *settings, env=user_environment)
+    run("meson", "compile", "-C", build, env=user_environment)
+    return build / "examples" / "cli" / "facemetric"
+
+
+def test_it_links_no_openblas(run, terminal):
+    libraries = run("ldd", terminal)
+    assert "libfacemetric" in libraries
+    assert not any(name in libraries for name in ("blas", "gfortran"))
+    assert "openblas" not in (terminal.parents[2] / "pkgconfig" / "facemetric.pc").read_text()
+
+
+def test_it_gives_the_full_builds_answers(run, terminal, command, drawn, drawn_model, tmp_path):
+    drawn_model.save(tmp_path / "m.fmm")
+    run(terminal, "enroll", "-m", "m.fmm", "-g", "g.fmg", drawn.folder, cwd=tmp_path)
+    photos = list(drawn.probes.values())
+    for words in (
+        ["match", "-g", "g.fmg", *photos],
+        ["cluster", "-g", "g.fmg", *photos],
+        ["verify", "-m", "m.fmm", photos[0], photos[0]],
+    ):
+        assert run(terminal, *words, cwd=tmp_path) == run(command, *words, cwd=tmp_path)
+
+
+def test_what_is_left_out_is_named(root, run, terminal, drawn, tmp_path):
+    def complaint(*words):
+        return run("sh", "-c", '"$@" 2>&1', "-", terminal, *words, cwd=tmp_path, status=2)
+
+    pictures = root / "tests" / "fuzz" / "corpus" / "picture"
+    assert "-Dtraining=false" in complaint("train", drawn.folder, "-o", "m.fmm")
+    assert "libwebp-dev" in complaint("detect", pictures / "lossy.webp")
+    assert "libheif-dev" in complaint("detect", pictures / "small.heic")
+    assert "libtiff-dev" in complaint("detect", pictures / "lzw.tif")
+    (tmp_path / "g.db").write_bytes(b"SQLite format 3\0")
+    assert "libsqlite3-dev" in complaint("info", "g.db")
