@@ -126,7 +126,9 @@ fm_status_t fm_gallery_load(const char *path, const fm_options_t *options, fm_ga
     FM_REQUIRE(path);
     if (fm_file_is_special(path))
         return read_file(path, MEMORY, NULL, options, gallery);
-    if (fm_path_is_database(path))
+    bool is_database = false;
+    FM_TRY(fm_path_is_database(path, &is_database));
+    if (is_database)
         return open_database(path, NULL, options, true, gallery);
     char resolved[PATH_MAX];
     FM_TRY(fm_file_resolve(path, resolved));
@@ -165,7 +167,9 @@ fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_
     FM_REQUIRE(path);
     if (fm_file_is_special(path))
         return FM_FAIL(FM_ERROR_IO, "%.600s is not a regular file, so it cannot be updated", path);
-    if (fm_path_is_database(path))
+    bool is_database = false;
+    FM_TRY(fm_path_is_database(path, &is_database));
+    if (is_database)
         return open_database(path, model, options, false, gallery);
     fm_file_lock lock = {0};
     FM_TRY(fm_file_lock_take(path, fm_patience_of(options), &lock));
@@ -320,7 +324,9 @@ static fm_status_t save(fm_gallery_t *gallery, const char *path)
     FM_TRY(fm_file_resolve(path, lock.path));
     if (gallery->database && strcmp(lock.path, gallery->database->path) == 0)
         return check_committed(gallery);
-    if (fm_path_is_database(path))
+    bool is_database = false;
+    FM_TRY(fm_path_is_database(path, &is_database));
+    if (is_database)
         return write_database(gallery, lock.path);
     if (strcmp(lock.path, gallery->lock.path) == 0 && fm_file_lock_is_held(&gallery->lock))
         return write_file(gallery, path, &gallery->lock);

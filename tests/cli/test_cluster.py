@@ -68,6 +68,6 @@ def test_a_gallery_names_groups_and_names_stay_text(cli, cluster, photo_model, p
 
 def test_vectors_are_grouped_and_a_bad_file_is_reported(cli, vector_model, vectors):
     words = ["cluster", "-m", vector_model, "--json", vectors / "x.npy"]
-    *_, last = lines = cli(*words, "absent.jpg", status=2).objects
+    *_, last = lines = cli(*words, "absent.npy", status=2).objects
     assert (len(lines), last["row"], last["box"]) == (301, 299, None)
     assert "vectors" in cli(*words, "--report", vectors / "r.html", status=2).errors

@@ -123,7 +123,7 @@ def test_the_finder_refines_two_marks_and_leaves_five(cli, tmp_path):
     model, finder = tmp_path / "net.fmm", detector(tmp_path / "finder.onnx")
     cli("import", recogniser(tmp_path / "net.onnx"), "--finder", finder, "-o", model)
     photo = blobs(240, 240).convert("L").convert("RGB")
-    photo.paste((255, 0, 0), (104, 104, 136, 136))
+    photo.paste((255, 0, 0), (112, 112, 120, 120))
     photo.save(tmp_path / "photo.png")
     (tmp_path / "marks.csv").write_text(f"{TWO}\nphoto.png,90,85,130,85\n")
     marked = template(cli, model, tmp_path / "photo.png", "--landmarks", tmp_path / "marks.csv")

@@ -20,7 +20,7 @@ def test_version(cli, root):
 def test_manual_has_every_command_and_flag(cli, root):
     manual = (root / "docs" / "command.md").read_text()
     names = command_names(cli)
-    assert len(names) == 13
+    assert len(names) == 19
     flags = set()
     for name in names:
         assert f"facemetric {name}" in manual

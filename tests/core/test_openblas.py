@@ -62,7 +62,7 @@ def test_the_command_ends_under_a_limit_on_memory(command, environment, drawn, t
             env=environment,
             preexec_fn=limit,
             capture_output=True,
-            timeout=120,
+            timeout=60,
             check=False,
         )
         assert done.returncode == 0 or (done.returncode == 2 and done.stderr)

@@ -44,8 +44,10 @@ static bool collect(void *context, const sample *item, outcome result)
         faces = embed_vector(run, item, &scratch);
     else if (result.results && fm_results_status(result.results, result.index) == FM_ERROR_NO_FACE)
         job->faceless++;
-    else if (succeeded(run, item, result))
+    else if (succeeded(run, item, result)) {
         faces = copy_faces(run, result, &scratch);
+        job->faceless += faces.count == 0;
+    }
     for (size_t i = 0; i < faces.count; i++) {
         job->templates =
             arena_extend(run->memory, job->templates, job->all.count, length * sizeof(float));

@@ -27,7 +27,6 @@ static void print_json(const sample *item, const float *box, const fm_faces_t *f
 {
     json_open_sample(item);
     json_text("label", fm_matches_identity(matches));
-    json_text("metadata", fm_matches_metadata(matches));
     json_open("matches", '[');
     for (size_t rank = 0; rank < fm_matches_count(matches); rank++) {
         json_open(NULL, '{');
@@ -42,6 +41,7 @@ static void print_json(const sample *item, const float *box, const fm_faces_t *f
     json_basis(fm_matches_verdict(matches, 0));
     json_pixels("box", box, BOX_VALUES);
     json_quality(faces, face);
+    json_text("metadata", fm_matches_metadata(matches));
     json_close('}');
 }
 

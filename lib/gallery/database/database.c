@@ -54,27 +54,34 @@ static const char SETTINGS[] =
 
 static const char MAGIC[] = "SQLite format 3", SUFFIX[] = ".db";
 
-static void peek(const char *path, char start[sizeof MAGIC])
+/* A file that cannot be opened is left to the caller, who will say why. */
+static fm_status_t peek(const char *path, char start[sizeof MAGIC])
 {
-    fm_sql *sql = NULL;
-    if (!fm_sql_is_in_use())
+    if (!fm_sql_is_in_use()) {
         fm_file_peek(path, start, sizeof MAGIC);
-    else if (fm_sql_open(path, (fm_patience){0}, &sql) == FM_OK)
+        return FM_OK;
+    }
+    fm_sql *sql = NULL;
+    const fm_status_t status = fm_sql_open(path, (fm_patience){0}, &sql);
+    if (status == FM_ERROR_MEMORY)
+        return status;
+    if (status == FM_OK)
         memcpy(start, fm_sql_look(sql).header, sizeof MAGIC);
-    else
-        fm_error_set("%s", "");
+    fm_error_set("%s", "");
     fm_sql_close(sql);
+    return FM_OK;
 }
 
 /* Until its first commit is through, a database starts with zeros. */
-bool fm_path_is_database(const char *path)
+fm_status_t fm_path_is_database(const char *path, bool *is_database)
 {
     char start[sizeof MAGIC] = {0};
-    peek(path, start);
+    FM_TRY(peek(path, start));
     const char *dot = strrchr(path, '.');
-    return memcmp(start, MAGIC, sizeof MAGIC) == 0 ||
-           (dot && strcmp(dot, SUFFIX) == 0 &&
-            memcmp(start, (char[sizeof MAGIC]){0}, sizeof MAGIC) == 0);
+    *is_database = memcmp(start, MAGIC, sizeof MAGIC) == 0 ||
+                   (dot && strcmp(dot, SUFFIX) == 0 &&
+                    memcmp(start, (char[sizeof MAGIC]){0}, sizeof MAGIC) == 0);
+    return FM_OK;
 }
 
 static fm_status_t read_number(void *number, const fm_sql_value *columns)

@@ -34,7 +34,7 @@ typedef struct {
 /* database.c: the file, and transactions. */
 
 /* Whether the file is an SQLite database, or is to become one. */
-bool fm_path_is_database(const char *path);
+fm_status_t fm_path_is_database(const char *path, bool *is_database);
 
 /* A new database gets the optional `model`. */
 fm_status_t fm_database_open(const char *path, const fm_model_t *model, const fm_options_t *options,
