@@ -42,6 +42,10 @@ FM_API fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t
 /**
  * Reads a gallery, with the errors of fm_model_load() and the options of fm_gallery_open(). The
  * handle of a database is live all the same: what is removed through it is gone, without a save.
+ *
+ * A file beyond `gallery.index_bytes` stays open, and a search reads the templates that it needs.
+ * Replace such a file by a save or a rename. If it is written over in place, or a template in it is
+ * damaged, the call that meets this is FM_ERROR_FORMAT.
  */
 FM_API fm_status_t fm_gallery_load(const char *path, const fm_options_t *options,
                                    fm_gallery_t **gallery);

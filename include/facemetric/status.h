@@ -15,8 +15,8 @@
  * - **Strings** are NUL-terminated bytes, by convention UTF-8. Numbers in them have a decimal
  *   point in every locale.
  * - **Threads.** Each handle states its rule. The library's own threads end before the call that
- *   started them returns, so a host may fork between calls. OpenBLAS, which trains, and ONNX
- *   Runtime (see network.h) have threads of their own.
+ *   started them returns, so a host may fork between calls. OpenBLAS, which trains, has
+ *   threads of its own, and under a tight `ulimit -v` may hang as it loads, before any call.
  */
 #ifndef FACEMETRIC_STATUS_H
 #define FACEMETRIC_STATUS_H

@@ -11,7 +11,7 @@
 #error "Files are copied to and from memory as they are, which needs a little-endian CPU."
 #endif
 
-enum { MAGIC_SIZE = 8, TAG_SIZE = 4, SIZE_OFFSET = 12, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
+enum { MAGIC_SIZE = 8, TAG_SIZE = 4, SIZE_OFFSET = 12, CHECKSUM_SIZE = 4 };
 
 const fm_file_kind fm_model_file = {"FMMODEL\n", "model", 2};
 const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 2};
@@ -215,7 +215,7 @@ fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t s
 {
     if (size > 0 && memcmp(bytes, kind->magic, FM_MIN(size, MAGIC_SIZE)) != 0)
         return refuse_magic(kind, bytes, size);
-    *reader = (fm_reader){bytes, size, size < HEADER_SIZE + CHECKSUM_SIZE};
+    *reader = (fm_reader){bytes, size, size < FM_HEADER_SIZE + CHECKSUM_SIZE};
     fm_read_bytes(reader, MAGIC_SIZE);
     const uint32_t version = fm_read_u32(reader);
     const uint64_t stated_size = fm_read_u64(reader);
@@ -252,6 +252,21 @@ static const char *next_section(fm_reader *sections, fm_reader *payload)
     return sections->failed ? NULL : tag;
 }
 
+bool fm_header_is_current(const fm_file_kind *kind, const void *header, size_t file_size)
+{
+    fm_reader reader = {header, FM_HEADER_SIZE};
+    return memcmp(fm_read_bytes(&reader, MAGIC_SIZE), kind->magic, MAGIC_SIZE) == 0 &&
+           fm_read_u32(&reader) == kind->version && fm_read_u64(&reader) == file_size;
+}
+
+bool fm_tag_is_readable(const char tag[4], const char *known)
+{
+    bool readable = tag[0] >= 'a' && tag[0] <= 'z';
+    for (const char *own = known; *own && !readable; own += TAG_SIZE)
+        readable = memcmp(tag, own, TAG_SIZE) == 0;
+    return readable;
+}
+
 fm_status_t fm_check_sections(const fm_file_kind *kind, fm_reader sections, const char *known)
 {
     fm_reader payload;
@@ -259,10 +274,7 @@ fm_status_t fm_check_sections(const fm_file_kind *kind, fm_reader sections, cons
         const char *tag = next_section(&sections, &payload);
         if (!tag)
             return fm_reader_close(&sections, "list of sections");
-        bool readable = tag[0] >= 'a' && tag[0] <= 'z';
-        for (const char *own = known; *own && !readable; own += TAG_SIZE)
-            readable = memcmp(tag, own, TAG_SIZE) == 0;
-        if (!readable)
+        if (!fm_tag_is_readable(tag, known))
             return FM_FAIL(FM_ERROR_VERSION,
                            "the %s is from a newer release (it needs its section '%.4s'); upgrade "
                            "facemetric",

@@ -13,6 +13,8 @@
 
 #include "core/memory.h"
 
+enum { FM_HEADER_SIZE = 20, FM_SECTION_HEADER_SIZE = 12 };
+
 typedef struct {
     const char *magic; /* 8 characters */
     const char *name;  /* for messages: "model" */
@@ -67,7 +69,13 @@ fm_status_t fm_reader_open(const fm_file_kind *kind, const void *bytes, size_t s
 /* The format version of a file that fm_reader_open() has accepted. */
 uint32_t fm_file_version(const void *bytes);
 
-/* FM_ERROR_VERSION if a section is needed, and is none of `known`, whose tags follow each other. */
+/* Whether a file that is not read whole is of this kind and its present version, and complete. */
+bool fm_header_is_current(const fm_file_kind *kind, const void *header, size_t file_size);
+
+/* Whether a section is optional or one of `known`, whose tags follow each other. */
+bool fm_tag_is_readable(const char tag[4], const char *known);
+
+/* FM_ERROR_VERSION unless every section is. */
 fm_status_t fm_check_sections(const fm_file_kind *kind, fm_reader sections, const char *known);
 
 /* The payload of the first section with this tag; a failed reader if there is none. */

@@ -1,26 +1,38 @@
 /* Getting at a gallery's contents: its locks, and for a database its transactions. */
 #include "gallery/gallery.h"
 
-/* A database's store is a copy, which even a call on a const gallery brings up to date. */
-static fm_status_t catch_up(const fm_gallery_t *gallery, bool with_templates)
+#include "gallery/index.h"
+
+/* The store is a copy, which even a call on a const gallery brings up to date. */
+static fm_status_t catch_up(const fm_gallery_t *gallery, fm_need need)
 {
+    fm_store *store = (fm_store *)&gallery->store;
+    if (!gallery->database)
+        return fm_index_dissolve(store);
     FM_TRY(fm_database_begin(gallery->database, false));
-    return fm_database_end(gallery->database, fm_database_follow(gallery->database, with_templates,
-                                                                 (fm_store *)&gallery->store));
+    return fm_database_end(gallery->database,
+                           fm_database_follow(gallery->database, need > FM_NEED_MODEL, store));
+}
+
+static bool is_ready(const fm_gallery_t *gallery, fm_need need, bool caught_up)
+{
+    const fm_database *database = gallery->database;
+    if (!database)
+        return !gallery->store.index || need < FM_NEED_TEMPLATES;
+    return caught_up ? database->has_templates || need == FM_NEED_MODEL
+                     : fm_database_is_current(database, need > FM_NEED_MODEL);
 }
 
 /* Another thread's failure may empty the store between the two locks; hence the loop. */
-fm_status_t fm_gallery_start_reading(const fm_gallery_t *gallery, bool with_templates)
+fm_status_t fm_gallery_start_reading(const fm_gallery_t *gallery, fm_need need)
 {
-    const fm_database *database = gallery->database;
     for (bool caught_up = false;; caught_up = true) {
         FM_TRY(fm_guard_enter(gallery->guard, FM_READING));
-        if (!database || (caught_up ? database->has_templates || !with_templates
-                                    : fm_database_is_current(database, with_templates)))
+        if (is_ready(gallery, need, caught_up))
             return FM_OK;
         fm_guard_leave(gallery->guard, FM_READING);
         FM_TRY(fm_guard_enter(gallery->guard, FM_WRITING));
-        const fm_status_t status = catch_up(gallery, with_templates);
+        const fm_status_t status = catch_up(gallery, need);
         fm_guard_leave(gallery->guard, FM_WRITING);
         FM_TRY(status);
     }
@@ -34,13 +46,12 @@ void fm_gallery_stop_reading(const fm_gallery_t *gallery)
 fm_status_t fm_gallery_start_change(fm_gallery_t *gallery)
 {
     FM_TRY(fm_guard_enter(gallery->guard, FM_WRITING));
-    if (!gallery->database)
-        return FM_OK;
-    fm_status_t status = fm_database_begin(gallery->database, true);
-    if (status != FM_OK) {
+    fm_status_t status = gallery->database ? fm_database_begin(gallery->database, true)
+                                           : fm_index_dissolve(&gallery->store);
+    if (status != FM_OK)
         fm_guard_leave(gallery->guard, FM_WRITING);
+    if (status != FM_OK || !gallery->database)
         return status;
-    }
     status = fm_database_follow(gallery->database, false, &gallery->store);
     return status == FM_OK ? FM_OK : fm_gallery_finish_change(gallery, status);
 }
@@ -98,7 +109,7 @@ fm_status_t fm_gallery_rollback(fm_gallery_t *gallery)
 static fm_status_t count(const fm_gallery_t *gallery, bool of_people, size_t *number)
 {
     fm_database *database = gallery->database;
-    FM_TRY(fm_gallery_start_reading(gallery, false));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_MODEL));
     *number = of_people ? gallery->store.people.count : gallery->store.count;
     const bool is_known = !database || database->has_templates;
     fm_gallery_stop_reading(gallery);

@@ -53,7 +53,8 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
         fm_calibration_is_measured(calibration)
             ? fm_calibration_strict_threshold(calibration, DUPLICATE_RATE, &store->census)
             : 0;
-    const fm_trial trial = fm_trial_of(store, record.values, *ranking.hits, threshold, 0);
+    fm_trial trial = {record.values, .threshold = threshold};
+    FM_TRY(fm_trial_at(store, &ranking, 0, &trial));
     const fm_verdict_t verdict = fm_judge_nearest(store, trial, nearest->person, FM_RULE_ADAPTIVE);
     if (!fm_verdict_same(&verdict))
         return FM_OK;

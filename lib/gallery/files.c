@@ -1,6 +1,8 @@
 /* Loading and saving a gallery, so that nobody's change to its file is overwritten unseen. */
 #include "gallery/gallery.h"
 
+#include "gallery/index.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,6 +122,23 @@ static fm_status_t read_file(const char *path, const char *origin, const fm_mode
     return fm_error_context(status, path);
 }
 
+/* Takes over the index. */
+static fm_status_t start_from_index(fm_index *index, const char *origin,
+                                    const fm_options_t *options, fm_gallery_t **gallery)
+{
+    const fm_stamp stamp = index->stamp;
+    fm_model_t *model = NULL;
+    fm_gallery_t *made = NULL;
+    fm_status_t status = fm_model_decode(index->model.bytes, index->model.size, options, &model);
+    if (status == FM_OK)
+        status = start(model, NULL, options, &made);
+    if (status == FM_OK)
+        status = fm_index_attach(index, made->label_limit, &made->store);
+    else
+        fm_index_close(index);
+    return finish(status, made, origin, stamp, gallery);
+}
+
 fm_status_t fm_gallery_load(const char *path, const fm_options_t *options, fm_gallery_t **gallery)
 {
     FM_ENTER_MAKING(gallery);
@@ -132,7 +151,11 @@ fm_status_t fm_gallery_load(const char *path, const fm_options_t *options, fm_ga
         return open_database(path, NULL, options, true, gallery);
     char resolved[PATH_MAX];
     FM_TRY(fm_file_resolve(path, resolved));
-    return read_file(path, resolved, NULL, options, gallery);
+    fm_index *index = NULL;
+    FM_TRY(fm_index_open(path, fm_option_count(options, FM_KEY_GALLERY_INDEX_BYTES, FM_WHOLE_MODEL),
+                         file_limit(options), &index));
+    return index ? fm_error_context(start_from_index(index, resolved, options, gallery), path)
+                 : read_file(path, resolved, NULL, options, gallery);
 }
 
 fm_status_t fm_gallery_load_memory(const void *bytes, size_t size, const fm_options_t *options,
@@ -183,8 +206,9 @@ fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_
 
 static fm_status_t encode(const fm_gallery_t *gallery, void **bytes, size_t *size)
 {
-    FM_TRY(fm_gallery_start_reading(gallery, true));
-    const fm_status_t status = fm_gallery_encode(&gallery->store, bytes, size);
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_TEMPLATES));
+    const fm_status_t status =
+        fm_gallery_encode(&gallery->store, gallery->index_beyond, bytes, size);
     fm_gallery_stop_reading(gallery);
     if (status == FM_OK && *size > gallery->file_limit)
         fm_warn("the gallery has %zu bytes; raise limit.gallery_bytes to read it again", *size);
@@ -294,7 +318,7 @@ static fm_status_t write_database(fm_gallery_t *gallery, const char *path)
     if (!origin)
         return FM_ERROR_MEMORY;
     fm_stamp stamp = {0};
-    fm_status_t status = fm_gallery_start_reading(gallery, true);
+    fm_status_t status = fm_gallery_start_reading(gallery, FM_NEED_TEMPLATES);
     if (status == FM_OK) {
         fm_database *copy = NULL;
         status = fm_database_open(path, gallery->store.model, NULL, &copy);
@@ -310,7 +334,7 @@ static fm_status_t write_database(fm_gallery_t *gallery, const char *path)
 
 static fm_status_t check_committed(const fm_gallery_t *gallery)
 {
-    FM_TRY(fm_gallery_start_reading(gallery, false));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_MODEL));
     const bool in_batch = gallery->batches > 0;
     fm_gallery_stop_reading(gallery);
     return in_batch ? FM_FAIL(FM_ERROR_CONFLICT, "a transaction is open; commit it first") : FM_OK;

@@ -1,5 +1,7 @@
 #include "gallery/format.h"
 
+#include "gallery/index.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -21,8 +23,7 @@ static void write_templates(fm_writer *writer, const fm_record *records, size_t 
     fm_write_section_end(writer, mark);
 }
 
-/* There is no such section where nobody has any. */
-static void write_metadata(fm_writer *writer, const fm_record *records, size_t count)
+void fm_gallery_write_metadata(fm_writer *writer, const fm_record *records, size_t count)
 {
     size_t mark = 0;
     for (const fm_record *next = records; next < records + count; next++) {
@@ -48,7 +49,8 @@ static void write_digest(fm_writer *writer)
     fm_write_section_end(writer, mark);
 }
 
-fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size)
+fm_status_t fm_gallery_encode(const fm_store *store, size_t index_beyond, void **bytes,
+                              size_t *size)
 {
     void *model = NULL;
     fm_record *records = NULL;
@@ -60,7 +62,9 @@ fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size)
         fm_writer writer = fm_writer_open(&fm_gallery_file);
         fm_write_whole_section(&writer, "MODL", (fm_blob){model, model_size});
         write_templates(&writer, records, count);
-        write_metadata(&writer, records, count);
+        fm_gallery_write_metadata(&writer, records, count);
+        if (store->quantized && count * store->length * sizeof(float) > index_beyond)
+            fm_index_write(store, records, &writer);
         write_digest(&writer);
         status = fm_writer_close(&writer, bytes, size);
     }
@@ -75,7 +79,7 @@ fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_opt
     fm_reader sections;
     FM_TRY(fm_reader_open(&fm_gallery_file, bytes, size, &sections));
     if (fm_file_version(bytes) > 1)
-        FM_TRY(fm_check_sections(&fm_gallery_file, sections, "MODLTMPLMETADGST"));
+        FM_TRY(fm_check_sections(&fm_gallery_file, sections, FM_GALLERY_SECTIONS));
     *rest = sections;
     const fm_reader stored = fm_read_section(sections, "MODL");
     if (stored.failed)
@@ -116,8 +120,11 @@ static fm_status_t read_templates(fm_reader templates, size_t label_limit, fm_st
     return status == FM_OK ? fm_reader_close(&templates, "templates") : status;
 }
 
-static fm_status_t read_metadata(fm_reader reader, fm_store *store)
+fm_status_t fm_gallery_read_metadata(fm_reader sections, fm_store *store)
 {
+    fm_reader reader = fm_read_section(sections, "META");
+    if (reader.failed)
+        return FM_OK;
     while (!reader.failed && reader.size > 0) {
         const char *label = fm_read_string(&reader), *text = fm_read_string(&reader);
         if (!reader.failed && fm_read_check(&reader, *text && fm_store_find(store, label)))
@@ -129,8 +136,7 @@ static fm_status_t read_metadata(fm_reader reader, fm_store *store)
 fm_status_t fm_gallery_decode_people(fm_reader rest, size_t label_limit, fm_store *store)
 {
     FM_TRY(read_templates(fm_read_section(rest, "TMPL"), label_limit, store));
-    const fm_reader metadata = fm_read_section(rest, "META");
-    return metadata.failed ? FM_OK : read_metadata(metadata, store);
+    return fm_gallery_read_metadata(rest, store);
 }
 
 fm_stamp fm_stamp_of(const void *bytes, size_t size)

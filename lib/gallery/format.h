@@ -9,8 +9,14 @@ typedef struct {
     uint8_t tail[sizeof(uint64_t) + sizeof(uint32_t)];
 } fm_stamp;
 
-/* The bytes are for free(). The same model and templates always give the same ones. */
-fm_status_t fm_gallery_encode(const fm_store *store, void **bytes, size_t *size);
+#define FM_GALLERY_SECTIONS "MODLTMPLMETADGST"
+
+/*
+ * The bytes are for free(). The same model and templates always give the same ones, with an index
+ * if the templates take more than `index_beyond` bytes.
+ */
+fm_status_t fm_gallery_encode(const fm_store *store, size_t index_beyond, void **bytes,
+                              size_t *size);
 
 /* Checks a file and reads its model. `rest` is then for fm_gallery_decode_people(). */
 fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_options_t *limits,
@@ -18,6 +24,10 @@ fm_status_t fm_gallery_decode_model(const void *bytes, size_t size, const fm_opt
 
 /* Fills an empty store of that model. After a failure it is only good for freeing. */
 fm_status_t fm_gallery_decode_people(fm_reader rest, size_t label_limit, fm_store *store);
+
+/* There is no such section where nobody has any. */
+void fm_gallery_write_metadata(fm_writer *writer, const fm_record *records, size_t count);
+fm_status_t fm_gallery_read_metadata(fm_reader sections, fm_store *store);
 
 /* Of bytes that were encoded or opened. */
 fm_stamp fm_stamp_of(const void *bytes, size_t size);

@@ -26,6 +26,7 @@ fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
     made->checks = fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL);
     made->label_limit = fm_option_count(options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL);
     made->file_limit = fm_option_count(options, FM_KEY_LIMIT_GALLERY_BYTES, FM_WHOLE_MODEL);
+    made->index_beyond = fm_option_count(options, FM_KEY_GALLERY_INDEX_BYTES, FM_WHOLE_MODEL);
     made->patience = fm_patience_of(options);
     *gallery = made;
     return FM_OK;
@@ -66,7 +67,7 @@ void fm_gallery_destroy(fm_gallery_t *gallery)
 
 fm_status_t fm_gallery_retain_model(const fm_gallery_t *gallery, fm_model_t **model)
 {
-    FM_TRY(fm_gallery_start_reading(gallery, false));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_MODEL));
     *model = fm_model_retain(gallery->store.model);
     fm_gallery_stop_reading(gallery);
     return FM_OK;

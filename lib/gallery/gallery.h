@@ -31,7 +31,7 @@ struct fm_gallery {
     /* These never change. */
     fm_pipeline *pipeline; /* so that templates are checked without a lock */
     fm_checks_choice checks;
-    size_t label_limit, file_limit;
+    size_t label_limit, file_limit, index_beyond;
     fm_patience patience;
 };
 
@@ -44,8 +44,11 @@ fm_gallery_t *fm_gallery_retain(const fm_gallery_t *gallery);
 
 fm_status_t fm_gallery_retain_model(const fm_gallery_t *gallery, fm_model_t **model);
 
-/* Between these the store is current and stays as it is: its model, and its templates if wanted. */
-fm_status_t fm_gallery_start_reading(const fm_gallery_t *gallery, bool with_templates);
+/* Each includes the earlier ones. People can be searched, while their templates are in a file. */
+typedef enum { FM_NEED_MODEL, FM_NEED_PEOPLE, FM_NEED_TEMPLATES } fm_need;
+
+/* Between these the store is current, has what is needed, and stays as it is. */
+fm_status_t fm_gallery_start_reading(const fm_gallery_t *gallery, fm_need need);
 void fm_gallery_stop_reading(const fm_gallery_t *gallery);
 
 /* Between these the database is changed, or else the store. The finish returns the outcome. */

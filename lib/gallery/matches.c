@@ -30,7 +30,7 @@ static fm_status_t threshold_of(const fm_gallery_t *gallery, double rate, double
 }
 
 static fm_status_t copy_result(const fm_store *store, const fm_question *asked, const float *probe,
-                               const fm_ranking *ranking, fm_matches_t *matches)
+                               fm_ranking *ranking, fm_matches_t *matches)
 {
     fm_arena *arena = &matches->arena;
     const fm_rule_choice rule =
@@ -41,7 +41,8 @@ static fm_status_t copy_result(const fm_store *store, const fm_question *asked, 
     for (size_t rank = 0; !arena->failed && rank < ranking->count; rank++) {
         const fm_hit hit = ranking->hits[rank];
         const fm_person *person = hit.entry->person;
-        const fm_trial trial = fm_trial_of(store, probe, hit, matches->threshold, asked->scatter);
+        fm_trial trial = {probe, .threshold = matches->threshold, .scatter = asked->scatter};
+        FM_TRY(fm_trial_at(store, ranking, rank, &trial));
         if (rank == 0 && person->metadata)
             matches->metadata = fm_arena_string(arena, person->metadata);
         matches->ranks[rank] = (match){
@@ -92,7 +93,7 @@ static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *as
 
 fm_status_t fm_gallery_ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
 {
-    FM_TRY(fm_gallery_start_reading(gallery, true));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
     const fm_status_t status = answer_all(gallery, &asked, matches);
     fm_gallery_stop_reading(gallery);
     for (size_t i = 0; status != FM_OK && i < asked.count; i++) {
@@ -206,7 +207,7 @@ fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate, doubl
     fm_enter();
     FM_REQUIRE(gallery);
     FM_REQUIRE(threshold);
-    FM_TRY(fm_gallery_start_reading(gallery, true));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
     const fm_status_t status = threshold_of(gallery, rate, threshold);
     fm_gallery_stop_reading(gallery);
     return status;

@@ -13,6 +13,10 @@ typedef struct {
     fm_hit *hits;
     size_t count, capacity, wanted;
     float bound; /* no template farther than this can be among the wanted; it only falls */
+
+    /* For a search in a store with an index. */
+    float *fetched;
+    fm_status_t status;
 } fm_ranking;
 
 /* For 1 or more people. Its `hits` are NULL if the arena fails. */

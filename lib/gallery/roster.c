@@ -1,6 +1,8 @@
 /* A copy of a gallery's records at one moment. */
 #include "gallery/gallery.h"
 
+#include "gallery/index.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,13 +43,27 @@ static fm_status_t fill(const fm_store *store, const char *label, fm_roster_t *r
     return roster->arena.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
+static fm_status_t fill_from_file(const fm_store *store, const char *label, fm_roster_t *roster)
+{
+    const fm_person *person = fm_store_find(store, label);
+    fm_store one;
+    fm_store_init(&one, store->model);
+    fm_status_t status = person ? fm_index_copy_person(store, person, &one) : FM_OK;
+    if (status == FM_OK)
+        status = fill(&one, label, roster);
+    fm_store_free(&one);
+    return status;
+}
+
 fm_status_t fm_gallery_list(const fm_gallery_t *gallery, const char *label, fm_roster_t **roster)
 {
     FM_ENTER_MAKING(roster);
     FM_REQUIRE(gallery);
-    FM_TRY(fm_gallery_start_reading(gallery, true));
+    FM_TRY(fm_gallery_start_reading(gallery, label ? FM_NEED_PEOPLE : FM_NEED_TEMPLATES));
     fm_roster_t *made = fm_alloc(1, sizeof *made);
-    const fm_status_t status = made ? fill(&gallery->store, label, made) : FM_ERROR_MEMORY;
+    const fm_status_t status = !made                  ? FM_ERROR_MEMORY
+                               : gallery->store.index ? fill_from_file(&gallery->store, label, made)
+                                                      : fill(&gallery->store, label, made);
     fm_gallery_stop_reading(gallery);
     if (status == FM_OK)
         *roster = made;

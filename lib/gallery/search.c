@@ -11,6 +11,7 @@
  */
 #include "gallery/search.h"
 
+#include "gallery/index.h"
 #include "kernels/scan.h"
 
 #include <float.h>
@@ -19,11 +20,22 @@
 /* With fewer probes, most of a sweep's work would go to the empty places of its panel. */
 enum { BLOCK_ROWS = 256, FEWEST_TO_SWEEP = 12 };
 
+/* After a failure the values mean nothing, and the ranking's status tells of it. */
+static const float *template_at(const fm_store *store, size_t row, fm_ranking *ranking)
+{
+    if (!store->index)
+        return fm_store_row(store, FM_FORM_FLOATS, row);
+    if (ranking->status == FM_OK)
+        ranking->status = fm_index_fetch(store, row, ranking->fetched);
+    return ranking->fetched;
+}
+
 static void measure_row(const fm_store *store, const float *probe, size_t row, fm_ranking *ranking)
 {
-    const float *values = fm_store_row(store, FM_FORM_FLOATS, row);
-    fm_ranking_offer(ranking, fm_store_entry(store, row),
-                     fm_pipeline_distance(store->model->pipeline, probe, values));
+    const float *values = template_at(store, row, ranking);
+    if (ranking->status == FM_OK)
+        fm_ranking_offer(ranking, fm_store_entry(store, row),
+                         fm_pipeline_distance(store->model->pipeline, probe, values));
 }
 
 static void scan_floats(const fm_store *store, const float *probe, fm_ranking *ranking)
@@ -145,8 +157,10 @@ fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
                       const fm_options_t *options, fm_arena *arena, fm_ranking *rankings)
 {
     const size_t people = store->people.count;
-    for (size_t i = 0; i < probes.rows; i++)
+    for (size_t i = 0; i < probes.rows; i++) {
         rankings[i] = fm_ranking_new(FM_CLAMP(people, 1, top), arena);
+        rankings[i].fetched = store->index ? FM_NEW(arena, float, store->length) : NULL;
+    }
     if (arena->failed)
         return FM_ERROR_MEMORY;
     size_t shortlist = people;
@@ -161,16 +175,18 @@ fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
         if (!together)
             FM_TRY(shortlist < people ? search_binary(store, probe, shortlist, arena, &rankings[i])
                                       : search_exact(store, probe, arena, &rankings[i]));
+        FM_TRY(rankings[i].status);
         fm_ranking_settle(&rankings[i]);
     }
     return FM_OK;
 }
 
-fm_trial fm_trial_of(const fm_store *store, const float *probe, fm_hit hit, double threshold,
-                     double scatter)
+fm_status_t fm_trial_at(const fm_store *store, fm_ranking *ranking, size_t rank, fm_trial *trial)
 {
-    return (fm_trial){probe, fm_store_row(store, FM_FORM_FLOATS, hit.entry->row),
-                      hit.distance + scatter, threshold, scatter};
+    const fm_hit hit = ranking->hits[rank];
+    trial->candidate = template_at(store, hit.entry->row, ranking);
+    trial->distance = hit.distance + trial->scatter;
+    return ranking->status;
 }
 
 fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest,
@@ -179,6 +195,8 @@ fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_pe
     const fm_decider decider = fm_model_decider(store->model, rule);
     if (rule == FM_RULE_FIXED)
         return fm_decide_pair(&decider, trial);
-    const fm_cohort cohort = fm_sample_cohort(store, nearest);
+    const fm_store *sampled = store->index ? &store->index->cohort : store;
+    const fm_cohort cohort =
+        fm_sample_cohort(sampled, store->index ? fm_store_find(sampled, nearest->label) : nearest);
     return fm_decide_search(&decider, trial, &cohort);
 }

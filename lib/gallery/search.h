@@ -12,9 +12,8 @@
 fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
                       const fm_options_t *options, fm_arena *arena, fm_ranking *rankings);
 
-/* `threshold` is the calibration's. */
-fm_trial fm_trial_of(const fm_store *store, const float *probe, fm_hit hit, double threshold,
-                     double scatter);
+/* Completes a trial with the template at a rank, which stays until the next, and its distance. */
+fm_status_t fm_trial_at(const fm_store *store, fm_ranking *ranking, size_t rank, fm_trial *trial);
 
 /* The verdict on the nearest person. */
 fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest,

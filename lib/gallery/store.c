@@ -1,5 +1,6 @@
 #include "gallery/store.h"
 
+#include "gallery/index.h"
 #include "kernels/scan.h"
 
 #include <inttypes.h>
@@ -37,7 +38,9 @@ void fm_store_free(fm_store *store)
     fm_hash_free(&store->entries);
     fm_hash_free(&store->people);
     for (fm_form form = 0; form < FM_FORM_COUNT; form++)
-        free(store->forms[form].bytes);
+        if (!store->index || form == FM_FORM_ENTRY)
+            free(store->forms[form].bytes);
+    fm_index_close(store->index);
     fm_model_destroy(store->model);
 }
 
@@ -127,10 +130,8 @@ static void *new_named(size_t size, size_t offset, const char *text)
     return block;
 }
 
-static void append_row(fm_store *store, fm_entry *entry, const float *values)
+static void fill_row(fm_store *store, size_t row, const float *values)
 {
-    const size_t row = entry->row = store->count++;
-    *(fm_entry **)fm_store_row(store, FM_FORM_ENTRY, row) = entry;
     memcpy(fm_store_row(store, FM_FORM_FLOATS, row), values, store->length * sizeof *values);
     uint8_t *bits = fm_store_row(store, FM_FORM_BITS, row);
     memset(bits, 0, store->forms[FM_FORM_BITS].row_size);
@@ -167,6 +168,20 @@ void fm_store_attach(fm_store *store, fm_entry *entry, fm_person *person, uint64
     person->entry_count++;
 }
 
+fm_status_t fm_store_add_entry(fm_store *store, const char *label, const char *source,
+                               uint64_t hash, fm_person **person)
+{
+    fm_entry *entry = new_named(sizeof *entry, offsetof(fm_entry, source), source);
+    if (!entry || (!*person && fm_store_new_person(store, label, person) != FM_OK)) {
+        free(entry);
+        return FM_ERROR_MEMORY;
+    }
+    fm_store_attach(store, entry, *person, hash);
+    entry->row = store->count++;
+    *(fm_entry **)fm_store_row(store, FM_FORM_ENTRY, entry->row) = entry;
+    return FM_OK;
+}
+
 static fm_status_t check_length(const char *text, const char *what, size_t limit)
 {
     if (strnlen(text, limit + 1) > limit)
@@ -184,10 +199,15 @@ fm_status_t fm_check_label(const char *label, size_t limit)
     return check_length(label, "label", limit);
 }
 
+fm_status_t fm_check_names(const char *label, const char *source, size_t limit)
+{
+    FM_TRY(fm_check_label(label, limit));
+    return check_length(source, "source", limit);
+}
+
 fm_status_t fm_store_check(const fm_store *store, fm_record record, size_t label_limit)
 {
-    FM_TRY(fm_check_label(record.label, label_limit));
-    FM_TRY(check_length(record.source, "source", label_limit));
+    FM_TRY(fm_check_names(record.label, record.source, label_limit));
     return fm_pipeline_check_template(store->model->pipeline, record.values, record.length);
 }
 
@@ -201,23 +221,18 @@ fm_status_t fm_store_add(fm_store *store, fm_record record, size_t label_limit)
         return FM_OK;
 
     FM_TRY(fm_store_reserve(store, store->count + 1));
-    fm_entry *entry = new_named(sizeof *entry, offsetof(fm_entry, source), record.source);
-    if (!entry || (!person && fm_store_new_person(store, record.label, &person) != FM_OK)) {
-        free(entry);
-        return FM_ERROR_MEMORY;
-    }
-    fm_store_attach(store, entry, person, hash);
-    append_row(store, entry, record.values);
-    fm_sample_offer(store, entry);
+    FM_TRY(fm_store_add_entry(store, record.label, record.source, hash, &person));
+    fill_row(store, store->count - 1, record.values);
+    fm_sample_offer(store, person->entries);
     return FM_OK;
 }
 
 fm_record fm_store_record(const fm_store *store, size_t row)
 {
     const fm_entry *entry = fm_store_entry(store, row);
-    return (fm_record){entry->person->label, entry->source,
-                       fm_store_row(store, FM_FORM_FLOATS, row), store->length,
-                       entry->person->metadata};
+    return (fm_record){
+        entry->person->label, entry->source,           fm_store_row(store, FM_FORM_FLOATS, row),
+        store->length,        entry->person->metadata, row};
 }
 
 static int by_names(const void *first, const void *second)

@@ -50,6 +50,7 @@ typedef struct fm_store {
     uint64_t seed; /* of both tables, and unforeseeable, so that no file can make chains long */
     fm_census census;
     fm_sample sample;
+    struct fm_index *index; /* or NULL. With one, there is no FM_FORM_FLOATS and no sample. */
 } fm_store;
 
 /* A template and its names, all borrowed. */
@@ -58,6 +59,7 @@ typedef struct {
     const float *values;
     size_t length;
     const char *metadata; /* its person's, where a store lists it */
+    size_t row;           /* likewise */
 } fm_record;
 
 enum { FM_MOST_METADATA = 65535 };
@@ -103,6 +105,7 @@ fm_person *fm_store_find(const fm_store *store, const char *label);
 fm_record fm_store_record(const fm_store *store, size_t row);
 
 fm_status_t fm_check_label(const char *label, size_t limit);
+fm_status_t fm_check_names(const char *label, const char *source, size_t limit);
 fm_status_t fm_store_check(const fm_store *store, fm_record record, size_t label_limit);
 
 /* Checks a record and adds a copy, unless the person has that very template already. */
@@ -122,6 +125,10 @@ bool fm_store_has_template(const fm_store *store, const fm_person *person, const
                            uint64_t hash);
 fm_status_t fm_store_new_person(fm_store *store, const char *label, fm_person **person);
 void fm_store_attach(fm_store *store, fm_entry *entry, fm_person *person, uint64_t hash);
+
+/* For index.c: the next row, without a template. A NULL `*person` is made. There must be room. */
+fm_status_t fm_store_add_entry(fm_store *store, const char *label, const char *source,
+                               uint64_t hash, fm_person **person);
 
 /*
  * Lists one person's templates or, for a NULL label, all, in a block for free(). The order, by

@@ -55,7 +55,7 @@ fm_status_t fm_visitor_recheck(fm_visitor *visitor, const fm_gallery_t *gallery)
     const char *name = fm_matches_identity(visitor->matches);
     if (!name)
         return FM_OK;
-    FM_TRY(fm_gallery_start_reading(gallery, true));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
     if (!fm_store_find(&gallery->store, name))
         fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0), 0);
     fm_gallery_stop_reading(gallery);

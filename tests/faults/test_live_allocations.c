@@ -66,6 +66,27 @@ START_TEST(changing_people_in_a_database)
 }
 END_TEST
 
+START_TEST(a_file_with_an_index)
+{
+    fm_options_t *indexed = make_options(NULL, "gallery.index_bytes=0");
+    fm_gallery_t *gallery = NULL;
+    ASSERT_OK(tiny_gallery_with(TINY_LINEAR, 12, indexed, &gallery));
+    ASSERT_OK(fm_gallery_set_metadata(gallery, tiny_label(0), "id"));
+    STARVE (fm_gallery_save(gallery, PATHS[0]))
+        continue;
+    fm_gallery_destroy(gallery);
+    STARVE_MAKING(gallery, fm_gallery_load(PATHS[0], indexed, &gallery));
+    fm_roster_t *roster = NULL;
+    STARVE_MAKING(roster, fm_gallery_list(gallery, tiny_label(0), &roster));
+    ck_assert_str_eq(fm_roster_metadata(roster, 0), "id");
+    fm_roster_destroy(roster);
+    STARVE (fm_gallery_remove(gallery, tiny_label(0)))
+        ck_assert_uint_eq(fm_gallery_template_count(gallery), 12);
+    fm_gallery_destroy(gallery);
+    fm_options_destroy(indexed);
+}
+END_TEST
+
 START_TEST(many_searches_and_grouping)
 {
     static float templates[2 * TINY_ROOM];
@@ -159,6 +180,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, changing_people_in_a_file);
     if (run_with_databases())
         tcase_add_test(tests, changing_people_in_a_database);
+    tcase_add_test(tests, a_file_with_an_index);
     tcase_add_test(tests, many_searches_and_grouping);
     tcase_add_test(tests, visits);
     tcase_add_loop_test(tests, other_formats, 0, 4);

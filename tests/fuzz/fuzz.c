@@ -26,7 +26,8 @@ const fm_options_t *low_limits(void)
 {
     static fm_options_t *limits;
     if (!limits)
-        PROMISE(fm_options_parse("limit.pixels=1e6\nlimit.dimensions=1e5\n", &limits) == FM_OK);
+        PROMISE(fm_options_parse("limit.pixels=1e6\nlimit.dimensions=1e5\ngallery.index_bytes=0",
+                                 &limits) == FM_OK);
     return limits;
 }
 

@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static void search(const fm_gallery_t *gallery, const float *face_template, size_t length,
                    const char *method)
@@ -43,9 +44,35 @@ static void use_gallery(fm_gallery_t *gallery)
     fm_model_destroy(model);
 }
 
+/* An index is read from a named file only. Any call may then meet a damaged template. */
+static void use_index(const uint8_t *bytes, size_t size)
+{
+    char path[] = "/tmp/facemetric-fuzz-XXXXXX";
+    const int file = mkstemp(path);
+    PROMISE(file >= 0 && write(file, bytes, size) == (ssize_t)size && close(file) == 0);
+    fm_gallery_t *gallery = NULL;
+    fm_model_t *model = NULL;
+    if (succeeds(fm_gallery_load(path, low_limits(), &gallery)) &&
+        succeeds(fm_gallery_model(gallery, &model))) {
+        float *probe = use_model(model);
+        fm_matches_t *matches = NULL;
+        if (probe &&
+            succeeds(fm_gallery_match_template(gallery, probe, fm_model_template_length(model), 3,
+                                               FM_CLOSED_SET, NULL, &matches)) &&
+            fm_matches_count(matches) > 0)
+            succeeds(fm_gallery_remove(gallery, fm_matches_label(matches, 0)));
+        fm_matches_destroy(matches);
+        free(probe);
+    }
+    fm_model_destroy(model);
+    fm_gallery_destroy(gallery);
+    unlink(path);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     uint8_t *file = resealed_copy(bytes, size);
+    use_index(file, size);
     fm_gallery_t *gallery = NULL;
     const bool loaded = succeeds(fm_gallery_load_memory(file, size, low_limits(), &gallery));
     free(file);

@@ -9,11 +9,14 @@ enum { TEMPLATES = 5 };
 
 int main(void)
 {
+    fm_options_t *indexed = NULL;
+    PROMISE(succeeds(fm_options_create(NULL, &indexed)));
+    PROMISE(succeeds(fm_options_set(indexed, "gallery.index_bytes", "0")));
     for (tiny_kind kind = 0; kind < TINY_PHOTO; kind++) {
         fm_gallery_t *gallery = NULL;
         fm_model_t *model = NULL;
         char path[64];
-        PROMISE(succeeds(tiny_gallery(kind, TEMPLATES, &gallery)));
+        PROMISE(succeeds(tiny_gallery_with(kind, TEMPLATES, kind % 2 ? indexed : NULL, &gallery)));
         PROMISE(succeeds(fm_gallery_model(gallery, &model)));
         snprintf(path, sizeof path, "model/%s", tiny_name(kind));
         PROMISE(succeeds(fm_model_save(model, path)));
@@ -23,5 +26,6 @@ int main(void)
         fm_model_destroy(model);
         fm_gallery_destroy(gallery);
     }
+    fm_options_destroy(indexed);
     return 0;
 }

@@ -128,9 +128,15 @@ fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float face_templa
 
 fm_status_t tiny_gallery(tiny_kind kind, size_t count, fm_gallery_t **gallery)
 {
+    return tiny_gallery_with(kind, count, NULL, gallery);
+}
+
+fm_status_t tiny_gallery_with(tiny_kind kind, size_t count, const fm_options_t *options,
+                              fm_gallery_t **gallery)
+{
     fm_model_t *model = NULL;
     FM_TRY(tiny_model(kind, &model));
-    fm_status_t status = fm_gallery_create(model, NULL, gallery);
+    fm_status_t status = fm_gallery_create(model, options, gallery);
     for (size_t sample = 0; sample < count && status == FM_OK; sample++) {
         float face_template[TINY_ROOM];
         status = tiny_embed(model, sample, face_template);

@@ -44,6 +44,8 @@ fm_status_t tiny_model(tiny_kind kind, fm_model_t **model);
 
 /* Of the first `count` samples. */
 fm_status_t tiny_gallery(tiny_kind kind, size_t count, fm_gallery_t **gallery);
+fm_status_t tiny_gallery_with(tiny_kind kind, size_t count, const fm_options_t *options,
+                              fm_gallery_t **gallery);
 
 fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float face_template[TINY_ROOM]);
 
