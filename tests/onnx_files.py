@@ -1,7 +1,10 @@
 """Small networks that the tests generate."""
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+import pytest
+
+onnx = pytest.importorskip("onnx")
+TensorProto, helper, numpy_helper = onnx.TensorProto, onnx.helper, onnx.numpy_helper
 
 
 def save(path, nodes, shape, outputs, weights, element=TensorProto.FLOAT):

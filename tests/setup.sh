@@ -12,7 +12,7 @@ packages_of() {
             libutf8proc-dev libheif-dev libwebp-dev libtiff-dev libsqlite3-dev
         ;;
     test)
-        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev libheif-examples \
+        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev \
             sqlite3 time libopenblas0-{pthread,openmp,serial} \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
@@ -22,10 +22,9 @@ packages_of() {
             qemu-user
         ;;
     cross) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
-    bench)
-        echo g++ libvlfeat-dev opencv-data time mate-backgrounds lomiri-wallpapers-{16.04,20.04} \
-            python3-{numpy,pil,scipy,skimage,sklearn,opencv,faiss}
-        ;;
+    bench) echo check time python3-{numpy,pil,scipy} ;;
+    scenes) echo python3-opencv opencv-data mate-backgrounds lomiri-wallpapers-{16.04,20.04} ;;
+    peers) echo libvlfeat-dev python3-{skimage,sklearn,faiss} ;;
     esac
 }
 
@@ -52,18 +51,35 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# install_packages PACKAGE...: installs those that are missing, and says so.
+is_installed() {
+    dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
+
+is_offered() {
+    apt-cache show "$1" 2>/dev/null | grep '^Package: ' >/dev/null
+}
+
+# install_packages PACKAGE...: installs those that are missing, and says so. One that this release
+# of the system lacks is named and left out, and so is whatever needs it.
 install_packages() {
-    local missing=() package
+    local missing=() offered=() package
     for package in "$@"; do
-        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    echo "Installing with apt-get: ${missing[*]}"
-    if ! { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; }; then
-        echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    as_root apt-get update -qq || echo "Could not update apt's lists." >&2
+    for package in "${missing[@]}"; do
+        if is_offered "$package"; then
+            offered+=("$package")
+        else
+            echo "This system has no package $package; going on without it." >&2
+        fi
+    done
+    ((${#offered[@]})) || return 0
+    echo "Installing with apt-get: ${offered[*]}"
+    if ! as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${offered[@]}" >/dev/null; then
+        echo "Could not install them. As root, run: apt-get install ${offered[*]}" >&2
         return 1
     fi
 }

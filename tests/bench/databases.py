@@ -51,7 +51,7 @@ def row(count: int, folder: Path) -> list[str]:
         )
 
     enrolments = median_times(*map(enrolment, paths), rounds=5)
-    times = (f"{1000 * seconds:.3g} ms" for seconds in (*enrolments, *searches))
+    times = (f"{1000 * seconds:,.1f} ms" for seconds in (*enrolments, *searches))
     return [f"{count:,}", *times, f"{written / 1000:.0f} KB"]
 
 

@@ -48,7 +48,9 @@ def trial(people: sets.Photos, length: int, seed: int) -> tuple[list[bool], list
                 continue
     admitted, named = [], []
     for name, photos in stays.items():
-        film = [frame_of(each, random) for each in itertools.islice(itertools.cycle(photos), length)]
+        film = [
+            frame_of(each, random) for each in itertools.islice(itertools.cycle(photos), length)
+        ]
         given = names_given(gallery, film)
         if name in gallery:
             named.append(given == {name})

@@ -1,12 +1,11 @@
 """Pretrained networks, on small ones that are generated here."""
 
 import numpy as np
-import onnx
 import pytest
 from PIL import Image
 
 import onnx_files
-from onnx_files import POINTS, detector, recogniser, unary
+from onnx_files import POINTS, detector, onnx, recogniser, unary
 
 pytestmark = pytest.mark.usefixtures("onnxruntime")
 

@@ -14,11 +14,12 @@ import re
 import shutil
 from pathlib import Path
 
-import mesonpy
 import PIL.Image
 import pytest
 
 import facemetric
+
+mesonpy = pytest.importorskip("mesonpy")
 
 # Packages are only looked up, and an installation is staged. The scripts that install packages and
 # start these very tests cannot run inside them, and have tests of their own.

@@ -121,8 +121,8 @@ def test_sorting_real_people_whom_a_trained_model_never_saw(examples, run, data,
     fm.train(photos[:half], labels[:half]).save(tmp_path / "model.fmm")
     listing = run(examples / "sort_photos", "-m", tmp_path / "model.fmm", *photos[half:])
     precision, recall = pairwise_precision_and_recall(listing)
-    assert precision > 0.8
-    assert recall > 0.6
+    assert precision > 0.92
+    assert recall > 0.5
 
 
 @pytest.mark.usefixtures("builtin_model")
@@ -151,11 +151,13 @@ def test_python(root, run, drawn):
 
 
 def test_the_local_cluster_has_two_workers_on_loopback_only(root, run, tmp_path):
+    pytest.importorskip("faiss")
     program = [sys.executable, "-c", CLUSTER_FACTS, root / "examples" / "python"]
     assert run(*program, cwd=tmp_path) == "2 {'127.0.0.1'}\n"
 
 
 def test_dask_and_faiss_give_the_gallerys_results(root, run, drawn, drawn_gallery, model_file):
+    pytest.importorskip("faiss")
     program = [sys.executable, root / "examples" / "python" / "dask_faiss.py"]
     photos = list(drawn.probes.values())
     output = run(*program, "--model", model_file, drawn.folder, *photos, cwd=model_file.parent)

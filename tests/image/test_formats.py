@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import facemetric
+import heif_files
 
 
 def pillow_grey(path):
@@ -81,17 +82,14 @@ def waves():
 
 
 @pytest.fixture
-def encode(run, tmp_path):
+def encode(tmp_path):
     """A picture's file, with an orientation as a phone or a scanner stores it."""
 
     def encode(picture, suffix, orientation=1):
         path, exif = tmp_path / f"picture.{suffix}", Image.Exif()
         exif[0x0112] = orientation
         if suffix in ("heic", "avif"):
-            picture.save(tmp_path / "source.jpg", quality=98, exif=exif)
-            run(
-                "heif-enc", "-q90", *["-A"][: suffix == "avif"], tmp_path / "source.jpg", "-o", path
-            )
+            heif_files.save(picture, path, orientation)
         else:
             picture.save(path, exif=exif, **({"quality": 95} if suffix == "webp" else {}))
         return path

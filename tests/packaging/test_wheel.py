@@ -7,6 +7,8 @@ import pytest
 
 import facemetric
 
+pytest.importorskip("mesonpy")
+
 PIP = ["-m", "pip", "--disable-pip-version-check"]
 
 FIVE_LINES = """\
