@@ -3,7 +3,7 @@ sources = files(
   'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/patience.c', 'core/presets.c',
   'core/progress.c', 'core/random.c', 'core/status.c', 'core/text.c',
   'kernels/bilinear.c', 'kernels/cpu.c', 'kernels/dense.c', 'kernels/descriptors.c',
-  'kernels/ferns.c', 'kernels/filter.c', 'kernels/panel.c', 'kernels/scan.c',
+  'kernels/ferns.c', 'kernels/filter.c', 'kernels/loops.c', 'kernels/panel.c', 'kernels/scan.c',
   'image/bmp.c', 'image/decode.c', 'image/degrade.c', 'image/frame.c', 'image/grey.c',
   'image/heif.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c', 'image/marks.c',
   'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c', 'image/tiff.c',
@@ -49,14 +49,14 @@ sources += files(get_option('training') ? 'core/blas.c' : 'core/blas_none.c')
 vector_sources = files(
   'kernels/bilinear_vector.c', 'kernels/dense_vector.c', 'kernels/descriptors_vector.c',
   'kernels/ferns_vector.c', 'kernels/filter_vector.c', 'kernels/panel_vector.c',
-  'kernels/scan_vector.c',
+  'kernels/scan_vector.c', 'kernels/loops.c',
 )
 
 private_includes = [public_includes, include_directories('.')]
 library_dependencies = [openblas, libpng, zlib, libjpeg, threads, maths, dl]
 
 # Only these files may use AVX2. kernels/cpu.h decides at run time whether they are called.
-vector_arguments = ['-ffp-contract=fast', '-Wno-psabi']
+vector_arguments = ['-ffp-contract=fast', '-Wno-psabi', '-DFM_VECTOR_BUILD']
 if host_machine.cpu_family() == 'x86_64'
   vector_arguments += ['-mavx2', '-mfma', '-mpopcnt']
 endif

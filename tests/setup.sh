@@ -24,7 +24,6 @@ packages_of() {
     cross) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
     bench) echo check time python3-{numpy,pil,scipy} ;;
     scenes) echo python3-opencv opencv-data mate-backgrounds lomiri-wallpapers-{16.04,20.04} ;;
-    peers) echo libvlfeat-dev python3-{skimage,sklearn,faiss} ;;
     esac
 }
 
@@ -127,6 +126,12 @@ python_folder() {
 # Debian 12 has no ONNX Runtime. Its makers' Python package holds the C library too.
 onnxruntime_package() {
     python_folder onnxruntime-package 'onnxruntime>=1.20'
+}
+
+# The peers of the speed benchmark. Unlike Debian's, these are built for the widest vectors.
+peer_packages() {
+    python_folder peers faiss-cpu numpy packaging 'opencv-contrib-python-headless<5' pillow \
+        scikit-learn scipy joblib threadpoolctl narwhals
 }
 
 # build_project FOLDER [MESON OPTION]...: shows the build's output only if it fails.

@@ -5,6 +5,7 @@
 #include "features/illumination.h"
 #include "features/plan.h"
 #include "image/resample.h"
+#include "kernels/loops.h"
 
 #include <float.h>
 #include <limits.h>
@@ -58,14 +59,23 @@ static placement place_patches(const fm_pass *pass, const fm_point *landmarks, f
     return placed;
 }
 
-static void scale_to_unit_sum(float *values, size_t length)
+/* Several patches at a time, since each sum is one long chain of additions. */
+static void scale_to_unit_sum(const fm_patch *patches, size_t count, size_t length)
 {
-    float sum = FLT_MIN;
-    for (size_t i = 0; i < length; i++)
-        sum += values[i];
-    const float factor = 1 / sum;
-    for (size_t i = 0; i < length; i++)
-        values[i] *= factor;
+    enum { CHAINS = 4 };
+    for (size_t first = 0; first < count; first += CHAINS) {
+        const float *values[CHAINS];
+        float sums[CHAINS];
+        for (size_t k = 0; k < CHAINS; k++) {
+            values[k] = patches[FM_MIN(first + k, count - 1)].values;
+            sums[k] = FLT_MIN;
+        }
+        for (size_t i = 0; i < length; i++)
+            for (size_t k = 0; k < CHAINS; k++)
+                sums[k] += values[k][i];
+        for (size_t k = 0; k < CHAINS && first + k < count; k++)
+            fm_loops()->scale(patches[first + k].values, 1 / sums[k], INFINITY, length);
+    }
 }
 
 /* `level` holds the pixels within `shown`. */
@@ -82,12 +92,10 @@ static fm_status_t run_pass(const fm_pass *pass, placement placed, fm_plane leve
     fm_arena scratch = {0};
     const fm_status_t status = set->descriptor->describe(set->settings, &patches, &scratch);
     fm_arena_free(&scratch);
-    for (size_t i = 0; i < placed.count && status == FM_OK; i++) {
-        if (set->unit_sum)
-            scale_to_unit_sum(placed.patches[i].values, pass->demand.length);
-        if (set->square_root)
-            fm_descriptors()->square_root(placed.patches[i].values, pass->demand.length);
-    }
+    if (status == FM_OK && set->unit_sum)
+        scale_to_unit_sum(placed.patches, placed.count, pass->demand.length);
+    for (size_t i = 0; status == FM_OK && set->square_root && i < placed.count; i++)
+        fm_descriptors()->square_root(placed.patches[i].values, pass->demand.length);
     return status;
 }
 

@@ -11,7 +11,7 @@
  */
 #include "features/patterns.h"
 
-#include <string.h>
+#include "kernels/loops.h"
 
 static fm_neighbour place_neighbour(fm_ring ring, int k, ptrdiff_t stride)
 {
@@ -48,7 +48,7 @@ typedef struct {
     fm_patch_shape shape;
     size_t bins;
     int *edges;      /* the first column of each cell, and the patch's width */
-    int32_t *counts; /* cells x bins */
+    int32_t *counts; /* cells x bins, which are 0 between uses */
 } cell_row;
 
 static void count_cell(const uint8_t *map, ptrdiff_t stride, int width, int height, int32_t *counts)
@@ -72,14 +72,13 @@ static void count_row(const cell_row *row, const uint8_t *map, ptrdiff_t stride,
                       float *values)
 {
     const int cells = row->shape.cells.width;
-    memset(row->counts, 0, cells * row->bins * sizeof *row->counts);
     for (int cell = 0; cell < cells; cell++)
         count_cell(map + row->edges[cell], stride, row->edges[cell + 1] - row->edges[cell], height,
                    row->counts + cell * row->bins);
     for (int cell = 0; cell < cells; cell++) {
         const float share = 1 / (float)((row->edges[cell + 1] - row->edges[cell]) * height);
-        for (size_t i = cell * row->bins; i < (cell + 1) * row->bins; i++)
-            values[i] = (float)row->counts[i] * share;
+        fm_loops()->drain_counts(row->counts + cell * row->bins, share, values + cell * row->bins,
+                                 row->bins);
     }
 }
 

@@ -11,14 +11,16 @@
  *
  * Departures: a scale is a resampled picture with no further blur, and no patch is turned.
  *
- * The picture is passed once, row by row. A row's votes serve every patch that it crosses while
- * they are in the cache, and no map of gradients is kept.
+ * The picture is passed once, a few rows at a time. Their votes serve every patch that they cross
+ * while they are in the cache, and no map of gradients is kept.
  */
 #include "features/descriptor.h"
 #include "kernels/dense.h"
+#include "kernels/loops.h"
 
 #include <float.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const float CLIP = 0.2F;
@@ -33,6 +35,7 @@ typedef struct {
     fm_cell_axis across, down;
     int next_cell;  /* the first row of cells that is centred below the picture's current row */
     fm_votes *sums; /* its rows of cells, with a spare row before and after them */
+    float *values;
 } open_patch;
 
 static fm_status_t configure(fm_parameters *source, fm_arena *arena, const void **settings)
@@ -89,7 +92,8 @@ static open_patch *open_patches(const fm_patches *patches, float sigma, fm_arena
     for (size_t i = 0; i < patches->count; i++) {
         open[i] = (open_patch){.across = {cells.width, starts, shares},
                                .down = {cells.height, starts + cells.width + 2, shares + width},
-                               .sums = sums + i * sum_count};
+                               .sums = sums + i * sum_count,
+                               .values = patches->items[i].values};
         share_out(&open[i].across, patches->items[i].corner.x, size.width, sigma);
         share_out(&open[i].down, patches->items[i].corner.y, size.height, sigma);
         starts += cells.width + cells.height + 4;
@@ -103,58 +107,101 @@ static int end_of(const fm_cell_axis *axis)
     return axis->starts[axis->cells + 1];
 }
 
-static bool crosses(const open_patch *patch, int y)
+static int by_left(const void *first, const void *second)
 {
-    return y >= patch->down.starts[0] && y < end_of(&patch->down);
+    return ((const open_patch *)first)->across.starts[0] -
+           ((const open_patch *)second)->across.starts[0];
 }
 
-/* `votes` is indexed by the area's columns, which start below 0 in the margin. */
-static void add_row(const sift_settings *sift, const fm_patches *patches, int y, fm_votes *votes,
-                    open_patch *open)
+/* A few rows of votes, indexed by the area's columns, which start below 0 in the margin. */
+typedef struct {
+    fm_plane area;
+    bool root;
+    int top, bottom;
+    fm_votes *votes[FM_POOLED_ROWS];
+} band;
+
+static bool crosses(const band *rows, const open_patch *patch)
 {
-    const fm_descriptor_kernels *kernels = fm_descriptors();
-    int left = INT_MAX, right = INT_MIN;
-    for (size_t i = 0; i < patches->count; i++) {
-        if (crosses(&open[i], y)) {
-            left = FM_MIN(left, open[i].across.starts[0]);
-            right = FM_MAX(right, end_of(&open[i].across));
-        }
-    }
-    if (left >= right)
-        return;
-    kernels->vote(fm_plane_row(patches->area, y) + left, patches->area.stride, sift->root,
-                  votes + left, right - left);
-    for (open_patch *patch = open; patch < open + patches->count; patch++) {
-        if (!crosses(patch, y))
+    return rows->bottom > patch->down.starts[0] && rows->top < end_of(&patch->down);
+}
+
+static void vote_between(const band *rows, int left, int right)
+{
+    for (int y = rows->top; left < right && y < rows->bottom; y++)
+        fm_descriptors()->vote(fm_plane_row(rows->area, y) + left, rows->area.stride, rows->root,
+                               rows->votes[y - rows->top] + left, right - left);
+}
+
+/* The patches go from left to right, and the gaps between them are left out. */
+static void vote_under(const band *rows, const open_patch *open, size_t count)
+{
+    int left = INT_MIN, right = INT_MIN;
+    for (const open_patch *patch = open; patch < open + count; patch++) {
+        if (!crosses(rows, patch))
             continue;
-        while (y >= patch->down.starts[patch->next_cell + 1])
+        if (patch->across.starts[0] > right) {
+            vote_between(rows, left, right);
+            left = patch->across.starts[0];
+        }
+        right = FM_MAX(right, end_of(&patch->across));
+    }
+    vote_between(rows, left, right);
+}
+
+static void pool_into(const band *rows, open_patch *patch)
+{
+    const fm_cell_axis *down = &patch->down;
+    fm_voting_row voting[FM_POOLED_ROWS];
+    int count = 0;
+    for (int y = FM_MAX(rows->top, down->starts[0]); y < FM_MIN(rows->bottom, end_of(down)); y++) {
+        while (y >= down->starts[patch->next_cell + 1])
             patch->next_cell++;
-        fm_votes *before = patch->sums + patch->next_cell * patch->across.cells;
-        kernels->pool(votes, &patch->across, patch->down.shares[y - patch->down.starts[0]], before,
-                      before + patch->across.cells);
+        voting[count++] =
+            (fm_voting_row){rows->votes[y - rows->top], down->shares[y - down->starts[0]],
+                            patch->sums + patch->next_cell * patch->across.cells};
+    }
+    fm_descriptors()->pool(voting, count, &patch->across);
+}
+
+static void add_bands(band *rows, open_patch *open, size_t count)
+{
+    int first = INT_MAX, end = INT_MIN;
+    for (size_t i = 0; i < count; i++) {
+        first = FM_MIN(first, open[i].down.starts[0]);
+        end = FM_MAX(end, end_of(&open[i].down));
+    }
+    qsort(open, count, sizeof *open, by_left);
+    for (rows->top = first; rows->top < end; rows->top = rows->bottom) {
+        rows->bottom = FM_MIN(rows->top + FM_POOLED_ROWS, end);
+        vote_under(rows, open, count);
+        for (size_t i = 0; i < count; i++)
+            if (crosses(rows, &open[i]))
+                pool_into(rows, &open[i]);
     }
 }
 
 static void scale_to_unit_length(float *values, size_t length, float most)
 {
     const float factor = 1 / sqrtf(fm_dense()->dot(values, values, length) + FLT_MIN);
-    for (size_t i = 0; i < length; i++)
-        values[i] = FM_MIN(values[i] * factor, most);
+    fm_loops()->scale(values, factor, most, length);
 }
 
 static fm_status_t describe(const void *settings, const fm_patches *patches, fm_arena *scratch)
 {
     const sift_settings *sift = settings;
     const fm_demand needs = demand(settings, patches->shape);
-    fm_votes *votes =
-        FM_NEW(scratch, fm_votes, patches->area.width + 2 * needs.margin + FM_ROW_SLACK);
+    const size_t width = (size_t)patches->area.width + 2 * needs.margin + FM_ROW_SLACK;
+    fm_votes *votes = FM_NEW_MATRIX(scratch, fm_votes, FM_POOLED_ROWS, width);
     open_patch *open = open_patches(patches, sift->sigma, scratch);
     if (!votes || !open)
         return FM_ERROR_MEMORY;
-    for (int y = -needs.margin; y < patches->area.height + needs.margin; y++)
-        add_row(sift, patches, y, votes + needs.margin, open);
+    band rows = {patches->area, sift->root};
+    for (size_t r = 0; r < FM_POOLED_ROWS; r++)
+        rows.votes[r] = votes + r * width + needs.margin;
+    add_bands(&rows, open, patches->count);
     for (size_t i = 0; i < patches->count; i++) {
-        float *values = patches->items[i].values;
+        float *values = open[i].values;
         memcpy(values, open[i].sums + patches->shape.cells.width, needs.length * sizeof *values);
         scale_to_unit_length(values, needs.length, CLIP);
         scale_to_unit_length(values, needs.length, 1);

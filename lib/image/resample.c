@@ -15,6 +15,7 @@
  */
 #include "image/resample.h"
 
+#include "kernels/bilinear.h"
 #include "kernels/filter.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static const double FARTHEST = 1e9;
 static const double PATCH_DENSITY = 1.25;
 
 enum {
-    PATCH_MARGIN = 4, /* pixels around the samples, for rounding and for the kernel's loads */
+    PATCH_MARGIN = 4, /* pixels around the samples, for rounding */
     LINE_PIXELS = 256 /* samples per exact position, which bounds the drift of fixed-point steps */
 };
 
@@ -247,25 +248,43 @@ static patch_axis patch_axis_of(double per_x, double per_y, double offset, int s
 
 static int32_t to_fixed(double position)
 {
-    return (int32_t)lrint(position * (1 << FM_POSITION_BITS));
+    return (int32_t)lrint(position * (1 << FM_LINE_POSITION_BITS));
+}
+
+/* One axis of a line's surroundings in the patch, within which positions fit 32 bits. */
+typedef struct {
+    int first;
+    int32_t position, last;
+} surroundings;
+
+/* The kernel drops the low bits of a position; the half makes that a rounding. */
+static surroundings surroundings_of(patch_axis along, int x, int y)
+{
+    const int reach = 2 * LINE_PIXELS;
+    const int32_t half = 1 << (FM_LINE_POSITION_BITS - FM_LINE_WEIGHT_BITS - 1);
+    const double position = along.origin + x * along.per_x + y * along.per_y;
+    const int first = FM_MAX((int)position - reach, 0);
+    return (surroundings){first, to_fixed(position - first) + half,
+                          to_fixed(FM_MIN(along.size - 1 - first, 2 * reach)) - 1};
 }
 
 static void sample_patch(fm_plane patch, patch_axis across, patch_axis down, fm_plane target)
 {
-    /* The kernel drops the low bits of a position; this makes that a rounding. */
-    const int32_t half = 1 << (FM_POSITION_BITS - FM_BILINEAR_BITS - 1);
-    const fm_filter_kernels *kernels = fm_filter();
-    fm_sample_line line = {
-        .stride = patch.width, .step_x = to_fixed(across.per_x), .step_y = to_fixed(down.per_x)};
+    const fm_bilinear_kernels *kernels = fm_bilinear();
+    const int32_t step_x = to_fixed(across.per_x), step_y = to_fixed(down.per_x);
     for (int y = 0; y < target.height; y++) {
         for (int x = 0; x < target.width; x += LINE_PIXELS) {
-            const double patch_x = across.origin + x * across.per_x + y * across.per_y;
-            const double patch_y = down.origin + x * down.per_x + y * down.per_y;
-            line.origin = fm_plane_row(patch, (int)patch_y) + (int)patch_x;
-            line.x = to_fixed(patch_x - (int)patch_x) + half;
-            line.y = to_fixed(patch_y - (int)patch_y) + half;
-            kernels->sample_line(line, fm_plane_row(target, y) + x,
-                                 FM_MIN(LINE_PIXELS, target.width - x));
+            const surroundings u = surroundings_of(across, x, y), v = surroundings_of(down, x, y);
+            const fm_sampled_line line = {fm_plane_row(patch, v.first) + u.first,
+                                          patch.width,
+                                          u.position,
+                                          v.position,
+                                          step_x,
+                                          step_y,
+                                          u.last,
+                                          v.last};
+            kernels->sample(&line, FM_MIN(LINE_PIXELS, target.width - x),
+                            fm_plane_row(target, y) + x);
         }
     }
 }

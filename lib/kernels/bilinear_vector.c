@@ -2,10 +2,16 @@
  * Three passes over a stretch of the line: vectors find the offsets and the weights, a scalar loop
  * fetches each sample's two pairs of pixels, and vectors blend them. Gather instructions would be
  * no faster, and would read past the last pixel.
+ *
+ * With AVX2, a line that is nearly level has a shorter way. Eight of its samples lie within 16
+ * pixels of a few rows, and a byte shuffle picks their pairs out of those.
  */
 #include "kernels/bilinear.h"
 
 #include "kernels/vector.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
 
 enum { STRETCH = 128, GROUP = 16 };
 
@@ -60,8 +66,100 @@ static void sample_stretch(fm_sampled_line line, int count, uint8_t *restrict sa
     memcpy(samples, blended, (size_t)count);
 }
 
+#ifdef __AVX2__
+enum { WINDOW = 16 };
+
+FM_INLINE i32x8 hold_all(i32x8 positions, int32_t last)
+{
+    return (i32x8)_mm256_min_epi32(_mm256_max_epi32((__m256i)positions, _mm256_setzero_si256()),
+                                   _mm256_set1_epi32(last));
+}
+
+FM_INLINE i32x8 weights_of(i32x8 positions)
+{
+    return (positions >> (FM_LINE_POSITION_BITS - FM_LINE_WEIGHT_BITS)) & (FM_WEIGHT_ONE - 1);
+}
+
+FM_INLINE __m256i pick_pairs(const uint8_t *window, i32x8 picks)
+{
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)window)),
+                               (__m256i)picks);
+}
+
+/* The least of the eight whole positions from `first` on. */
+FM_INLINE int32_t least_of(int32_t first, int32_t step, int32_t last)
+{
+    return hold(first + (step < 0 ? (FM_LANES - 1) * step : 0), last) >> FM_LINE_POSITION_BITS;
+}
+
+/* They lie in at most `rows` rows, not counting the one below. */
+FM_INLINE i32x8 sample_eight(const fm_sampled_line *line, i32x8 x, i32x8 y, int left, int top,
+                             int rows)
+{
+    const int32_t ZERO_EXTENDED = (int32_t)0x80018000;
+    const int last_row = (line->last_y >> FM_LINE_POSITION_BITS) + 1;
+    const i32x8 column = (x >> FM_LINE_POSITION_BITS) - left, row = y >> FM_LINE_POSITION_BITS;
+    const i32x8 picks = (column | column << 16) + ZERO_EXTENDED;
+    const uint8_t *window = line->pixels + (ptrdiff_t)top * line->stride + left;
+    __m256i above = pick_pairs(window, picks), next = pick_pairs(window + line->stride, picks);
+    __m256i below = next;
+    window += line->stride;
+    FM_UNROLL
+    for (int r = 1; r < rows; r++) {
+        const __m256i is_lower = (__m256i)(row > top + r - 1);
+        above = _mm256_blendv_epi8(above, next, is_lower);
+        window += top + r < last_row ? line->stride : 0;
+        next = pick_pairs(window, picks);
+        below = _mm256_blendv_epi8(below, next, is_lower);
+    }
+    const i32x8 right = weights_of(x);
+    const __m256i shares = (__m256i)((FM_WEIGHT_ONE - right) | right << 16);
+    const i32x8 upper = (i32x8)_mm256_madd_epi16(above, shares);
+    const i32x8 lower = (i32x8)_mm256_madd_epi16(below, shares);
+    const i32x8 value = (upper << FM_LINE_WEIGHT_BITS) + (lower - upper) * weights_of(y);
+    return (value + FM_WEIGHT_ONE * FM_WEIGHT_ONE / 2) >> (2 * FM_LINE_WEIGHT_BITS);
+}
+
+/* The last eight samples may overlap the ones before. */
+FM_INLINE void sample_level(fm_sampled_line line, int count, int rows, uint8_t *restrict samples)
+{
+    const i32x8 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
+    const i32x8 across = lanes * line.step_x, down = lanes * line.step_y;
+    const int last_left = (line.last_x >> FM_LINE_POSITION_BITS) + 2 - WINDOW;
+    for (int next = 0; next < count; next += FM_LANES) {
+        const int i = next < count - FM_LANES ? next : count - FM_LANES;
+        const int32_t x = line.x + i * line.step_x,
+                      y = rows > 1 ? line.y + i * line.step_y : line.y;
+        const int left = least_of(x, line.step_x, line.last_x);
+        const i32x8 values = sample_eight(
+            &line, hold_all(x + across, line.last_x), hold_all(y + down, line.last_y),
+            left < last_left ? left : last_left, least_of(y, line.step_y, line.last_y), rows);
+        i32x8_store_u8(samples + i, values, FM_LANES);
+    }
+}
+
+static bool sample_if_level(const fm_sampled_line *line, int count, uint8_t *samples)
+{
+    const int32_t one = 1 << FM_LINE_POSITION_BITS, drop = (FM_LANES - 1) * abs(line->step_y);
+    if (count < FM_LANES || line->last_x < WINDOW * one || abs(line->step_x) >= 2 * one ||
+        drop > 3 * one)
+        return false;
+    if (drop == 0)
+        sample_level(*line, count, 1, samples);
+    else if (drop <= one)
+        sample_level(*line, count, 2, samples);
+    else
+        sample_level(*line, count, 4, samples);
+    return true;
+}
+#endif
+
 static void sample(const fm_sampled_line *line, int count, uint8_t *samples)
 {
+#ifdef __AVX2__
+    if (sample_if_level(line, count, samples))
+        return;
+#endif
     for (int first = 0; first < count; first += STRETCH) {
         fm_sampled_line rest = *line;
         rest.x += first * line->step_x;

@@ -9,6 +9,7 @@
 #include "kernels/descriptors.h"
 #include "kernels/ferns.h"
 #include "kernels/filter.h"
+#include "kernels/loops.h"
 #include "kernels/panel.h"
 #include "kernels/scan.h"
 
@@ -39,6 +40,11 @@ const fm_fern_kernels *fm_ferns(void)
 const fm_filter_kernels *fm_filter(void)
 {
     return fm_cpu_has_vectors() ? &fm_filter_vector : &fm_filter_plain;
+}
+
+const fm_loop_kernels *fm_loops(void)
+{
+    return fm_cpu_has_vectors() ? &fm_loops_vector : &fm_loops_plain;
 }
 
 const fm_scan_kernels *fm_scan(void)

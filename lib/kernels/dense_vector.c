@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* A tile's sums, 4 x 2, fit the registers with room for the operands. */
-enum { TILE_ROWS = 4, TILE_VECTORS = 2 };
+enum { TILE_ROWS = 4, TILE_VECTORS = 2, PREFETCH_BYTES = 2048 };
 
 /* Float or int8 weights. `coded` is a constant wherever the functions below are inlined. */
 typedef struct {
@@ -42,21 +42,43 @@ FM_INLINE void accumulate(weight_array weights, const fm_projection *job, tile a
     }
 }
 
-/* Each sum runs along its own row in the same order, whatever the shape of its tile. */
+/* Lane 4 v + r is f32x8_sum(sums[r][v]), with the same additions. */
+FM_INLINE f32x8 sum_tile(f32x8 sums[TILE_ROWS][TILE_VECTORS])
+{
+    f32x8 halves[TILE_ROWS], quarters[TILE_ROWS / 2];
+    FM_UNROLL
+    for (size_t r = 0; r < TILE_ROWS; r++)
+        halves[r] = FM_SHUFFLE(sums[r][0], sums[r][1], 0, 1, 2, 3, 8, 9, 10, 11) +
+                    FM_SHUFFLE(sums[r][0], sums[r][1], 4, 5, 6, 7, 12, 13, 14, 15);
+    FM_UNROLL
+    for (size_t r = 0; r < TILE_ROWS; r += 2)
+        quarters[r / 2] = FM_SHUFFLE(halves[r], halves[r + 1], 0, 1, 8, 9, 4, 5, 12, 13) +
+                          FM_SHUFFLE(halves[r], halves[r + 1], 2, 3, 10, 11, 6, 7, 14, 15);
+    return f32x8_add_pairs(quarters[0], quarters[1]);
+}
+
+/*
+ * Each sum runs along its own row in the same order, whatever the shape of its tile. Short rows
+ * side by side defeat the CPU's own prefetching, so the weights after the tile are asked for.
+ */
 FM_INLINE void project_tile(weight_array weights, const fm_projection *job, tile at)
 {
+    const size_t size = weights.coded ? sizeof(int8_t) : sizeof(float);
+    const size_t ahead = (at.row + at.rows) * job->columns * size + PREFETCH_BYTES;
     f32x8 sums[TILE_ROWS][TILE_VECTORS] = {0};
     size_t column = 0;
-    for (; column + FM_LANES <= job->columns; column += FM_LANES)
+    for (; column + FM_LANES <= job->columns; column += FM_LANES) {
+        fm_prefetch(weights.values, ahead + column * at.rows * size);
         accumulate(weights, job, at, column, FM_LANES, sums);
+    }
     if (column < job->columns)
         accumulate(weights, job, at, column, job->columns - column, sums);
+    float totals[TILE_VECTORS][TILE_ROWS];
+    f32x8_store(totals[0], sum_tile(sums));
     FM_UNROLL
-    for (size_t r = 0; r < at.rows; r++) {
-        FM_UNROLL
-        for (size_t v = 0; v < at.vectors; v++)
-            job->outputs[(at.vector + v) * job->output_stride + at.row + r] = f32x8_sum(sums[r][v]);
-    }
+    for (size_t v = 0; v < at.vectors; v++)
+        memcpy(job->outputs + (at.vector + v) * job->output_stride + at.row, totals[v],
+               at.rows * sizeof(float));
 }
 
 FM_INLINE void project_rows(weight_array weights, const fm_projection *job, size_t row, size_t rows)

@@ -1,6 +1,7 @@
 #include "kernels/descriptors.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static uint8_t pattern_bin(unsigned pattern)
 {
@@ -43,17 +44,38 @@ static void vote(const uint8_t *pixels, ptrdiff_t stride, bool root, fm_votes *v
     }
 }
 
-static void pool(const fm_votes *votes, const fm_cell_axis *across, fm_share down, fm_votes *before,
-                 fm_votes *after)
+static void pool_row(fm_voting_row row, const fm_cell_axis *across)
 {
+    fm_votes *before = row.before, *after = before + across->cells;
     for (int cell = 0; cell < across->cells; cell++) {
         for (int x = across->starts[cell]; x < across->starts[cell + 2]; x++) {
             const fm_share share = across->shares[x - across->starts[0]];
             const float weight = x < across->starts[cell + 1] ? share.after : share.before;
             for (int k = 0; k < FM_ORIENTATIONS; k++) {
-                before[cell].bins[k] += down.before * weight * votes[x].bins[k];
-                after[cell].bins[k] += down.after * weight * votes[x].bins[k];
+                before[cell].bins[k] += row.down.before * weight * row.votes[x].bins[k];
+                after[cell].bins[k] += row.down.after * weight * row.votes[x].bins[k];
             }
+        }
+    }
+}
+
+static void pool(const fm_voting_row *rows, int count, const fm_cell_axis *across)
+{
+    for (int r = 0; r < count; r++)
+        pool_row(rows[r], across);
+}
+
+static void weigh_directions(const uint8_t *pixels, ptrdiff_t stride, int count,
+                             uint16_t (*weights)[FM_ORIENTATIONS])
+{
+    enum { A = FM_AXIS_UNIT, D = FM_DIAGONAL_UNIT };
+    static const int COSINES[] = {A, D, 0, -D, -A, -D, 0, D}, SINES[] = {0, D, A, D, 0, -D, -A, -D};
+    for (int x = 0; x < count; x++) {
+        const int dx = pixels[x + 1] - pixels[x - 1], dy = pixels[x + stride] - pixels[x - stride];
+        for (int k = 0; k < FM_ORIENTATIONS; k++) {
+            const int excess =
+                COSINES[k] * dx + SINES[k] * dy - abs(COSINES[k] * dy - SINES[k] * dx);
+            weights[x][k] = (uint16_t)(excess > 0 ? excess >> FM_DROPPED_BITS : 0);
         }
     }
 }
@@ -104,5 +126,5 @@ static void square_root(float *values, size_t count)
         values[i] = sqrtf(values[i]);
 }
 
-const fm_descriptor_kernels fm_descriptors_plain = {pattern_bins,   vote,          pool,
-                                                    filter_columns, filter_across, square_root};
+const fm_descriptor_kernels fm_descriptors_plain = {
+    pattern_bins, vote, pool, weigh_directions, filter_columns, filter_across, square_root};

@@ -19,6 +19,12 @@ enum {
     FM_MIXED_BIN = 58,
 
     FM_ORIENTATIONS = 8,
+    FM_POOLED_ROWS = 4,
+
+    /* 1 and the root of 1/2 in fixed point, and the bits that a direction's weight drops. */
+    FM_AXIS_UNIT = 64,
+    FM_DIAGONAL_UNIT = 45,
+    FM_DROPPED_BITS = 4,
 
     /* A Gabor filter's frequency along one axis is k sin(f pi / 8), for f = 0 to 4. */
     FM_AXIS_FREQUENCIES = 5,
@@ -47,6 +53,13 @@ typedef struct {
     fm_share *shares; /* from pixel starts[0] on */
 } fm_cell_axis;
 
+/* A row of votes, and its shares in the row of cells `before` it and in the one that follows. */
+typedef struct {
+    const fm_votes *votes;
+    fm_share down;
+    fm_votes *before;
+} fm_voting_row;
+
 /* A row of complex numbers for each frequency. */
 typedef struct {
     float *real[FM_AXIS_FREQUENCIES], *imaginary[FM_AXIS_FREQUENCIES];
@@ -73,9 +86,12 @@ typedef struct {
      */
     void (*vote)(const uint8_t *pixels, ptrdiff_t stride, bool root, fm_votes *votes, int count);
 
-    /* Adds one row's votes to the cells of the rows `before` and `after` it, by their shares. */
-    void (*pool)(const fm_votes *votes, const fm_cell_axis *across, fm_share down, fm_votes *before,
-                 fm_votes *after);
+    /* Adds the votes of 1 to FM_POOLED_ROWS rows to their cells, as if one after another. */
+    void (*pool)(const fm_voting_row *rows, int count, const fm_cell_axis *across);
+
+    /* The weights of face/cascade/descriptor.c, for the central differences of 8 k pixels. */
+    void (*weigh_directions)(const uint8_t *pixels, ptrdiff_t stride, int count,
+                             uint16_t (*weights)[FM_ORIENTATIONS]);
 
     /* Filters down the columns that are centred on `pixels`. */
     void (*filter_columns)(const uint8_t *pixels, ptrdiff_t stride, const fm_gabor_band *band,

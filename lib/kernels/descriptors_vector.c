@@ -77,40 +77,114 @@ FM_INLINE f32x8 direction_of(f32x8 dx, f32x8 dy)
     return f32x8_select(dy < 0, 8 - angle, angle);
 }
 
-/* A bin's share, 1 - (its distance round the circle), is ||direction - bin| - 4| - 3, or 0. */
+/*
+ * A bin's share, 1 - (its distance round the circle), is ||direction - bin| - 4| - 3, or 0. The
+ * second pass spreads a pixel's values over the bins from memory, which takes no shuffle.
+ */
 static void vote(const uint8_t *pixels, ptrdiff_t stride, bool root, fm_votes *votes, int count)
 {
+    enum { STRETCH = 128 };
     const f32x8 bins = {0, 1, 2, 3, 4, 5, 6, 7};
-    for (int x = 0; x < count; x += FM_LANES) {
-        const uint8_t *at = pixels + x;
-        const f32x8 dx = f32x8_load_u8(at + 1) - f32x8_load_u8(at - 1);
-        const f32x8 dy = f32x8_load_u8(at + stride) - f32x8_load_u8(at - stride);
-        const f32x8 magnitude = f32x8_sqrt(dx * dx + dy * dy);
-        const f32x8 weight = root ? f32x8_sqrt(magnitude) : magnitude;
-        const f32x8 direction = direction_of(dx, dy);
-        FM_UNROLL
-        for (int lane = 0; lane < FM_LANES; lane++) {
-            const f32x8 share = absolute(absolute(direction[lane] - bins) - 4) - 3;
-            f32x8_store(votes[x + lane].bins, (f32x8)((i32x8)share & (share > 0)) * weight[lane]);
+    for (; count > 0; count -= STRETCH, pixels += STRETCH, votes += STRETCH) {
+        const int length = count < STRETCH ? count : STRETCH;
+        float directions[STRETCH], weights[STRETCH];
+        for (int x = 0; x < length; x += FM_LANES) {
+            const uint8_t *at = pixels + x;
+            const f32x8 dx = f32x8_load_u8(at + 1) - f32x8_load_u8(at - 1);
+            const f32x8 dy = f32x8_load_u8(at + stride) - f32x8_load_u8(at - stride);
+            const f32x8 magnitude = f32x8_sqrt(dx * dx + dy * dy);
+            f32x8_store(weights + x, root ? f32x8_sqrt(magnitude) : magnitude);
+            f32x8_store(directions + x, direction_of(dx, dy));
+        }
+        _Pragma("GCC unroll 4") for (int x = 0; x < length; x++)
+        {
+            const f32x8 share = absolute(absolute(directions[x] - bins) - 4) - 3;
+            f32x8_store(votes[x].bins, f32x8_max(share, f32x8_all(0)) * weights[x]);
         }
     }
 }
 
-static void pool(const fm_votes *votes, const fm_cell_axis *across, fm_share down, fm_votes *before,
-                 fm_votes *after)
+FM_INLINE void add_share(fm_votes *cell, f32x8 sum, float share)
 {
-    const fm_share *share = across->shares;
-    f32x8 rising = {0};
-    for (int cell = -1; cell < across->cells; cell++) {
-        f32x8 sum = rising;
-        rising = f32x8_all(0);
-        for (int x = across->starts[cell + 1]; x < across->starts[cell + 2]; x++, share++) {
-            sum += f32x8_load(votes[x].bins) * share->before;
-            rising += f32x8_load(votes[x].bins) * share->after;
+    f32x8_store(cell->bins, f32x8_load(cell->bins) + sum * share);
+}
+
+/* The rows share the loads of the shares, and hide the latency of each other's sums. */
+FM_INLINE void pool_rows(const fm_voting_row *restrict rows, int count, fm_cell_axis across)
+{
+    const fm_share *share = across.shares;
+    f32x8 sums[FM_POOLED_ROWS], rising[FM_POOLED_ROWS] = {0};
+    for (int cell = -1; cell < across.cells; cell++) {
+        FM_UNROLL
+        for (int r = 0; r < count; r++) {
+            sums[r] = rising[r];
+            rising[r] = f32x8_all(0);
         }
-        if (cell >= 0) {
-            f32x8_store(before[cell].bins, f32x8_load(before[cell].bins) + sum * down.before);
-            f32x8_store(after[cell].bins, f32x8_load(after[cell].bins) + sum * down.after);
+        for (int x = across.starts[cell + 1]; x < across.starts[cell + 2]; x++, share++) {
+            FM_UNROLL
+            for (int r = 0; r < count; r++) {
+                const f32x8 votes = f32x8_load(rows[r].votes[x].bins);
+                sums[r] += votes * share->before;
+                rising[r] += votes * share->after;
+            }
+        }
+        if (cell < 0)
+            continue;
+        FM_UNROLL
+        for (int r = 0; r < count; r++) {
+            add_share(rows[r].before + cell, sums[r], rows[r].down.before);
+            add_share(rows[r].before + across.cells + cell, sums[r], rows[r].down.after);
+        }
+    }
+}
+
+static void pool(const fm_voting_row *rows, int count, const fm_cell_axis *across)
+{
+    if (count == FM_POOLED_ROWS)
+        pool_rows(rows, FM_POOLED_ROWS, *across);
+    else
+        for (int r = 0; r < count; r++)
+            pool_rows(rows + r, 1, *across);
+}
+
+/* Each pixel's difference twice, in the halves of its lane. */
+FM_INLINE i16x16 doubled_difference(const uint8_t *after, const uint8_t *before)
+{
+    const u32x8 difference = (u32x8)(i32x8_load_u8(after) - i32x8_load_u8(before));
+    return (i16x16)((difference & UINT16_MAX) | difference << 16);
+}
+
+FM_INLINE i32x8 excess_of(i16x16 along, i16x16 across)
+{
+    const i16x16 sign = across >> 15, excess = along - ((across ^ sign) - sign);
+    return (i32x8)((excess & ~(excess >> 15)) >> FM_DROPPED_BITS);
+}
+
+/* A lane holds two directions of a pixel. Four such vectors are transposed into its row of eight.
+ */
+static void weigh_directions(const uint8_t *pixels, ptrdiff_t stride, int count,
+                             uint16_t (*weights)[FM_ORIENTATIONS])
+{
+    const i16x16 axis = (i16x16)((i32x8){0} + FM_AXIS_UNIT);
+    const i16x16 diagonal = (i16x16)((i32x8){0} + (FM_DIAGONAL_UNIT << 16));
+    for (int x = 0; x < count; x += FM_LANES) {
+        const i16x16 dx = doubled_difference(pixels + x + 1, pixels + x - 1);
+        const i16x16 dy = doubled_difference(pixels + x + stride, pixels + x - stride);
+        const i16x16 p = dx * axis + (dy + dx) * diagonal, q = dy * axis + (dy - dx) * diagonal;
+        const i32x8 a = excess_of(p, q), b = excess_of(q, p), c = excess_of(-p, q),
+                    d = excess_of(-q, p);
+        const i32x8 ab[] = {FM_SHUFFLE(a, b, 0, 8, 1, 9, 4, 12, 5, 13),
+                            FM_SHUFFLE(a, b, 2, 10, 3, 11, 6, 14, 7, 15)};
+        const i32x8 cd[] = {FM_SHUFFLE(c, d, 0, 8, 1, 9, 4, 12, 5, 13),
+                            FM_SHUFFLE(c, d, 2, 10, 3, 11, 6, 14, 7, 15)};
+        FM_UNROLL
+        for (int half = 0; half < 2; half++) {
+            const i32x8 even = FM_SHUFFLE(ab[half], cd[half], 0, 1, 8, 9, 4, 5, 12, 13);
+            const i32x8 odd = FM_SHUFFLE(ab[half], cd[half], 2, 3, 10, 11, 6, 7, 14, 15);
+            const i32x8 low = FM_SHUFFLE(even, odd, 0, 1, 2, 3, 8, 9, 10, 11);
+            const i32x8 high = FM_SHUFFLE(even, odd, 4, 5, 6, 7, 12, 13, 14, 15);
+            memcpy(weights + x + 2 * half, &low, sizeof low);
+            memcpy(weights + x + 2 * half + 4, &high, sizeof high);
         }
     }
 }
@@ -126,13 +200,15 @@ static void filter_columns(const uint8_t *pixels, ptrdiff_t stride, const fm_gab
         for (int f = 0; f < FM_AXIS_FREQUENCIES; f++)
             real[f] = f32x8_load_u8(pixels + x) * band->taps.real[f][radius];
         for (int distance = 1; distance <= radius; distance++) {
-            const f32x8 above = f32x8_load_u8(pixels + x - distance * stride);
-            const f32x8 below = f32x8_load_u8(pixels + x + distance * stride);
+            const i32x8 above = i32x8_load_u8(pixels + x - distance * stride);
+            const i32x8 below = i32x8_load_u8(pixels + x + distance * stride);
+            const f32x8 even = __builtin_convertvector(below + above, f32x8);
+            const f32x8 odd = __builtin_convertvector(below - above, f32x8);
             FM_UNROLL
             for (int f = 0; f < FM_AXIS_FREQUENCIES; f++) {
-                real[f] += (below + above) * band->taps.real[f][radius + distance];
+                real[f] += even * band->taps.real[f][radius + distance];
                 if (f > 0)
-                    imaginary[f] += (below - above) * band->taps.imaginary[f][radius + distance];
+                    imaginary[f] += odd * band->taps.imaginary[f][radius + distance];
             }
         }
         FM_UNROLL
@@ -143,18 +219,13 @@ static void filter_columns(const uint8_t *pixels, ptrdiff_t stride, const fm_gab
     }
 }
 
-/* The sums of neighbouring lanes: in each half, two of a's and then two of b's. */
-FM_INLINE f32x8 add_pairs(f32x8 a, f32x8 b)
-{
-    return (f32x8){a[0], a[2], b[0], b[2], a[4], a[6], b[4], b[6]} +
-           (f32x8){a[1], a[3], b[1], b[3], a[5], a[7], b[5], b[7]};
-}
-
 /* Lane k is the sum of the lanes of vectors[k]. */
 FM_INLINE f32x8 sum_each(const f32x8 *vectors)
 {
-    const f32x8 a = add_pairs(add_pairs(vectors[0], vectors[1]), add_pairs(vectors[2], vectors[3]));
-    const f32x8 b = add_pairs(add_pairs(vectors[4], vectors[5]), add_pairs(vectors[6], vectors[7]));
+    const f32x8 a = f32x8_add_pairs(f32x8_add_pairs(vectors[0], vectors[1]),
+                                    f32x8_add_pairs(vectors[2], vectors[3]));
+    const f32x8 b = f32x8_add_pairs(f32x8_add_pairs(vectors[4], vectors[5]),
+                                    f32x8_add_pairs(vectors[6], vectors[7]));
     return (f32x8){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]} +
            (f32x8){a[4], a[5], a[6], a[7], b[4], b[5], b[6], b[7]};
 }
@@ -201,5 +272,5 @@ static void square_root(float *values, size_t count)
         values[i] = sqrtf(values[i]);
 }
 
-const fm_descriptor_kernels fm_descriptors_vector = {pattern_bins,   vote,          pool,
-                                                     filter_columns, filter_across, square_root};
+const fm_descriptor_kernels fm_descriptors_vector = {
+    pattern_bins, vote, pool, weigh_directions, filter_columns, filter_across, square_root};

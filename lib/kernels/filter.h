@@ -6,10 +6,8 @@
 #include <stdint.h>
 
 enum {
-    FM_WEIGHT_BITS = 14,   /* a filter's weights are not negative, and sum to 1 << this */
-    FM_BLEND_BITS = 7,     /* the fraction that a grey value keeps between the two passes */
-    FM_POSITION_BITS = 16, /* the fraction of a position */
-    FM_BILINEAR_BITS = 8,  /* the part of that fraction which interpolation uses */
+    FM_WEIGHT_BITS = 14, /* a filter's weights are not negative, and sum to 1 << this */
+    FM_BLEND_BITS = 7,   /* the fraction that a grey value keeps between the two passes */
     FM_GROUP_PIXELS = 8,
     FM_GROUP_TAPS = 4
 };
@@ -26,13 +24,6 @@ typedef struct {
     fm_tap_block *blocks;
 } fm_filter_group;
 
-/* Evenly spaced positions in fixed point, where (0, 0) is the centre of the pixel at `origin`. */
-typedef struct {
-    const uint8_t *origin;
-    int32_t stride;
-    int32_t x, y, step_x, step_y;
-} fm_sample_line;
-
 typedef struct {
     /* blend[x] = sum over t of weights[t] rows[t stride + x], with FM_BLEND_BITS of fraction */
     void (*blend_rows)(const uint8_t *rows, ptrdiff_t stride, const int16_t *weights, int taps,
@@ -41,9 +32,6 @@ typedef struct {
     /* Filters along a blended row, which must be readable under the padding of the filters. */
     void (*filter_row)(const int16_t *blend, const fm_filter_group *groups, uint8_t *pixels,
                        int width);
-
-    /* Bilinear interpolation. The 4 x 2 pixels from each position on must be readable. */
-    void (*sample_line)(fm_sample_line line, uint8_t *pixels, int count);
 } fm_filter_kernels;
 
 extern const fm_filter_kernels fm_filter_plain, fm_filter_vector;

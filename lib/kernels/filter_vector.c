@@ -39,19 +39,6 @@ FM_INLINE i16x16 load_widened(const uint8_t *bytes)
 #endif
 }
 
-/* Stores the first `count` lanes, each from 0 to 255, as bytes. */
-FM_INLINE void store_narrowed(uint8_t *bytes, i32x8 values, int count)
-{
-#ifdef __AVX2__
-    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)values),
-                                          _mm256_extracti128_si256((__m256i)values, 1));
-    const int64_t narrow = _mm_cvtsi128_si64(_mm_packus_epi16(words, words));
-#else
-    const u8x8 narrow = __builtin_convertvector(values, u8x8);
-#endif
-    memcpy(bytes, &narrow, (size_t)count);
-}
-
 /* Even and odd columns are summed apart, which spares widening them a second time. */
 FM_INLINE void blend_columns(const uint8_t *rows, ptrdiff_t stride, const int16_t *weights,
                              int taps, int16_t *blend)
@@ -118,53 +105,9 @@ static void filter_row(const int16_t *blend, const fm_filter_group *groups, uint
 {
     int x = 0;
     for (; x + FM_GROUP_PIXELS <= width; x += FM_GROUP_PIXELS)
-        store_narrowed(pixels + x, filter_group(blend, groups++), FM_GROUP_PIXELS);
+        i32x8_store_u8(pixels + x, filter_group(blend, groups++), FM_GROUP_PIXELS);
     if (x < width)
-        store_narrowed(pixels + x, filter_group(blend, groups), width - x);
+        i32x8_store_u8(pixels + x, filter_group(blend, groups), width - x);
 }
 
-/* Each lane holds the pixel at its offset in the lowest byte, and the next ones above it. */
-FM_INLINE i32x8 gather_pixels(const uint8_t *origin, i32x8 offsets)
-{
-#ifdef __AVX2__
-    return (i32x8)_mm256_i32gather_epi32((const void *)origin, (__m256i)offsets, 1);
-#else
-    i32x8 pixels = {0};
-    FM_UNROLL
-    for (int lane = 0; lane < FM_LANES; lane++)
-        pixels[lane] = origin[offsets[lane]] | origin[offsets[lane] + 1] << 8;
-    return pixels;
-#endif
-}
-
-FM_INLINE i32x8 interpolate(i32x8 from, i32x8 to, i32x8 position)
-{
-    const i32x8 part =
-        (position >> (FM_POSITION_BITS - FM_BILINEAR_BITS)) & ((1 << FM_BILINEAR_BITS) - 1);
-    return (from << FM_BILINEAR_BITS) + (to - from) * part;
-}
-
-FM_INLINE i32x8 sample_row(const uint8_t *origin, i32x8 offsets, i32x8 x)
-{
-    const i32x8 pixels = gather_pixels(origin, offsets);
-    return interpolate(pixels & UINT8_MAX, (pixels >> 8) & UINT8_MAX, x);
-}
-
-static void sample_line(fm_sample_line line, uint8_t *pixels, int count)
-{
-    const i32x8 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
-    for (; count >= FM_LANES; count -= FM_LANES) {
-        const i32x8 x = line.x + lanes * line.step_x;
-        const i32x8 y = line.y + lanes * line.step_y;
-        const i32x8 offsets = (y >> FM_POSITION_BITS) * line.stride + (x >> FM_POSITION_BITS);
-        const i32x8 values = interpolate(sample_row(line.origin, offsets, x),
-                                         sample_row(line.origin + line.stride, offsets, x), y);
-        store_narrowed(pixels, FM_ROUND_SHIFT(values, 2 * FM_BILINEAR_BITS), FM_LANES);
-        pixels += FM_LANES;
-        line.x += FM_LANES * line.step_x;
-        line.y += FM_LANES * line.step_y;
-    }
-    fm_filter_plain.sample_line(line, pixels, count);
-}
-
-const fm_filter_kernels fm_filter_vector = {blend_rows, filter_row, sample_line};
+const fm_filter_kernels fm_filter_vector = {blend_rows, filter_row};

@@ -4,13 +4,6 @@
 
 enum { CACHE_LINE = 64, PREFETCH_BYTES = 2048 };
 
-/* The address may lie past the rows, so it is reckoned as an integer; a prefetch cannot fault. */
-FM_INLINE void prefetch_ahead(const void *bytes)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch((const void *)((uintptr_t)bytes + PREFETCH_BYTES));
-}
-
 /* The products of FM_SCAN_STEP values, summed in twos. */
 FM_INLINE i32x8 multiply_pairs(const int8_t *codes, const int16_t *query)
 {
@@ -30,7 +23,7 @@ FM_INLINE int32_t product(const int8_t *row, const int16_t *query, size_t length
     i32x8 sums = {0};
     size_t i = 0;
     for (; i + CACHE_LINE <= length; i += CACHE_LINE) {
-        prefetch_ahead(row + i);
+        fm_prefetch(row + i, PREFETCH_BYTES);
         FM_UNROLL
         for (size_t step = 0; step < CACHE_LINE; step += FM_SCAN_STEP)
             sums += multiply_pairs(row + i + step, query + i + step);
@@ -54,7 +47,7 @@ FM_INLINE size_t find_in(const uint64_t *rows, size_t count, size_t words, const
                          size_t most)
 {
     for (size_t row = 0; row < count; row++) {
-        prefetch_ahead(rows + row * words);
+        fm_prefetch(rows + row * words, PREFETCH_BYTES);
         if (fm_hamming(rows + row * words, query, words) <= most)
             return row;
     }

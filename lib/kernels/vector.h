@@ -28,6 +28,20 @@ typedef uint8_t u8x32 __attribute__((vector_size(32)));
 typedef int8_t i8x8 __attribute__((vector_size(8)));
 typedef uint8_t u8x8 __attribute__((vector_size(8)));
 
+/* Picks lanes of `a`, and from FM_LANES on of `b`. */
+#ifdef __clang__
+#define FM_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define FM_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (i32x8){__VA_ARGS__})
+#endif
+
+/* The address may lie past the array, so it is reckoned as an integer; a prefetch cannot fault. */
+FM_INLINE void fm_prefetch(const void *array, size_t offset)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)((uintptr_t)array + offset));
+}
+
 FM_INLINE f32x8 f32x8_all(float value)
 {
     return (f32x8){value, value, value, value, value, value, value, value};
@@ -65,15 +79,20 @@ FM_INLINE f32x8 f32x8_load_i8(const int8_t *bytes)
 #endif
 }
 
-FM_INLINE f32x8 f32x8_load_u8(const uint8_t *bytes)
+FM_INLINE i32x8 i32x8_load_u8(const uint8_t *bytes)
 {
 #ifdef __AVX2__
-    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes)));
+    return (i32x8)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes));
 #else
     u8x8 narrow;
     memcpy(&narrow, bytes, sizeof narrow);
-    return __builtin_convertvector(narrow, f32x8);
+    return __builtin_convertvector(narrow, i32x8);
 #endif
+}
+
+FM_INLINE f32x8 f32x8_load_u8(const uint8_t *bytes)
+{
+    return __builtin_convertvector(i32x8_load_u8(bytes), f32x8);
 }
 
 /* `mask` comes from a comparison. */
@@ -84,12 +103,20 @@ FM_INLINE f32x8 f32x8_select(i32x8 mask, f32x8 if_set, f32x8 if_clear)
 
 FM_INLINE f32x8 f32x8_min(f32x8 a, f32x8 b)
 {
+#ifdef __AVX2__
+    return _mm256_min_ps(a, b);
+#else
     return f32x8_select(a < b, a, b);
+#endif
 }
 
 FM_INLINE f32x8 f32x8_max(f32x8 a, f32x8 b)
 {
+#ifdef __AVX2__
+    return _mm256_max_ps(a, b);
+#else
     return f32x8_select(a > b, a, b);
+#endif
 }
 
 FM_INLINE f32x8 f32x8_sqrt(f32x8 squares)
@@ -101,6 +128,26 @@ FM_INLINE f32x8 f32x8_sqrt(f32x8 squares)
         squares[lane] = __builtin_sqrtf(squares[lane]);
     return squares;
 #endif
+}
+
+/* The sums of neighbouring lanes: in each half, two of a's and then two of b's. */
+FM_INLINE f32x8 f32x8_add_pairs(f32x8 a, f32x8 b)
+{
+    return FM_SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14) +
+           FM_SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
+}
+
+/* Stores the first `count` lanes, each from 0 to 255, as bytes. */
+FM_INLINE void i32x8_store_u8(uint8_t *bytes, i32x8 values, int count)
+{
+#ifdef __AVX2__
+    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)values),
+                                          _mm256_extracti128_si256((__m256i)values, 1));
+    const int64_t narrow = _mm_cvtsi128_si64(_mm_packus_epi16(words, words));
+#else
+    const u8x8 narrow = __builtin_convertvector(values, u8x8);
+#endif
+    memcpy(bytes, &narrow, (size_t)count);
 }
 
 FM_INLINE float f32x8_sum(f32x8 v)

@@ -1,6 +1,7 @@
 #include "learn/stage.h"
 
 #include "kernels/dense.h"
+#include "kernels/loops.h"
 
 #include <math.h>
 #include <string.h>
@@ -57,13 +58,12 @@ void fm_normalize(float *values, size_t length)
 static void read_span(const fm_stage *stage, const fm_table *inputs, size_t row, fm_span span,
                       float *values)
 {
-    fm_table_read(inputs, row, span, values);
-    if (stage->centre)
-        for (size_t i = 0; i < span.length; i++)
-            values[i] -= stage->centre[span.offset + i];
-    if (stage->gain)
-        for (size_t i = 0; i < span.length; i++)
-            values[i] *= stage->gain[span.offset + i];
+    if (inputs->packed)
+        fm_table_read(inputs, row, span, values);
+    const float *source =
+        inputs->packed ? values : (const float *)inputs->rows[row] + inputs->skipped + span.offset;
+    fm_loops()->standardize(source, stage->centre ? stage->centre + span.offset : NULL,
+                            stage->gain ? stage->gain + span.offset : NULL, values, span.length);
 }
 
 static void project(const fm_map *map, fm_matrix gathered, arithmetic how, fm_matrix sums)

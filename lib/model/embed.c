@@ -39,11 +39,15 @@ void fm_branch_merge(const fm_branch *branch, fm_matrix views, float *output)
 static fm_status_t project_branch(const fm_branch *branch, const fm_table *features, size_t views,
                                   fm_arena *scratch, fm_matrix templates)
 {
-    fm_matrix values = fm_matrix_new(scratch, features->row_count, branch->input.length);
-    if (!values.values)
-        return FM_ERROR_MEMORY;
-    fm_table_gather(features, NULL, branch->input.offset, values);
-    FM_TRY(fm_stages_run(branch->stages, branch->stage_count, scratch, &values));
+    /* The first stage reads the features where they lie. Without stages, one passes them on. */
+    const fm_stage keep = {FM_STAGE_KEEP, branch->input.length};
+    const bool has_stages = branch->stage_count > 0;
+    fm_table inputs = *features;
+    inputs.skipped += branch->input.offset;
+    fm_matrix values;
+    FM_TRY(fm_stage_apply(has_stages ? branch->stages : &keep, &inputs, scratch, &values));
+    if (has_stages)
+        FM_TRY(fm_stages_run(branch->stages + 1, branch->stage_count - 1, scratch, &values));
     for (size_t i = 0; i < templates.rows; i++)
         fm_branch_merge(branch, fm_matrix_rows(values, i * views, views),
                         fm_row(templates, i) + branch->output.offset);
@@ -90,7 +94,9 @@ fm_status_t fm_pipeline_embed_face(const fm_pipeline *pipeline, const fm_image_t
                                    const fm_faces_t *faces, size_t index, float *face_template)
 {
     const size_t views = pipeline->views;
-    float *features = fm_alloc(views * pipeline->feature_length, sizeof *features);
+    /* Not zeroed, since it is large, and no branch reads what is not written. */
+    float *features =
+        fm_grow(NULL, &(size_t){0}, views * pipeline->feature_length, sizeof *features);
     if (!features)
         return FM_ERROR_MEMORY;
     fm_status_t status = fm_extractor_describe(pipeline->extractor, image, faces, index,

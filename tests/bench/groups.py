@@ -54,16 +54,17 @@ def real_rows() -> Iterator[list[str]]:
 
 
 def many() -> None:
-    """People and their photos are drawn from the two covariances of CFP's templates."""
+    """People are drawn like those of CFP, with photos near enough that every group forms."""
     model, random = sets.builtin(), np.random.default_rng(0)
     real = sets.embed(model, sets.photos_of("cfp-frontal"))
     between = np.cov(np.concatenate(real), rowvar=False)
     within = np.cov(np.concatenate([own - own.mean(0) for own in real]), rowvar=False)
+    between, within = between - within, within / 4
     templates = np.empty((MANY, model.template_length), np.float32)
     for block in np.split(templates, 100):
         zero, count = np.zeros(model.template_length), len(block)
         block[:] = random.multivariate_normal(zero, within, count, method="eigh")
-        people = random.multivariate_normal(zero, between - within, count // PHOTOS_EACH)
+        people = random.multivariate_normal(zero, between, count // PHOTOS_EACH)
         block += np.repeat(people, PHOTOS_EACH, axis=0)
         block /= np.linalg.norm(block, axis=1, keepdims=True)
     start = time.perf_counter()

@@ -1,8 +1,7 @@
 """What the speed benchmarks share.
 
 Each module in rows/ defines `rows() -> Iterator[Row]`, and times the library and its peer on the
-same input and one thread. Work that needs the library's internals goes into a C program of
-tests/bench/meson.build.
+same input and one thread.
 """
 
 import functools
@@ -21,18 +20,18 @@ BUILD = Path(os.environ.get("FACEMETRIC_BUILD", ROOT / "build"))
 FACES = Path(os.environ.get("FACEMETRIC_DATA", ROOT.parent / "shared")) / "faces"
 CACHE = Path(os.environ.get("FACEMETRIC_CACHE", Path.home() / ".cache" / "facemetric"))
 COMMAND = BUILD / "examples" / "cli" / "facemetric"
+RELEASE = "5d211d0"
 BUILTIN_RECIPE = (ROOT / "tools" / "builtin.options").read_text().split()
 
 
 @dataclass(frozen=True)
 class Row:
-    """One comparison, in seconds. `target` is the ratio of the peer's time to ours to reach."""
+    """One comparison, in seconds."""
 
     work: str
     peer: str
     our_time: float
     peer_time: float
-    target: float
 
 
 def median_times(*works: Callable[[], object], rounds: int = 9, calls: int = 1) -> list[float]:
@@ -57,6 +56,19 @@ def from_setup(*words: str) -> Path:
     """The folder that a function of tests/setup.sh prints, once it has filled it."""
     command = ["bash", "-c", 'source "$0" && "$@"', ROOT / "tests" / "setup.sh", *words]
     return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout[:-1])
+
+
+def release_library() -> Path:
+    """Release 1.0, built from git's history."""
+    folder = CACHE / RELEASE
+    library = folder / "build" / "lib" / "libfacemetric.so"
+    if not library.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE])
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        for step in ("setup", "build"), ("compile", "-C", "build"):
+            subprocess.run(["meson", *step], cwd=folder, check=True, capture_output=True)
+    return library
 
 
 def dlib_python() -> Path:

@@ -1,9 +1,7 @@
 /*
  * Times the ISA paper's network (36 blocks of 354 values, 9 of 1000 and one of 2250, each with 500
  * projections) on random input. Prints lines of NAME SECONDS, in CPU time.
- *
- *     isa_speed step     a mini-batch step, and as many operations at the rate of a large sgemm
- *     isa_speed pass     a whole descent step on 108,000 pairs, and scoring 12,000 pairs
+ * It times a whole descent step on 108,000 pairs, and scoring 12,000 pairs.
  */
 #include "kernels/dense.h"
 #include "learn/isa/train.h"
@@ -21,7 +19,6 @@ enum {
     UNITS = 250,
     BATCH = 256,
     ROUNDS = 7,
-    SGEMM_ORDER = 2048,
     PICTURES = 12000,
     TRAINING_PAIRS = 108000,
     SCORED_PAIRS = 12000,
@@ -87,28 +84,6 @@ static fm_isa_job make_job(const fm_stage *layers, const fm_dataset *data)
     return job;
 }
 
-static void time_steps(const fm_stage *layers)
-{
-    const fm_dataset data = make_data(8 * BATCH);
-    fm_isa_job job = make_job(layers, &data);
-    fm_isa_minibatch *optimizer = fm_isa_minibatch_new(&job, &arena);
-    const fm_matrix factor = random_matrix(SGEMM_ORDER, SGEMM_ORDER);
-    const fm_matrix product = random_matrix(SGEMM_ORDER, SGEMM_ORDER);
-
-    /* Each weight is in three products, but the first layer needs no gradient at its inputs. */
-    const double multiplications =
-        2.0 * BATCH *
-        (double)(3 * fm_isa_weight_count(&job.network) - fm_stage_weight_count(layers));
-    for (size_t round = 0; round < ROUNDS; round++) {
-        const double start = now();
-        fm_isa_minibatch_step(optimizer, round);
-        const double middle = now();
-        fm_multiply(1, factor, FM_PLAIN, factor, FM_PLAIN, 0, product);
-        const double sgemm = (now() - middle) * multiplications / pow(SGEMM_ORDER, 3);
-        printf("step %f\nsgemm %f\n", middle - start, sgemm);
-    }
-}
-
 /* As a model does it: through the fixed-order kernels. */
 static void score_pairs(const fm_stage *layers, const fm_isa_job *job, fm_matrix templates,
                         float *distances)
@@ -154,16 +129,12 @@ static void time_passes(const fm_stage *layers)
     printf("descent %f\n", now() - start);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    if (argc != 2 || (strcmp(argv[1], "step") != 0 && strcmp(argv[1], "pass") != 0)) {
-        fputs("usage: isa_speed step|pass\n", stderr);
-        return EXIT_FAILURE;
-    }
     const fm_stage layers[DEPTH] = {make_layer(BLOCKS, BLOCK_LENGTH),
                                     make_layer(BLOCKS / 4, 4 * UNITS),
                                     make_layer(1, BLOCKS / 4 * UNITS)};
-    (strcmp(argv[1], "step") == 0 ? time_steps : time_passes)(layers);
+    time_passes(layers);
     fm_arena_free(&arena);
     return EXIT_SUCCESS;
 }

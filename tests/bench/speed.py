@@ -20,9 +20,8 @@ def duration(seconds: float) -> str:
 
 def cells(row: Row) -> list[str]:
     ratio = row.peer_time / row.our_time
-    verdict = "" if ratio >= row.target else " (missed)"
     times = duration(row.our_time), duration(row.peer_time)
-    return [row.work, row.peer, *times, f"{ratio:.3g}", f"{row.target:.3g}{verdict}"]
+    return [row.work, row.peer, *times, f"{ratio:.3g}"]
 
 
 def measure(names: list[str]) -> Iterator[list[str]]:
@@ -32,5 +31,5 @@ def measure(names: list[str]) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     every = sorted(path.stem for path in (Path(__file__).parent / "rows").glob("*.py"))
-    header = ["Work", "Peer or baseline", "Ours", "Theirs", "Ratio", "Aim"]
+    header = ["Work", "Against", "Ours", "Theirs", "Ratio"]
     print_table(header, measure(sys.argv[1:] or every))

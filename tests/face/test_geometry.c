@@ -115,11 +115,12 @@ START_TEST(the_vector_sampler_equals_the_plain_one)
                             .stride = 90,
                             .last_x = 89 * ONE - 1,
                             .last_y = 69 * ONE - 1};
-    for (int count = 0; count < LONGEST; count++) {
+    for (int turn = 0; turn < 16 * LONGEST; turn++) {
+        const int count = turn / 16;
         line.x = (int32_t)fm_random_below(&random, (size_t)110 * ONE) - 10 * ONE;
         line.y = (int32_t)fm_random_below(&random, (size_t)90 * ONE) - 10 * ONE;
-        line.step_x = (int32_t)fm_random_below(&random, ONE) - ONE / 2;
-        line.step_y = (int32_t)fm_random_below(&random, ONE) - ONE / 2;
+        line.step_x = (int32_t)fm_random_below(&random, (size_t)5 * ONE) - 5 * ONE / 2;
+        line.step_y = ((int32_t)fm_random_below(&random, ONE) - ONE / 2) * (turn % 4) / 2;
         uint8_t plain[LONGEST] = {0};
         uint8_t fast[LONGEST] = {0};
         fm_bilinear_plain.sample(&line, count, plain);

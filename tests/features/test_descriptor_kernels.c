@@ -77,19 +77,36 @@ START_TEST(pooled_votes_agree)
 {
     enum { CELLS = 3 };
     fm_random random = {1};
-    fm_votes votes[LONGEST], sums[2][2 * CELLS] = {0};
+    fm_votes votes[LONGEST], sums[2][3 * CELLS] = {0};
     fm_share shares[LONGEST];
     for (int x = 0; x < LONGEST; x++) {
         fm_random_normal(&random, 1, votes[x].bins, FM_ORIENTATIONS);
         shares[x] = (fm_share){fm_random_uniform(&random), fm_random_uniform(&random)};
     }
-    int starts[CELLS + 2] = {3, 10, 10, 11, 40};
+    int starts[CELLS + 2] = {3, 10, 10, 11, 36};
     const fm_cell_axis across = {CELLS, starts, shares};
-    for (int t = 0; t < 2; t++)
-        for (int row = 0; row < 2; row++)
-            TABLES[t]->pool(votes, &across, shares[row], sums[t], sums[t] + CELLS);
-    for (int cell = 0; cell < 2 * CELLS; cell++)
+    for (int t = 0; t < 2; t++) {
+        fm_voting_row rows[FM_POOLED_ROWS];
+        for (int r = 0; r < FM_POOLED_ROWS; r++)
+            rows[r] = (fm_voting_row){votes + r, shares[r], sums[t] + r / 2 * CELLS};
+        TABLES[t]->pool(rows, _i, &across);
+    }
+    for (int cell = 0; cell < 3 * CELLS; cell++)
         assert_close(sums[0][cell].bins, sums[1][cell].bins, FM_ORIENTATIONS, 1e-4F);
+}
+END_TEST
+
+START_TEST(weights_of_directions_are_equal)
+{
+    enum { COUNT = 32 };
+    fm_random random = {2};
+    for (int round = 0; round < 200; round++) {
+        const uint8_t *pixels = noise(&random, round % 2 ? 256 : 3);
+        uint16_t weights[2][COUNT][FM_ORIENTATIONS];
+        for (int t = 0; t < 2; t++)
+            TABLES[t]->weigh_directions(pixels, STRIDE, COUNT, weights[t]);
+        ck_assert_mem_eq(weights[0], weights[1], sizeof weights[0]);
+    }
 }
 END_TEST
 
@@ -172,6 +189,7 @@ void add_tests(TCase *tests)
         return;
     tcase_add_loop_test(tests, pattern_bins_are_equal, 0, 2);
     tcase_add_loop_test(tests, votes_agree, 0, 2);
-    tcase_add_test(tests, pooled_votes_agree);
+    tcase_add_loop_test(tests, pooled_votes_agree, 1, FM_POOLED_ROWS + 1);
+    tcase_add_test(tests, weights_of_directions_are_equal);
     tcase_add_loop_test(tests, gabor_filters_agree, 1, MARGIN + 1);
 }

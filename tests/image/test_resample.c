@@ -179,7 +179,7 @@ enum { LONGEST = 40 };
 
 typedef struct {
     int16_t blend[LONGEST + 2 * FM_GROUP_TAPS];
-    uint8_t filtered[LONGEST], sampled[LONGEST];
+    uint8_t filtered[LONGEST];
 } kernel_results;
 
 static kernel_results run_kernels(const fm_filter_kernels *kernels, fm_plane source, int width)
@@ -195,12 +195,10 @@ static kernel_results run_kernels(const fm_filter_kernels *kernels, fm_plane sou
         for (int member = 0; member < FM_GROUP_PIXELS; member++)
             groups[g].first[member] = (int)fm_random_below(&random, (size_t)width);
     }
-    const fm_sample_line line = {fm_plane_row(source, 30), source.width, 999, 7, 70001, -41234};
     kernel_results results = {0};
     kernels->blend_rows(source.pixels, source.stride, (const int16_t[]){1001, 15000, 383}, 3,
                         results.blend, width);
     kernels->filter_row(results.blend, groups, results.filtered, width);
-    kernels->sample_line(line, results.sampled, width);
     return results;
 }
 

@@ -9,19 +9,17 @@
  * four nearest whole positions. A point's cells h become sqrt(h / (sum(h) + floor)), as in
  * RootSIFT; the floor keeps the noise of flat regions small.
  *
- * The integral image wraps around at 16 bits, which is harmless while a cell's sum fits in them.
+ * A weight is at most 1,435. The integral image wraps around at 16 bits, which is harmless while a
+ * cell's sum fits in them.
  */
 #include "face/cascade/descriptor.h"
+
+#include "kernels/descriptors.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    DIRECTIONS = FM_DESCRIPTOR_DIRECTIONS,
-    UNIT = 64,             /* 1 and ... */
-    DIAGONAL = 45,         /* ... the root of 1/2, in fixed point. */
-    WEIGHT_UNIT = UNIT / 4 /* Weights keep two bits of fraction: at most 1,435 each. */
-};
+enum { DIRECTIONS = FM_DESCRIPTOR_DIRECTIONS };
 
 /* The floor, for each pixel under a point's cells: a gradient of half a grey level. */
 #define FLOOR_PER_PIXEL 2.0F
@@ -36,7 +34,6 @@ static const view_geometry views[] = {
     {56, 6, 190}, {68, 6, 170}, {80, 5, 160}, {104, 5, 150}, {FM_CANVAS_SIDE, 4, 146},
 };
 
-typedef int16_t i16x8 __attribute__((vector_size(DIRECTIONS * sizeof(int16_t))));
 typedef uint16_t u16x8 __attribute__((vector_size(DIRECTIONS * sizeof(uint16_t))));
 
 static u16x8 load_bins(const uint16_t *sums)
@@ -46,28 +43,18 @@ static u16x8 load_bins(const uint16_t *sums)
     return bins;
 }
 
-static u16x8 direction_weights(int16_t dx, int16_t dy)
-{
-    const i16x8 cosines = {UNIT, DIAGONAL, 0, -DIAGONAL, -UNIT, -DIAGONAL, 0, DIAGONAL};
-    const i16x8 sines = {0, DIAGONAL, UNIT, DIAGONAL, 0, -DIAGONAL, -UNIT, -DIAGONAL};
-    i16x8 along = cosines * dx + sines * dy;
-    i16x8 across = cosines * dy - sines * dx;
-    i16x8 negative = across < 0;
-    across = (across ^ negative) - negative;
-    return (u16x8)((along - across) & (along > across)) / WEIGHT_UNIT;
-}
-
 static void integrate(fm_canvas *canvas, int side)
 {
     const ptrdiff_t stride = side + 2;
     memset(canvas->sums[0], 0, sizeof canvas->sums[0]);
     for (int y = 0; y < side; y++) {
-        const uint8_t *row = canvas->pixels + (y + 1) * stride + 1;
+        uint16_t weights[FM_CANVAS_SIDE][DIRECTIONS];
+        fm_descriptors()->weigh_directions(canvas->pixels + (y + 1) * stride + 1, stride,
+                                           (side + 7) / 8 * 8, weights);
         u16x8 running = {0};
         memset(canvas->sums[y + 1][0], 0, sizeof running);
         for (int x = 0; x < side; x++) {
-            running += direction_weights((int16_t)(row[x + 1] - row[x - 1]),
-                                         (int16_t)(row[x + stride] - row[x - stride]));
+            running += load_bins(weights[x]);
             u16x8 sum = running + load_bins(canvas->sums[y][x + 1]);
             memcpy(canvas->sums[y + 1][x + 1], &sum, sizeof sum);
         }

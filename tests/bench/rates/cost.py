@@ -1,30 +1,16 @@
 """The time of the C call that searches for a template, over that of release 1.0."""
 
 import ctypes
-import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from harness import BUILD, CACHE, ROOT, median_times, print_table
+from harness import BUILD, median_times, print_table, release_library
 from rates import sets
 
-RELEASE = "5d211d0"
 MOST_RATIO = 1.2
 TOP = 5
-
-
-def build_release() -> Path:
-    folder = CACHE / RELEASE
-    library = folder / "build" / "lib" / "libfacemetric.so"
-    if not library.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE])
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        for step in ("setup", "-Dcli=false", "build"), ("compile", "-C", "build"):
-            subprocess.run(["meson", *step], cwd=folder, check=True, capture_output=True)
-    return library
 
 
 def searching(path: Path, enrolled: sets.Templates, probes: sets.Templates) -> Callable[[], None]:
@@ -49,7 +35,7 @@ def searching(path: Path, enrolled: sets.Templates, probes: sets.Templates) -> C
 
 def rows() -> Iterator[list[str]]:
     """Yale B's faces count as degraded, which is the most work."""
-    libraries = BUILD / "lib" / "libfacemetric.so", build_release()
+    libraries = BUILD / "lib" / "libfacemetric.so", release_library()
     faces = np.concatenate(sets.embed(sets.builtin(), sets.photos_of("yale-b")))
     faces = np.random.default_rng(0).permutation(faces)
     for size in (10, 100, 1000, 10_000, 100_000):

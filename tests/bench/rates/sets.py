@@ -23,7 +23,7 @@ builtin = functools.cache(facemetric.Model.builtin)
 @functools.cache
 def network_file() -> Path:
     path = CACHE / "network.fmm"
-    environment = os.environ | {"FACEMETRIC_DATA": str(FACES.parent)}
+    environment = os.environ | {"FACEMETRIC_DATA": str(FACES.parent), "PYTHONPATH": ""}
     command = [ROOT / "examples" / "get-network", path]
     subprocess.run(command, env=environment, stdout=sys.stderr, check=True)
     return path

@@ -1,4 +1,4 @@
-"""What the Python binding adds to embedding a batch: it may add 5%."""
+"""What the Python binding adds to embedding a batch."""
 
 import ctypes
 from collections.abc import Iterator
@@ -25,4 +25,4 @@ def rows() -> Iterator[Row]:
             raise RuntimeError("fm_model_embed_batch failed")
 
     ours, bare = median_times(lambda: model.embed_batch(images, threads=1), bare_call, rounds=21)
-    yield Row(f"Embed {len(images)} faces from Python", "the bare C call", ours, bare, 1 / 1.05)
+    yield Row(f"Embed {len(images)} faces from Python", "the bare C call", ours, bare)

@@ -1,56 +1,110 @@
-"""Finding faces against OpenCV's Haar cascade, and photo to template against dlib."""
+"""Finding faces, and from a decoded photo to its template. Each side looks from 40 pixels."""
 
+import ctypes
+import struct
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
+import onnxruntime
 
 import facemetric
-from finder_accuracy import face_free_photographs, haar_detector, read
-from harness import FACES, ROOT, Row, dlib_python, median_times
+from finder_accuracy import face_free_photographs, read
+from harness import BUILD, FACES, ROOT, Row, dlib_python, median_times, release_library
 from rates import sets
 
+YUNET = FACES.parent / "networks" / "yunet_n_dynamic.onnx"
 
-def detection(model: facemetric.Model, photos: list[Path]) -> Row:
+
+def row(work: str, peer: str, count: int, *sides: Callable[[], object]) -> Row:
+    return Row(work, peer, *(time / count for time in median_times(*sides, rounds=15)))
+
+
+def session(network: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(network, options)
+
+
+def bare(network: bytes, height: int, width: int, count: int) -> Callable[[], object]:
+    """The network alone, with nothing before or after it."""
+    runtime = session(network)
+    pixels = np.random.default_rng(0).uniform(0, 255, (1, 3, height, width)).astype(np.float32)
+    inputs = {runtime.get_inputs()[0].name: pixels}
+    return lambda: [runtime.run(None, inputs) for _ in range(count)]
+
+
+def detection(photos: list[Path]) -> Iterator[Row]:
     """Each frame is part of a photograph, with a photo of a person set into it."""
     frames = [picture[100:580, 200:840].copy() for picture in face_free_photographs()]
     for frame, photo in zip(frames, photos, strict=False):
         frame[115:365, 195:445] = read(photo)
-    haar = haar_detector()
-    times = median_times(
-        lambda: [model.detect(frame, quality=False) for frame in frames],
-        lambda: [haar(frame) for frame in frames],
-        rounds=3,
-    )
-    ours, theirs = (time / len(frames) for time in times)
-    return Row("Detect in a 640x480 frame, from 40 px", "OpenCV Haar", ours, theirs, 3)
+    images = [*map(facemetric.Image, frames)]
+    coloured = [cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR) for frame in frames]
+    model, opencv = sets.builtin(), cv2.FaceDetectorYN.create(str(YUNET), "", (640, 480))
+    peers = {
+        "YuNet in OpenCV": lambda: [*map(opencv.detect, coloured)],
+        "YuNet in ONNX Runtime": bare(YUNET.read_bytes(), 480, 640, len(frames)),
+    }
+
+    def ours() -> object:
+        return [model.detect(image, quality=False) for image in images]
+
+    for name, peer in peers.items():
+        yield row("Detection in 640 x 480", name, len(frames), ours, peer)
 
 
-def embedding(model: facemetric.Model, photos: list[Path], title: str, target: float) -> Row:
-    """Both start from decoded pixels. dlib upsamples once, so as to see faces from 40 px too."""
-    images = [facemetric.Image(photo) for photo in photos]
+def embedding(path: Path, photos: list[Path]) -> Callable[[], None]:
+    """By the C calls, so that two releases can be loaded side by side."""
+    library, model = ctypes.CDLL(str(path)), ctypes.c_void_p()
+    library.fm_model_load_builtin(ctypes.byref(model))
+    images, values = [ctypes.c_void_p() for _ in photos], (ctypes.c_float * 320)()
+    for photo, image in zip(photos, images, strict=True):
+        library.fm_image_load(bytes(photo), None, ctypes.byref(image))
+
+    def work() -> None:
+        for image in images:
+            if library.fm_model_embed(model, image, values, ctypes.c_size_t(len(values))):
+                raise RuntimeError("fm_model_embed failed")
+
+    return work
+
+
+def stored_network(model: Path) -> bytes:
+    _, rest = model.read_bytes().split(b"\x0c\0\0\0network.onnx\0", 1)
+    return rest[8 : 8 + struct.unpack_from("<Q", rest)[0]]
+
+
+def templates(photos: list[Path]) -> Iterator[Row]:
+    count, images = len(photos), [*map(facemetric.Image, photos)]
+    builtin = embedding(BUILD / "lib" / "libfacemetric.so", photos)
+
+    def network() -> object:
+        return [*map(sets.network().embed, images)]
+
+    # dlib's detector sees faces from 80 pixels, so it enlarges the photo once.
     command = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "1", *photos]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-    ) as peer:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen(command, env={"OPENBLAS_NUM_THREADS": "1"}, **pipes) as peer:
 
-        def run_peer() -> None:
-            if not (
-                peer.stdin and peer.stdout and peer.stdin.write(b"\n") and peer.stdout.readline()
-            ):
+        def dlib() -> None:
+            if not (peer.stdin.write(b"\n") and peer.stdout.readline()):
                 raise RuntimeError("dlib failed")
 
-        run_peer()
-        times = median_times(lambda: [model.embed(image) for image in images], run_peer)
-    ours, theirs = (time / len(photos) for time in times)
-    return Row(f"250x250 photo to template, {title}", "dlib", ours, theirs, target)
+        yield row("Photo to template, built in", "dlib", count, builtin, dlib)
+        yield row("The same", "Release 1.0", count, builtin, embedding(release_library(), photos))
+        yield row("Photo to template, network", "dlib", count, network, dlib)
+    finder = bare(YUNET.read_bytes(), 256, 256, count)
+    recogniser = bare(stored_network(sets.network_file()), 150, 150, count)
+    yield row(
+        "The same", "Its two networks, bare", count, network, lambda: (finder(), recogniser())
+    )
 
 
 def rows() -> Iterator[Row]:
     cv2.setNumThreads(1)
-    model = facemetric.Model.builtin()
     photos = sorted((FACES / "lfw-photos").glob("*/*"))[::36]
-    yield detection(model, photos)
-    yield embedding(model, photos, "built in", 10)
-    yield embedding(sets.network(), photos, "network", 3)
+    yield from detection(photos)
+    yield from templates(photos)

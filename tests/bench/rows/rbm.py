@@ -41,7 +41,7 @@ def recognition() -> Iterator[Row]:
         rounds=3,
     )
     yield Row(
-        f"Train `rbm` on {len(pictures)} Yale B photos", "OpenCV Fisherfaces", ours, theirs, 1
+        f"Train `rbm` on {len(pictures)} Yale B photos", "OpenCV Fisherfaces", ours, theirs
     )
 
     gallery = facemetric.Gallery(models[0])
@@ -55,7 +55,7 @@ def recognition() -> Iterator[Row]:
         rounds=5,
     )
     ours, theirs = (time / len(probes) for time in times)
-    yield Row("Match one photo against them", "OpenCV LBPH", ours, theirs, 8)
+    yield Row("Match one photo against them", "OpenCV LBPH", ours, theirs)
 
 
 def epochs() -> Iterator[Row]:
@@ -73,18 +73,16 @@ def epochs() -> Iterator[Row]:
     peer = BernoulliRBM(n_components=hidden, batch_size=100, n_iter=count, random_state=0)
     idle_peer = BernoulliRBM(n_components=hidden, batch_size=100, n_iter=0, random_state=0)
     singles = vectors.astype(np.float32)
-    ours, our_rest, in_doubles, in_singles, their_rest = median_times(
+    ours, our_rest, theirs, their_rest = median_times(
         our_training(count).train,
         our_training(0).train,
-        lambda: peer.fit(vectors),
         lambda: peer.fit(singles),
         lambda: idle_peer.fit(singles),
         rounds=5,
     )
     work = f"An RBM epoch with the penalty, {samples} x {visible} x {hidden}"
-    for name, theirs in (("float64", in_doubles), ("float32", in_singles)):
-        times = (ours - our_rest) / count, (theirs - their_rest) / count
-        yield Row(work, f"scikit-learn BernoulliRBM, {name}", *times, 3)
+    times = (ours - our_rest) / count, (theirs - their_rest) / count
+    yield Row(work, "scikit-learn BernoulliRBM, float32", *times)
 
 
 def rows() -> Iterator[Row]:

@@ -1,10 +1,10 @@
-"""One query in a million templates. Run by itself, it shows how a gallery's costs grow."""
+"""Searching templates of the built-in model's length, for the nearest ten."""
 
+import functools
 import itertools
-import multiprocessing
-import resource
+import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,108 +17,108 @@ from harness import Row, median_times
 
 Vectors = NDArray[np.float32]
 
-COUNT = 1_000_000
-LENGTH = 256
-TOP = 10
-BATCH = 10_000
+LENGTH, TOP = 320, 10
+CLOSED = {"top": TOP, "rate": facemetric.CLOSED_SET}
+
+# Each prints its seconds from opening the file to the answer, and its peak memory in KB.
+FIRST_ANSWER = """
+import sys, time, numpy, {module}
+query = numpy.full((1, 320), 320**-0.5, "float32")
+start = time.perf_counter()
+{work}
+print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+OUR_FIRST = "facemetric.Gallery.load(sys.argv[1]).match_template(query[0], top=10, rate=1.0)"
+THEIR_FIRST = "faiss.read_index(sys.argv[1]).search(query, 10)"
 
 
-def batches(count: int, seed: int) -> Iterator[Vectors]:
-    """Random unit vectors: no row stands out, which is the hard case for a bound."""
-    random = np.random.default_rng(seed)
-    for first in range(0, count, BATCH):
-        vectors = random.standard_normal((min(BATCH, count - first), LENGTH), dtype=np.float32)
-        yield vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+def unit_vectors(count: int, seed: int) -> Vectors:
+    """No row stands out, which is the hard case for a bound."""
+    vectors = np.random.default_rng(seed).standard_normal((count, LENGTH), dtype=np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def plain_model() -> facemetric.Model:
-    """A model whose templates are unit vectors, and whose binary codes are their signs."""
-    trainer = facemetric.Trainer(reduce="pca", reduce_dimensions=LENGTH, metric="none")
-    trainer.add_vectors(next(batches(1000, 0)), [str(row // 2) for row in range(1000)])
-    return trainer.train()
-
-
-def enrol(gallery: facemetric.Gallery, vectors: Vectors) -> None:
+def gallery_of(vectors: Vectors) -> facemetric.Gallery:
     """Each template is a person, who is named by the row."""
-    for row, vector in enumerate(vectors, gallery.template_count):
+    gallery = facemetric.Gallery(facemetric.Model.builtin())
+    for row, vector in enumerate(vectors):
         gallery.enroll_template(vector, str(row))
+    return gallery
 
 
-def search(gallery: facemetric.Gallery, query: Vectors, method: str) -> list[int]:
-    matches = gallery.match_template(
-        query, top=TOP, rate=facemetric.CLOSED_SET, search_method=method
-    )
-    return [int(match.label) for match in matches.candidates]
+def index_of(kind: str, vectors: Vectors) -> faiss.Index:
+    index = faiss.index_factory(LENGTH, kind)
+    index.train(vectors[:5000])
+    index.add(vectors)
+    return index
 
 
-def signs(vectors: Vectors) -> NDArray[np.uint8]:
-    return np.packbits(vectors > 0, axis=-1, bitorder="little")
+def rows_of(results: list[facemetric.Matches]) -> NDArray[np.int64]:
+    return np.array([[int(each.label) for each in found.candidates] for found in results])
+
+
+def by_numpy(vectors: Vectors, queries: Vectors) -> NDArray[np.int64]:
+    """The product alone would be no answer, so it includes the cheapest one: the nearest row."""
+    return np.concatenate([(part @ vectors.T).argmax(1) for part in np.split(queries, 4)])
+
+
+def recall(found: NDArray[np.int64], truth: NDArray[np.int64]) -> float:
+    return float((found[:, :, None] == truth[:, None]).any(2).mean())
+
+
+def peers(vectors: Vectors, queries: Vectors, truth: NDArray[np.int64]):
+    """Those that are not exact are named with the share of the true ten that they find."""
+    for name, kind in ("flat", "Flat"), ("8-bit", "SQ8"), ("fast-scan", f"PQ{LENGTH // 2}x4fs"):
+        index = index_of(kind, vectors)
+        share = recall(index.search(queries[: len(truth)], TOP)[1], truth)
+        if kind == "Flat" and share < 0.999:
+            raise RuntimeError(f"the top {TOP} differs from that of FAISS")
+        yield f"FAISS {name}" + f", finds {share:.0%}" * (kind != "Flat"), index
+
+
+def many_queries() -> Iterator[Row]:
+    vectors, queries = unit_vectors(100_000, 1), unit_vectors(1000, 2)
+    ours = functools.partial(gallery_of(vectors).match_templates, queries, **CLOSED)
+    work = "1,000 queries in 100,000, exact"
+    yield Row(work, "NumPy's product", *median_times(ours, lambda: by_numpy(vectors, queries)))
+    for name, index in peers(vectors, queries, rows_of(ours())[:100]):
+        theirs = functools.partial(index.search, queries, TOP)
+        yield Row("The same", name, *median_times(ours, theirs, rounds=1 if "8" in name else 5))
 
 
 def in_turn(work: Callable[[Vectors], object], queries: Vectors) -> Callable[[], object]:
-    upcoming = itertools.cycle(queries)
+    upcoming = itertools.cycle(queries[:, None])
     return lambda: work(next(upcoming))
+
+
+def first_answer(gallery: facemetric.Gallery, index: faiss.Index) -> Row:
+    def measure(module: str, work: str, path: Path) -> list[float]:
+        program = FIRST_ANSWER.format(module=module, work=work)
+        return [*map(float, subprocess.check_output([sys.executable, "-c", program, path]).split())]
+
+    with tempfile.TemporaryDirectory() as folder:
+        gallery.save(ours := Path(folder, "gallery"))
+        faiss.write_index(index, str(theirs := Path(folder, "index")))
+        sides = ("facemetric", OUR_FIRST, ours), ("faiss", THEIR_FIRST, theirs)
+        runs = [[measure(*side) for side in sides] for _ in range(5)]
+    times, kilobytes = np.median(runs, axis=0).T
+    work = f"The first answer from a stored million, in {kilobytes[0] / 1000:,.0f} MB"
+    return Row(work, f"FAISS flat, in {kilobytes[1] / 1000:,.0f} MB", *times)
+
+
+def one_query() -> Iterator[Row]:
+    vectors, queries = unit_vectors(1_000_000, 1), unit_vectors(9, 2)
+    gallery = gallery_of(vectors)
+    truth = rows_of([gallery.match_template(query, **CLOSED) for query in queries])
+    ours = in_turn(lambda query: gallery.match_template(query[0], **CLOSED), queries)
+    for name, index in peers(vectors, queries, truth):
+        if name == "FAISS flat":
+            yield first_answer(gallery, index)
+        theirs = in_turn(functools.partial(index.search, k=TOP), queries)
+        yield Row("One query in 1,000,000, exact", name, *median_times(ours, theirs))
 
 
 def rows() -> Iterator[Row]:
     faiss.omp_set_num_threads(1)
-    gallery = facemetric.Gallery(plain_model())
-    flat, binary = faiss.IndexFlatL2(LENGTH), faiss.IndexBinaryFlat(LENGTH)
-    for vectors in batches(COUNT, 1):
-        enrol(gallery, vectors)
-        flat.add(vectors)
-        binary.add(signs(vectors))
-
-    queries = next(batches(9, 2))
-    for query in queries:
-        if search(gallery, query, "exact") != flat.search(query[None], TOP)[1][0].tolist():
-            raise RuntimeError(f"the top {TOP} differs from that of FAISS")
-    ours, theirs = median_times(
-        in_turn(lambda query: search(gallery, query, "exact"), queries),
-        in_turn(lambda query: flat.search(query[None], TOP), queries),
-    )
-    yield Row(f"One query in {COUNT:,} x {LENGTH}", "FAISS IndexFlatL2", ours, theirs, 2.5)
-    ours, theirs = median_times(
-        in_turn(lambda query: search(gallery, query, "binary"), queries),
-        in_turn(lambda query: binary.search(signs(query)[None], TOP), queries),
-        rounds=45,
-    )
-    yield Row("The same by binary codes", "FAISS IndexBinaryFlat", ours, theirs, 1)
-
-
-def processor_seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.thread_time()
-    work(*arguments)
-    return time.thread_time() - start
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-
-
-def print_costs(count: int) -> None:
-    gallery = facemetric.Gallery(plain_model())
-    before = peak_megabytes()
-    enrolling = sum(processor_seconds(enrol, gallery, vectors) for vectors in batches(count, 1))
-    memory = peak_megabytes() - before
-    queries = next(batches(21, 2))
-    exact, binary = (
-        1000 * np.median([processor_seconds(search, gallery, query, method) for query in queries])
-        for method in ("exact", "binary")
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "gallery"
-        saving = processor_seconds(gallery.save, path)
-        gallery.close()
-        loading = processor_seconds(facemetric.Gallery.load, path)
-    print(
-        f"{count:>9,} templates: {memory:.0f} MB, enrol {enrolling:.2f} s, save {saving:.2f} s, "
-        f"load {loading:.2f} s, exact search {exact:.2f} ms, binary search {binary:.2f} ms"
-    )
-
-
-if __name__ == "__main__":
-    for size in (COUNT // 10, COUNT):
-        process = multiprocessing.Process(target=print_costs, args=(size,))
-        process.start()
-        process.join()
+    yield from many_queries()
+    yield from one_query()

@@ -1,0 +1,28 @@
+/*
+ * Loops that a compiler vectorises well by itself. Their one source is built twice, and has no
+ * product followed by a sum of floats, so both tables give the same bits.
+ */
+#ifndef FM_KERNELS_LOOPS_H
+#define FM_KERNELS_LOOPS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    /* outputs = (inputs - centre) gain, where either may be NULL. Inputs may be the outputs. */
+    void (*standardize)(const float *inputs, const float *centre, const float *gain, float *outputs,
+                        size_t count);
+
+    /* values = min(values x factor, most) */
+    void (*scale)(float *values, float factor, float most, size_t count);
+
+    /* values = counts x share. The counts are then set to 0. */
+    void (*drain_counts)(int32_t *counts, float share, float *values, size_t count);
+} fm_loop_kernels;
+
+extern const fm_loop_kernels fm_loops_plain, fm_loops_vector;
+
+/* The fastest table that this CPU runs. */
+const fm_loop_kernels *fm_loops(void);
+
+#endif
