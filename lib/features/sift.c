@@ -33,6 +33,7 @@ typedef struct {
 /* A patch whose rows are being added up. */
 typedef struct {
     fm_cell_axis across, down;
+    int left, top, right, bottom; /* of the pixels that vote */
     int next_cell;  /* the first row of cells that is centred below the picture's current row */
     fm_votes *sums; /* its rows of cells, with a spare row before and after them */
     float *values;
@@ -96,21 +97,19 @@ static open_patch *open_patches(const fm_patches *patches, float sigma, fm_arena
                                .values = patches->items[i].values};
         share_out(&open[i].across, patches->items[i].corner.x, size.width, sigma);
         share_out(&open[i].down, patches->items[i].corner.y, size.height, sigma);
+        open[i].left = open[i].across.starts[0];
+        open[i].top = open[i].down.starts[0];
+        open[i].right = open[i].across.starts[cells.width + 1];
+        open[i].bottom = open[i].down.starts[cells.height + 1];
         starts += cells.width + cells.height + 4;
         shares += width + height;
     }
     return open;
 }
 
-static int end_of(const fm_cell_axis *axis)
-{
-    return axis->starts[axis->cells + 1];
-}
-
 static int by_left(const void *first, const void *second)
 {
-    return ((const open_patch *)first)->across.starts[0] -
-           ((const open_patch *)second)->across.starts[0];
+    return ((const open_patch *)first)->left - ((const open_patch *)second)->left;
 }
 
 /* A few rows of votes, indexed by the area's columns, which start below 0 in the margin. */
@@ -123,7 +122,7 @@ typedef struct {
 
 static bool crosses(const band *rows, const open_patch *patch)
 {
-    return rows->bottom > patch->down.starts[0] && rows->top < end_of(&patch->down);
+    return rows->bottom > patch->top && rows->top < patch->bottom;
 }
 
 static void vote_between(const band *rows, int left, int right)
@@ -140,11 +139,11 @@ static void vote_under(const band *rows, const open_patch *open, size_t count)
     for (const open_patch *patch = open; patch < open + count; patch++) {
         if (!crosses(rows, patch))
             continue;
-        if (patch->across.starts[0] > right) {
+        if (patch->left > right) {
             vote_between(rows, left, right);
-            left = patch->across.starts[0];
+            left = patch->left;
         }
-        right = FM_MAX(right, end_of(&patch->across));
+        right = FM_MAX(right, patch->right);
     }
     vote_between(rows, left, right);
 }
@@ -154,12 +153,11 @@ static void pool_into(const band *rows, open_patch *patch)
     const fm_cell_axis *down = &patch->down;
     fm_voting_row voting[FM_POOLED_ROWS];
     int count = 0;
-    for (int y = FM_MAX(rows->top, down->starts[0]); y < FM_MIN(rows->bottom, end_of(down)); y++) {
+    for (int y = FM_MAX(rows->top, patch->top); y < FM_MIN(rows->bottom, patch->bottom); y++) {
         while (y >= down->starts[patch->next_cell + 1])
             patch->next_cell++;
-        voting[count++] =
-            (fm_voting_row){rows->votes[y - rows->top], down->shares[y - down->starts[0]],
-                            patch->sums + patch->next_cell * patch->across.cells};
+        voting[count++] = (fm_voting_row){rows->votes[y - rows->top], down->shares[y - patch->top],
+                                          patch->sums + patch->next_cell * patch->across.cells};
     }
     fm_descriptors()->pool(voting, count, &patch->across);
 }
@@ -168,8 +166,8 @@ static void add_bands(band *rows, open_patch *open, size_t count)
 {
     int first = INT_MAX, end = INT_MIN;
     for (size_t i = 0; i < count; i++) {
-        first = FM_MIN(first, open[i].down.starts[0]);
-        end = FM_MAX(end, end_of(&open[i].down));
+        first = FM_MIN(first, open[i].top);
+        end = FM_MAX(end, open[i].bottom);
     }
     qsort(open, count, sizeof *open, by_left);
     for (rows->top = first; rows->top < end; rows->top = rows->bottom) {

@@ -1,11 +1,12 @@
-"""Groups real photos beside dlib's Chinese whispers, and then 100,000 made-up templates.
+"""Groups 100,000 made-up templates, and real photos beside dlib's Chinese whispers.
 
-tests/bench/run groups
+tests/bench/run groups [photos | many]
 """
 
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
 from collections import Counter
@@ -14,6 +15,7 @@ from math import comb
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import facemetric
 from harness import ROOT, dlib_python, print_table
@@ -42,7 +44,11 @@ def our_groups(model: facemetric.Model, photos: list[Path]) -> list[object]:
 
 def dlib_groups(photos: list[Path]) -> list[int]:
     peer = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "--groups"]
-    return [*map(int, subprocess.check_output([*peer, *photos]).split())]
+    with tempfile.TemporaryDirectory() as folder:  # dlib reads no PGM.
+        copies = [Path(folder, f"{number}.bmp") for number in range(len(photos))]
+        for photo, copy in zip(photos, copies, strict=True):
+            Image.open(photo).convert("RGB").save(copy)
+        return [*map(int, subprocess.check_output([*peer, *copies]).split())]
 
 
 def real_rows() -> Iterator[list[str]]:
@@ -72,11 +78,15 @@ def many() -> None:
     seconds = time.perf_counter() - start
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
     result = pairwise(groups.of, np.arange(MANY) // PHOTOS_EACH)
-    print(f"{MANY:,} templates: {seconds:.0f} s, {megabytes:.0f} MB with Python; {result}\n")
+    print(
+        f"{MANY:,} templates: {seconds:.0f} s, {megabytes:.0f} MB with Python; {result}\n",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    many()
-    sys.stdout.flush()
-    print_table(["Precision, recall", "Built in", "Network", "dlib"], real_rows())
+    if sys.argv[1:] != ["photos"]:
+        many()
+    if sys.argv[1:] != ["many"]:
+        print_table(["Precision, recall", "Built in", "Network", "dlib"], real_rows())

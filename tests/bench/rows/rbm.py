@@ -40,9 +40,7 @@ def recognition() -> Iterator[Row]:
         lambda: cv2.face.FisherFaceRecognizer_create().train(small, np.array(people)),
         rounds=3,
     )
-    yield Row(
-        f"Train `rbm` on {len(pictures)} Yale B photos", "OpenCV Fisherfaces", ours, theirs
-    )
+    yield Row(f"Train `rbm` on {len(pictures)} Yale B photos", "OpenCV Fisherfaces", ours, theirs)
 
     gallery = facemetric.Gallery(models[0])
     for picture, label in zip(pictures, labels, strict=True):
