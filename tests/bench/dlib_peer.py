@@ -6,8 +6,8 @@
 
 For each line on standard input it embeds the named photos once, and answers with a line.
 The landmarks are dlib's five, its faster set. With --crops, it writes the aligned crops and
-their templates to the folder. With --groups, it prints the group of each photo's largest face, or 0,
-by Chinese whispers at the threshold of dlib's own example.
+their templates to the folder. With --groups, it prints the group of each photo's largest face,
+or 0, by Chinese whispers at the threshold of dlib's own example.
 """
 
 import sys

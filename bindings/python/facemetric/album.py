@@ -43,8 +43,8 @@ def cluster(
     Photos without a face are passed over. `progress` hears of the grouping, after the embedding.
     Options: `threads`, `limit_*`, `image_*` and `detect_*`.
     """
-    judge = by if isinstance(by, Gallery) else Model.builtin() if by is None else as_model(by)
-    model = judge.model if isinstance(judge, Gallery) else judge
+    judge = Model.builtin() if by is None else by
+    model = judge.model if isinstance(judge, Gallery) else as_model(judge)
     listed = all_photos(pictures) if isinstance(pictures, str | os.PathLike) else pictures
     choice = _abi.FACE_ALL if model.info["input"] == "photo" else _abi.FACE_LARGEST
     found = []
