@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 onnx = pytest.importorskip("onnx")
-TensorProto, helper, numpy_helper = onnx.TensorProto, onnx.helper, onnx.numpy_helper
+helper, numpy_helper = map(pytest.importorskip, ("onnx.helper", "onnx.numpy_helper"))
+TensorProto = onnx.TensorProto
 
 
 def save(path, nodes, shape, outputs, weights, element=TensorProto.FLOAT):
