@@ -227,6 +227,21 @@ static void crop_tightly(const canvas *c)
                 spare_at(c, FM_CLAMP(x, left, right), FM_CLAMP(y, top, bottom));
 }
 
+/* As a wrong aspect ratio does: wider or narrower, about the face's middle. */
+static void stretch(const canvas *c)
+{
+    const float ratio = uniform(c, 1.2F, 1.5F), step = one_in(c, 2) ? ratio : 1 / ratio;
+    const float middle = c->face.x + c->face.width / 2;
+    keep_copy(c);
+    for (int x = 0; x < c->width; x++) {
+        const float from = middle + ((float)x - middle) * step, share = from - floorf(from);
+        const int left = (int)floorf(from);
+        for (int y = 0; y < c->height; y++)
+            c->values[y * c->width + x] =
+                (1 - share) * spare_at(c, left, y) + share * spare_at(c, left + 1, y);
+    }
+}
+
 static void light_one_side(const canvas *c)
 {
     const float angle = uniform(c, 0, 2 * (float)M_PI), steepness = uniform(c, 6, 25);
@@ -253,7 +268,7 @@ static void replace_by_texture(const canvas *c)
 static void (*const KINDS[])(const canvas *) = {
     defocus, cover,          misexpose,          smear,     add_grain,
     cover,   pixelate,       shade_eyes,         posterize, crop_tightly,
-    cover,   light_one_side, replace_by_texture,
+    cover,   light_one_side, replace_by_texture, stretch,
 };
 
 fm_status_t fm_degrade(fm_plane source, fm_box face, size_t turn, fm_random *random,

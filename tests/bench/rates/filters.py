@@ -67,6 +67,11 @@ def wall(pixels: Pixels, box: facemetric.Box) -> Pixels:
     return noisy(ndimage.gaussian_filter(bricks, 1) + random.normal(0, 25) * x, 3)
 
 
+def stretched(pixels: Pixels, box: facemetric.Box, ratio: float) -> Pixels:
+    shift = (box.x + box.width / 2) * (1 - 1 / ratio)
+    return ndimage.affine_transform(pixels, [1, 1 / ratio], [0, shift], order=1, mode="nearest")
+
+
 def interlaced(pixels: Pixels, box: facemetric.Box) -> Pixels:
     result = pixels.copy()
     result[::2] = np.roll(pixels, round(0.08 * box.width), 1)[::2]
@@ -87,6 +92,8 @@ FILTERS: dict[str, Callable[[Pixels, facemetric.Box], Pixels]] = {
     "Half covered": half_covered,
     "Cropped too tight": cropped,
     "A wall, no face": wall,
+    "Wider by a third": lambda pixels, box: stretched(pixels, box, 4 / 3),
+    "Narrower by a quarter": lambda pixels, box: stretched(pixels, box, 3 / 4),
     # Training has nothing like the rest.
     "JPEG of quality 3": compressed,
     "Interlaced": interlaced,
