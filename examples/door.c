@@ -1,6 +1,6 @@
 /* A door that opens for enrolled people, and for one stranger's visit in a hundred at most.
  *
- *     ffmpeg -i /dev/video0 -s 640x480 -pix_fmt yuyv422 -f rawvideo - | door GALLERY 640 480
+ *     ffmpeg -s 640x480 -i /dev/video0 -pix_fmt yuyv422 -f rawvideo - | door GALLERY 640 480
  *
  * With a database for a gallery, people are enrolled and removed while it runs. It makes no
  * liveness check: a photo that is held up to the camera opens this door.
@@ -21,6 +21,13 @@ static void open_for_the_named(const fm_visit_t *visit)
     fflush(stdout);
 }
 
+/* Such as that the model was calibrated on too few people to keep the rate. */
+static void print_warnings(void)
+{
+    for (size_t i = 0; fm_last_warning(i); i++)
+        fprintf(stderr, "warning: %s\n", fm_last_warning(i));
+}
+
 int main(int argc, char **argv)
 {
     const size_t width = argc == 4 ? strtoul(argv[2], NULL, 10) : 0;
@@ -35,6 +42,7 @@ int main(int argc, char **argv)
     fm_visit_t *visit = NULL;
     int working = frame && fm_gallery_load(argv[1], NULL, &gallery) == FM_OK &&
                   fm_visit_create(gallery, FM_DEFAULT_RATE, NULL, &visit) == FM_OK;
+    print_warnings();
     while (working && fread(frame, size, 1, stdin) == 1) {
         fm_image_t *image = NULL;
         working = fm_image_create(frame, size, width, height, 0, FM_PIXELS_YUYV_VIDEO, NULL,

@@ -8,9 +8,9 @@
  * for a visitor's whole stay. One handle serves one camera for as long as that runs.
  *
  * A stay ends after `visit.patience` frames without the face, or when the face in that place stops
- * looking like the earlier ones; that is checked every few frames, after the decision too. Time is
- * counted in frames, so call fm_visit_end() when the camera has paused. Two visitors in one frame
- * never have one name.
+ * looking like the earlier ones or like the person named. That takes up to six frames to notice, so
+ * act on the decision, and not on a name that a visitor still bears. Time is counted in frames, so
+ * call fm_visit_end() when the camera has paused. Two visitors in one frame never have one name.
  *
  * It is no liveness check: a photo that is held up to the camera is a visitor.
  *

@@ -178,7 +178,7 @@ fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, d
     return FM_OK;
 }
 
-double fm_calibration_tighten(const fm_calibration *calibration, double threshold, double part)
+double fm_calibration_scale(const fm_calibration *calibration, double threshold, double factor)
 {
     const float *rates = calibration->rates, *thresholds = calibration->thresholds;
     size_t above = 0;
@@ -188,8 +188,9 @@ double fm_calibration_tighten(const fm_calibration *calibration, double threshol
         return threshold;
     const double share =
         (threshold - thresholds[above - 1]) / (thresholds[above] - thresholds[above - 1]);
-    return fm_calibration_quantile(
-        calibration, part * rates[above - 1] * pow((double)rates[above] / rates[above - 1], share));
+    return fm_calibration_quantile(calibration,
+                                   factor * rates[above - 1] *
+                                       pow((double)rates[above] / rates[above - 1], share));
 }
 
 double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,

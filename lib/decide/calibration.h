@@ -97,8 +97,8 @@ fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, d
                                             const fm_census *census, fm_search_memo *memo,
                                             double *threshold);
 
-/* The threshold of a measured one that accepts this part of the pairs that another does. */
-double fm_calibration_tighten(const fm_calibration *calibration, double threshold, double part);
+/* The threshold of a measured one that accepts `factor` times the pairs that another does. */
+double fm_calibration_scale(const fm_calibration *calibration, double threshold, double factor);
 
 /* For a measured one, and without a word: at the finest rate, where `rate` is finer than that. */
 double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,

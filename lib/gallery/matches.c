@@ -1,6 +1,7 @@
 /* Searching a gallery, and the result, which copies all that it tells. */
 #include "gallery/matches.h"
 
+#include "core/text.h"
 #include "gallery/search.h"
 
 #include <math.h>
@@ -81,8 +82,8 @@ static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *as
     const fm_store *store = &gallery->store;
     double threshold = NAN;
     fm_status_t status = threshold_of(gallery, asked->rate, &threshold);
-    if (asked->spared > 0 && fm_calibration_is_measured(store->model->calibration))
-        threshold = fm_calibration_tighten(store->model->calibration, threshold, 1 - asked->spared);
+    if (asked->factor > 0 && fm_calibration_is_measured(store->model->calibration))
+        threshold = fm_calibration_scale(store->model->calibration, threshold, asked->factor);
     for (size_t first = 0; status == FM_OK && first < asked->count; first += FM_SWEEP_PROBES) {
         fm_arena scratch = {0};
         status = answer(store, asked, first, threshold, &scratch, matches);
@@ -103,15 +104,25 @@ fm_status_t fm_gallery_ask(const fm_gallery_t *gallery, fm_question asked, fm_ma
     return status;
 }
 
-/* The same for a caller's question. */
+static fm_status_t check_row(const fm_gallery_t *gallery, const fm_question *asked, size_t row)
+{
+    const fm_status_t status = fm_pipeline_check_own(
+        gallery->pipeline, asked->templates + row * asked->length, asked->length);
+    if (status == FM_OK || asked->count == 1)
+        return status;
+    char context[sizeof "row 18446744073709551615"];
+    fm_format(context, sizeof context, "row %zu", row);
+    return fm_error_context(status, context);
+}
+
+/* fm_gallery_ask(), for a caller's question. */
 static fm_status_t ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
 {
     fm_options_warn_untrained(asked.options);
     if (asked.top == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "`top` is 0; a search lists 1 or more people");
     for (size_t i = 0; i < asked.count; i++)
-        FM_TRY(fm_pipeline_check_own(gallery->pipeline, asked.templates + i * asked.length,
-                                     asked.length));
+        FM_TRY(check_row(gallery, &asked, i));
     return fm_gallery_ask(gallery, asked, matches);
 }
 
@@ -151,6 +162,17 @@ void fm_matches_withhold(fm_matches_t *matches, double distance, unsigned basis)
         next->verdict.threshold = fmin(next->verdict.threshold, nextafter(distance, -INFINITY));
         next->verdict.basis |= basis;
     }
+}
+
+fm_status_t fm_matches_set_metadata(fm_matches_t *matches, const char *metadata)
+{
+    if (metadata && matches->metadata && strcmp(metadata, matches->metadata) == 0)
+        return FM_OK;
+    const char *copy = metadata ? fm_arena_string(&matches->arena, metadata) : NULL;
+    if (metadata && !copy)
+        return FM_ERROR_MEMORY;
+    matches->metadata = copy;
+    return FM_OK;
 }
 
 void fm_matches_set_faces(fm_matches_t *matches, fm_faces_t *faces)

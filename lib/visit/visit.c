@@ -1,8 +1,9 @@
 /*
  * A face belongs to the visitor whose box it overlaps, as long as its templates agree. Each
  * visitor is searched for again with each new template, which is more than one chance for a
- * stranger; so a visitor has half the rate. One who takes an unnamed visitor's place may be the
- * same stranger, and has half of what that one had.
+ * stranger; so a visitor has a quarter of the rate. One who takes an unnamed visitor's place may be
+ * the same stranger in another light: they have half of what that one had, and are not named on
+ * fewer than three templates.
  */
 #include "model/quality.h"
 #include "visit/visitor.h"
@@ -12,9 +13,9 @@
 #include <stdlib.h>
 
 /* Each of a visitor's first frames is embedded, and later ones, which tell less, in steps. */
-enum { EAGER_TEMPLATES = 5, EMBED_EVERY = 5, MOST_MISFITS = 1 };
+enum { EAGER_TEMPLATES = 5, EMBED_EVERY = 5, MOST_MISFITS = 1, SUCCESSOR_TEMPLATES = 3 };
 
-static const double FIRST_SHARE = 0.5, LEAST_SHARE = 1 / 64.0;
+static const double FIRST_SHARE = 0.25, LEAST_SHARE = 1 / 128.0;
 static const double MISFIT_RATE = 0.02; /* Beyond this share of strangers, a face is another's. */
 static const float KEPT_SCORE = 0.5F;   /* of the detection's, for a face to count as followed */
 
@@ -192,13 +193,20 @@ static double misfit_distance(const frame_job *job)
                          : INFINITY;
 }
 
+static double distance_to(const frame_job *job, const fm_visitor *visitor)
+{
+    const fm_verdict_t *latest = fm_matches_verdict(visitor->matches, 0);
+    return fm_visitor_distance(visitor, job->model->pipeline, job->face_template) +
+           (latest ? latest->lowering : 0);
+}
+
 static fm_visitor *visitor_like(const frame_job *job)
 {
     const fm_visit_t *visit = job->visit;
     fm_visitor *best = NULL;
     double least = misfit_distance(job);
     for (fm_visitor *next = visit->visitors; next < visit->visitors + visit->count; next++) {
-        const double distance = fm_visitor_distance(next, job->model->pipeline, job->face_template);
+        const double distance = distance_to(job, next);
         /* A name never passes to a face that is merely like its bearer's, in another place. */
         if (is_free(next) && !next->settled && next->missed > 0 && distance <= least) {
             best = next;
@@ -229,6 +237,10 @@ static void award_name(const fm_visit_t *visit, fm_visitor *visitor)
     const char *name = fm_matches_identity(visitor->matches);
     if (!name)
         return;
+    if (visitor->share < FIRST_SHARE && visitor->templates < SUCCESSOR_TEMPLATES) {
+        fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0), 0);
+        return;
+    }
     for (fm_visitor *other = visit->visitors; other < visit->visitors + visit->count; other++) {
         const char *taken = fm_matches_identity(other->matches);
         if (other == visitor || other->gone || !taken || strcmp(taken, name) != 0)
@@ -262,13 +274,28 @@ static fm_status_t show(const frame_job *job, const fm_visitor *visitor)
     return FM_OK;
 }
 
+/*
+ * Strangers before one camera are alike, so the calibration alone would take many for each other.
+ * The visitor's latest search has measured by how much. One who is named must go on earning that.
+ */
+static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor, bool *fits)
+{
+    const fm_visit_t *visit = job->visit;
+    if (visitor->settled)
+        return fm_visitor_confirm(visitor, visit->gallery, visit->rate, visit->options,
+                                  job->face_template, fits);
+    *fits = distance_to(job, visitor) <= misfit_distance(job);
+    return FM_OK;
+}
+
 /* `near` is the visitor in the face's place, or NULL. One misfit is left out, as a blink. */
 static fm_status_t take_template(frame_job *job, const fm_detection *face, fm_visitor *near)
 {
     const fm_visit_t *visit = job->visit;
     const fm_pipeline *pipeline = job->model->pipeline;
-    const bool fits =
-        near && fm_visitor_distance(near, pipeline, job->face_template) <= misfit_distance(job);
+    bool fits = false;
+    if (near)
+        FM_TRY(check_fit(job, near, &fits));
     if (near && !fits && near->missed == 0 && near->misfits++ < MOST_MISFITS) {
         place(job, near, face);
         return show(job, near);

@@ -8,10 +8,12 @@
 #include "visit/visitor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LISTED_PEOPLE = 1 };
 
 static const double LEAST_WEIGHT = 1e-4;
+static const double LENIENCY = 3; /* times the rate, for one frame to bear out a name */
 
 double fm_visitor_distance(const fm_visitor *visitor, const fm_pipeline *pipeline,
                            const float *face_template)
@@ -41,12 +43,27 @@ fm_status_t fm_visitor_search(fm_visitor *visitor, const fm_gallery_t *gallery, 
                                LISTED_PEOPLE,
                                rate,
                                options,
-                               1 - visitor->share,
+                               visitor->share,
                                visitor->scatter};
     fm_matches_t *matches = NULL;
     FM_TRY(fm_gallery_ask(gallery, asked, &matches));
     fm_matches_destroy(visitor->matches);
     visitor->matches = matches;
+    return FM_OK;
+}
+
+fm_status_t fm_visitor_confirm(const fm_visitor *visitor, const fm_gallery_t *gallery, double rate,
+                               const fm_options_t *options, const float *face_template,
+                               bool *confirmed)
+{
+    const fm_question asked = {face_template, 1,    gallery->pipeline->template_length,
+                               LISTED_PEOPLE, rate, options,
+                               LENIENCY};
+    fm_matches_t *matches = NULL;
+    FM_TRY(fm_gallery_ask(gallery, asked, &matches));
+    const char *own = fm_matches_identity(visitor->matches), *found = fm_matches_identity(matches);
+    *confirmed = own && found ? strcmp(own, found) == 0 : !own && !found;
+    fm_matches_destroy(matches);
     return FM_OK;
 }
 
@@ -56,10 +73,13 @@ fm_status_t fm_visitor_recheck(fm_visitor *visitor, const fm_gallery_t *gallery)
     if (!name)
         return FM_OK;
     FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
-    if (!fm_store_find(&gallery->store, name))
+    const fm_person *person = fm_store_find(&gallery->store, name);
+    if (!person)
         fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0), 0);
+    const fm_status_t status =
+        fm_matches_set_metadata(visitor->matches, person ? person->metadata : NULL);
     fm_gallery_stop_reading(gallery);
-    return FM_OK;
+    return status;
 }
 
 void fm_visitor_free(fm_visitor *visitor)

@@ -34,7 +34,12 @@ void fm_visitor_add(fm_visitor *visitor, const fm_pipeline *pipeline, const floa
 fm_status_t fm_visitor_search(fm_visitor *visitor, const fm_gallery_t *gallery, double rate,
                               const fm_options_t *options);
 
-/* Takes its name away if the gallery no longer has that. */
+/* Whether a lenient search for this one template gives the visitor's own name, or lack of one. */
+fm_status_t fm_visitor_confirm(const fm_visitor *visitor, const fm_gallery_t *gallery, double rate,
+                               const fm_options_t *options, const float *face_template,
+                               bool *confirmed);
+
+/* Takes its name away if the gallery no longer has that, and renews its metadata. */
 fm_status_t fm_visitor_recheck(fm_visitor *visitor, const fm_gallery_t *gallery);
 
 void fm_visitor_free(fm_visitor *visitor);

@@ -69,13 +69,45 @@ def rate_rows() -> Iterator[list[str]]:
             yield [title, str(length), share, percent(named.mean())]
 
 
+def queue_trial(people: sets.Photos, seed: int) -> list[tuple[bool, bool, bool, bool]]:
+    """Each person steps into the place of the one before, for ten frames of one photo.
+
+    It gives whether each is enrolled, whether the one before was, and whether they end with their
+    own name, and with another.
+    """
+    random, gallery = np.random.default_rng(seed), facemetric.Gallery(sets.builtin())
+    for name in random.permutation([*people])[: len(people) // 2]:
+        gallery.enroll(people[name][0], name)
+    visit, results = facemetric.Visit(gallery, rate=0.01), []
+    for before, name in itertools.pairwise([None, *random.permutation([*people])]):
+        photo = random.choice(people[name][1:])
+        *_, last = (visit.add_frame(frame_of(photo, random)) for _ in range(10))
+        names = {each.identity for each in last if each.in_view} - {None}
+        results.append(
+            (name in gallery, str(before) in gallery, name in names, bool(names - {name}))
+        )
+    return results
+
+
+def queue_rows() -> Iterator[list[str]]:
+    for title, people in itertools.islice(sets.cameras().items(), 2):
+        trials = np.concatenate([queue_trial(people, seed) for seed in range(GALLERIES // 2)])
+        enrolled, after_enrolled, right, wrong = trials.T
+        shares = (
+            wrong[after_enrolled],
+            *(right[enrolled & (after_enrolled == each)] for each in (1, 0)),
+        )
+        yield [title, *(percent(each.mean()) for each in shares)]
+
+
 def cost() -> None:
     """A stranger, who is never decided on early, walks through a frame of 640 x 480."""
     first, second = sorted((FACES / "lfw-photos").glob("*/*"))[:2]
     gallery, film = facemetric.Gallery(sets.builtin()), []
     gallery.enroll(first, "enrolled")
+    background = face_free_photographs()[0][100:580, 200:840]
     for step in range(60):
-        scene = Image.fromarray(face_free_photographs()[0][100:580, 200:840])
+        scene = Image.fromarray(background).copy()
         scene.paste(Image.open(second), (50 + 4 * step, 100 + step))
         film.append(facemetric.Image(scene))
     following, searching = median_times(
@@ -89,3 +121,10 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     cost()
     print_table(["Set", "Frames", "Strangers' stays admitted", "Enrolled named"], rate_rows())
+    header = [
+        "A queue",
+        "Wrong name, after a named person",
+        "Enrolled named then",
+        "After a stranger",
+    ]
+    print_table(header, queue_rows())

@@ -47,6 +47,29 @@ def test_a_visitor_who_is_removed_loses_their_name(drawn_gallery, people, tmp_pa
     assert visit.add_frame(anns[0])[0].identity is None
 
 
+def test_a_visitor_follows_changes_to_their_person(drawn_gallery, people):
+    ann, anns = next(iter(people.items()))
+    visit = fm.Visit(drawn_gallery)
+    assert visit.add_frame(anns[0])[0].matches.metadata is None
+    drawn_gallery.set_metadata(ann, "revoked")
+    assert visit.add_frame(anns[0])[0].matches.metadata == "revoked"
+    drawn_gallery.rename(ann, "Ada")
+    assert [name for _, name in decisions(visit, anns[:1] * 8)] == ["Ada"]
+
+
+def test_each_in_a_queue_before_one_camera_gets_their_own_answer(builtin_model, data):
+    photos = {f"s{n}": fm.Image(data / "faces" / "orl" / f"s{n}" / "1.pgm") for n in range(1, 17)}
+    gallery = fm.Gallery(builtin_model)
+    for name in list(photos)[:8]:
+        gallery.enroll(photos[name], name)
+    wrong = 0
+    for name, photo in photos.items():
+        visit = fm.Visit(gallery)
+        *_, (last,) = map(visit.add_frame, [photos["s1"]] * 7 + [photo] * 7)
+        wrong += last.identity != (name if name in gallery else None)
+    assert wrong <= 1
+
+
 def test_two_people_are_followed_as_they_walk(builtin_model, data):
     photos = [data / "faces" / "orl" / name / "1.pgm" for name in ("s1", "s2")]
     gallery, film = fm.Gallery(builtin_model), []
