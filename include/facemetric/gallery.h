@@ -118,10 +118,11 @@ FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t 
  * Enrols a picture. If the person already has this very template, nothing changes. Where two
  * faces are of about one size it is FM_ERROR_AMBIGUOUS: crop the picture, or mark the face.
  *
- * It warns of a face with a flaw (see faces.h), and then of one that is enrolled under another
- * name. `enroll.checks=refuse` makes these FM_ERROR_QUALITY and FM_ERROR_DUPLICATE. The second
- * check costs a search, at a rate of 0.001 or the finest there is; without a calibration it finds
- * only equal templates. `enroll.checks=off` leaves both out.
+ * It warns of a face with a flaw (see faces.h), of one that is enrolled under another name, and of
+ * one that is unlike all those of its own name. `enroll.checks=refuse` makes the first
+ * FM_ERROR_QUALITY, and the others FM_ERROR_DUPLICATE. The second check costs a search, at a rate
+ * of 0.001 or the finest there is; without a calibration it finds only equal templates.
+ * `enroll.checks=off` leaves all three out.
  *
  * @param gallery The gallery.
  * @param image   The picture.

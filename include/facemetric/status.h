@@ -65,7 +65,7 @@ typedef enum fm_status {
     FM_ERROR_UNSUPPORTED = 14, /**< This model or this build cannot do that. */
     FM_ERROR_CANCELLED = 15,   /**< The caller asked to stop. */
     FM_ERROR_QUALITY = 16,     /**< Under `enroll.checks=refuse`: the photo is poor. */
-    FM_ERROR_DUPLICATE = 17    /**< A label is taken; or under that too, the face has another. */
+    FM_ERROR_DUPLICATE = 17    /**< A label is taken; or under that too, it is not this face's. */
 } fm_status_t;
 
 /** The release of the library in use, as "MAJOR.MINOR.PATCH". */

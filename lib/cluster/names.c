@@ -14,7 +14,7 @@
 
 enum { MOST_VOTERS = 16, LEAST_PART = 4 };
 
-static const double SPARED = 0.8; /* of the default rate */
+static const double RATE_SHARE = 0.2; /* of the default rate */
 
 typedef struct {
     uint32_t root, face;
@@ -74,7 +74,7 @@ static fm_status_t cast_votes(void *context, size_t block, size_t worker)
     for (size_t i = 0; i < count; i++)
         memcpy(probes + i * length, fm_row(templates, vote->voters[first + i]),
                length * sizeof *probes);
-    const fm_question asked = {probes, count, length, 1, FM_DEFAULT_RATE, .spared = SPARED};
+    const fm_question asked = {probes, count, length, 1, FM_DEFAULT_RATE, .factor = RATE_SHARE};
     const fm_status_t status = fm_gallery_ask(vote->gallery, asked, vote->votes + first);
     free(probes);
     return status;

@@ -2,6 +2,7 @@
 #include "core/blas.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 
 fm_status_t fm_blas_start(void)
 {
@@ -39,3 +40,4 @@ fm_status_t fm_solve(fm_matrix positive, fm_matrix sides)
 {
     return fm_blas_start();
 }
+/* NOLINTEND(misc-unused-parameters) */

@@ -354,11 +354,15 @@ fm_status_t fm_file_write(const char *path, const void *bytes, size_t size, fm_f
     return status;
 }
 
-fm_status_t fm_save_bytes(const void *bytes, size_t size, const char *path, int is_private)
+fm_status_t fm_save_bytes(const void *bytes, size_t size, const char *path, unsigned flags)
 {
     fm_enter();
     FM_REQUIRE(path);
     if (size > 0)
         FM_REQUIRE(bytes);
-    return fm_file_write(path, bytes, size, is_private ? FM_FILE_PRIVATE : FM_FILE_PUBLIC);
+    if (flags & ~(unsigned)FM_SAVE_PRIVATE)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "`flags` is %#x, which this release does not know",
+                       flags);
+    return fm_file_write(path, bytes, size,
+                         flags & FM_SAVE_PRIVATE ? FM_FILE_PRIVATE : FM_FILE_PUBLIC);
 }

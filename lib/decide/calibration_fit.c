@@ -30,6 +30,8 @@ static const double KNOT_RATIO = 1.08;   /* between the rates of neighbouring kn
 static const double KERNEL_WIDTH = 0.15; /* in standard deviations of the strangers' distances */
 static const double SLOPE_RANGE = 1000;  /* either way from one over that deviation */
 
+static const double FEW_ACCEPTED = 0.25; /* of the same pairs, at a rate of 1% */
+
 /* A guess, as a share of the mean distance between the training people. Strangers are much nearer
  * to those than they are to each other, since the metric has pushed only them apart. */
 static const double GUESS_SHARE = 0.2;
@@ -199,6 +201,21 @@ static void warn_if_scant(const fm_pair_summary *summary, const fm_calibration *
                 same_pairs);
 }
 
+/* The rates still hold then, but the cause is more often a slip than a hard camera. */
+static void warn_if_blind(const pair_kind *same, const fm_calibration *calibration)
+{
+    const double rate = FM_MAX(FM_DEFAULT_SEARCH_RATE, calibration->rates[0]);
+    const double threshold = fm_calibration_quantile(calibration, rate);
+    double accepted = 0;
+    for (size_t i = 0; i < same->count; i++)
+        accepted += same->distances[i] <= threshold ? same->weights[i] : 0;
+    if (same->count > 0 && accepted < FEW_ACCEPTED)
+        fm_warn("with this calibration only %.0f%% of the pairs of one person are accepted, at a "
+                "false-accept rate of %.2g; check that each name is one person, and that the "
+                "model's settings suit the data",
+                100 * accepted, rate);
+}
+
 static fm_status_t fit(const fm_pair_summary *summary, const fm_calibration *earlier,
                        fm_arena *scratch, fm_arena *arena, const fm_calibration **calibration)
 {
@@ -217,6 +234,7 @@ static fm_status_t fit(const fm_pair_summary *summary, const fm_calibration *ear
         fit_probability(&same, &different, made);
     else
         carry_over_probability(earlier, made);
+    warn_if_blind(&same, made);
     warn_if_scant(summary, made);
     *calibration = made;
     return FM_OK;

@@ -99,6 +99,10 @@ fm_status_t fm_family_options(fm_network *network, const fm_options_t *callers,
         FM_TRY(guess_family(network, size_for(shape, callers, usual), &family));
     else if (family == FM_FAMILY_AUTO)
         family = FM_FAMILY_ARCFACE;
+    else if (shape.size.width == DLIB_SIDE && family != FM_FAMILY_DLIB)
+        fm_warn("the network takes dlib's %d pixels, and not the 112 of the family %s; if it is "
+                "dlib's, its templates are poor without network.family=dlib",
+                DLIB_SIDE, FAMILIES[family].name);
     *guess = unsure ? FAMILIES[family].name : NULL;
     FM_TRY(fm_options_parse(FAMILIES[family].lines, options));
     const fm_size own = fm_option_size(*options, FM_KEY_NETWORK_SIZE, FM_WHOLE_MODEL);

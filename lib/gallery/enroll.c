@@ -4,11 +4,15 @@
 #include "gallery/gallery.h"
 #include "gallery/search.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Of new people whom the check takes for somebody who is enrolled. */
 static const double DUPLICATE_RATE = 0.001;
+
+/* Below this probability for its best pair, a face is not that of the name that it is given. */
+static const double UNLIKE = 0.02;
 
 enum { MESSAGE_SIZE = 1024 };
 
@@ -61,8 +65,38 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
     char message[MESSAGE_SIZE];
     fm_format(message, sizeof message,
               "the face given as '%.200s' looks like '%.200s', who is already enrolled; if they "
-              "are one person, keep one name",
+              "are one person, merge the two",
               record.label, nearest->person->label);
+    return doubt(checks, FM_ERROR_DUPLICATE, record, message);
+}
+
+static bool is_unlike(const fm_store *store, fm_record record)
+{
+    const fm_person *person = fm_store_find(store, record.label);
+    float least = INFINITY;
+    for (const fm_entry *entry = person ? person->entries : NULL; entry; entry = entry->next)
+        least = fminf(least, fm_pipeline_distance(store->model->pipeline, record.values,
+                                                  fm_store_row(store, FM_FORM_FLOATS, entry->row)));
+    return person && fm_calibration_probability(store->model->calibration, least) < UNLIKE;
+}
+
+/* Two people under one name would each open the other's door. */
+static fm_status_t check_namesake(fm_gallery_t *gallery, fm_record record, fm_checks_choice checks)
+{
+    const bool unread = gallery->database && !gallery->database->has_templates;
+    fm_store own;
+    fm_store_init(&own, gallery->store.model);
+    const fm_status_t status =
+        unread ? fm_database_read_person(gallery->database, record.label, &own) : FM_OK;
+    const bool unlike = status == FM_OK && is_unlike(unread ? &own : &gallery->store, record);
+    fm_store_free(&own);
+    if (!unlike)
+        return status;
+    char message[MESSAGE_SIZE];
+    fm_format(message, sizeof message,
+              "this face is unlike every one that is enrolled as '%.200s'; if it is another "
+              "person's, give them a name of their own",
+              record.label);
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);
 }
 
@@ -96,6 +130,8 @@ static fm_status_t check_and_add(fm_gallery_t *gallery, fm_record record, const 
     if (checks != FM_CHECKS_OFF) {
         FM_TRY(check_quality(faces, face, record, checks));
         FM_TRY(check_against_all(gallery, record, checks));
+        if (!fm_faces_flaw(faces, face, 0))
+            FM_TRY(check_namesake(gallery, record, checks));
     }
     return gallery->database ? fm_database_add(gallery->database, gallery->pipeline, record)
                              : fm_store_add(&gallery->store, record, gallery->label_limit);

@@ -1,6 +1,8 @@
 /* Changes to people who are enrolled. */
 #include "gallery/gallery.h"
 
+#include <string.h>
+
 static fm_status_t edit_person(fm_gallery_t *gallery, fm_edit edit)
 {
     if (edit.kind == FM_EDIT_RENAME)
@@ -43,6 +45,8 @@ fm_status_t fm_gallery_merge(fm_gallery_t *gallery, const char *label, const cha
     FM_REQUIRE(gallery);
     FM_REQUIRE(label);
     FM_REQUIRE(into);
+    if (strcmp(label, into) == 0)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "a merge takes two people, and both are '%.200s'", label);
     return edit_person(gallery, (fm_edit){FM_EDIT_MERGE, label, into});
 }
 

@@ -16,7 +16,7 @@ static const uint64_t FIXED_SIZES[8] = {[EIGHT_BYTES] = 8, [FOUR_BYTES] = 4};
 
 static const struct {
     message outer;
-    uint64_t number;
+    uint32_t number;
     message inner;
 } NESTINGS[] = {
     {MODEL, MODEL_GRAPH, GRAPH}, {MODEL, 20, TRAINING},

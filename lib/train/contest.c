@@ -81,7 +81,7 @@ static fm_status_t draw_trials(const fm_contest *contest, fm_random *random, tri
     for (size_t fold = 0; fold < contest->fold_count; fold++)
         possible +=
             fm_product(contest->folds[fold].unseen.samples, contest->folds[fold].unseen.samples);
-    const size_t each = FM_MIN(possible, MOST_PAIRS) / contest->fold_count;
+    const size_t each = FM_MIN(possible, MOST_PAIRS) / FM_MAX(contest->fold_count, 1);
     const size_t room = 2 * each * contest->fold_count;
     for (int same = 0; same < 2; same++)
         all->pairs[same] = FM_NEW(&all->arena, measured_pair, room);

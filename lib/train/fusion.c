@@ -81,6 +81,11 @@ static bool insists_on_learner(const fm_recipe *recipe)
     return insists;
 }
 
+static bool is_mirrored(const fm_recipe *recipe)
+{
+    return recipe->extractor && fm_option_flag(recipe->options, FM_KEY_MIRROR, FM_WHOLE_MODEL);
+}
+
 static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
 {
     const char *input = recipe->extractor ? "the network's templates" : "the vectors";
@@ -97,9 +102,10 @@ static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
                 input, 100 * winner.accepts, 100 * winner.input_accepts);
     } else if (winner.learned_weight == 0) {
         fm_warn("training gained nothing that held-back people could confirm, so the model keeps "
-                "%s%s, which accept %.1f%% of their pairs; the learner accepts %.1f%%. With "
+                "%s%s%s, which accept %.1f%% of their pairs; the learner accepts %.1f%%. With "
                 "baseline=off it is kept all the same",
                 input, winner.baseline == FM_UNIT_LENGTH ? " at unit length" : " as they are",
+                is_mirrored(recipe) ? ", averaged with the mirror image's" : "",
                 100 * winner.input_accepts, 100 * winner.learned_accepts);
     }
     fusion->plan = (fm_branch_plan){winner.learned_weight > 0, winner.baseline,

@@ -142,8 +142,8 @@ START_TEST(each_picture_has_its_own_status_and_faces)
         ASSERT_OK(fm_model_embed_face(model, image, faces, face, alone, TINY_ROOM));
         ck_assert_mem_eq(listed, alone, sizeof alone);
         ASSERT_OK(fm_model_embed(model, image, alone, TINY_ROOM));
-        ck_assert((memcmp(listed, alone, sizeof alone) == 0) ==
-                  (face == 0)); /* NOLINT: the very bits */
+        /* NOLINTNEXTLINE: the very bits */
+        ck_assert((memcmp(listed, alone, sizeof alone) == 0) == (face == 0));
     }
     fm_image_destroy(image);
     ASSERT_OK(tiny_picture(0, &image));

@@ -42,3 +42,10 @@ def test_poor_faces_do_not_bridge_groups(builtin_model, data):
     assert found.sum() > len(photos) + 50
     groups = builtin_model.cluster(templates[found])
     assert precision_and_recall(groups.of, np.array(people + people[::3])[found])[0] >= 0.92
+
+
+def test_several_folders_are_grouped_together(builtin_model, data, tmp_path):
+    folders = [data / "faces" / "orl" / f"s{number}" for number in range(1, 7)]
+    assert len({each.photo for each in fm.cluster(folders, builtin_model)}) == 60
+    with pytest.raises(fm.DataError, match="has no photos"):
+        fm.cluster(tmp_path, builtin_model)

@@ -448,7 +448,7 @@ static void try_gallery_files(fm_gallery_t *gallery)
     fm_gallery_t *loaded = NULL;
     void *bytes = NULL;
     size_t size = 0;
-    TRY(fm_save_bytes(SOME("abc"), 3, SOME("bytes"), 1));
+    TRY(fm_save_bytes(SOME("abc"), 3, SOME("bytes"), FM_SAVE_PRIVATE));
     TRY(fm_gallery_save(SOME(gallery), SOME("gallery")));
     TRY(fm_gallery_load(SOME("gallery"), NULL, MADE(loaded)));
     fm_gallery_destroy(loaded);

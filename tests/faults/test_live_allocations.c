@@ -165,9 +165,9 @@ END_TEST
 
 START_TEST(saving_bytes)
 {
-    ASSERT_OK(fm_save_bytes("old", 3, "file", true));
+    ASSERT_OK(fm_save_bytes("old", 3, "file", FM_SAVE_PRIVATE));
     const snapshot earlier = snapshot_of_file("file");
-    FAIL_IN_TURN (_i, fm_save_bytes("newer", 5, "file", true))
+    FAIL_IN_TURN (_i, fm_save_bytes("newer", 5, "file", FM_SAVE_PRIVATE))
         ck_assert(still_is(earlier, snapshot_of_file("file")));
     ck_assert(!still_is(earlier, snapshot_of_file("file")));
     fm_free(earlier.bytes);

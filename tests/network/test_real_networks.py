@@ -45,9 +45,10 @@ def test_another_file_than_the_publishers_is_refused(get_network, tmp_path):
 
 def test_it_comes_calibrated_and_tells_unseen_people_apart(model, data):
     photos, labels = fm.labelled_photos(data / "faces" / "cfp-frontal")
-    templates, labels = model.embed_batch(photos[:400]), np.array(labels[:400])
-    first, second = np.triu_indices(400, 1)
-    distances = ((templates[first] - templates[second]) ** 2).sum(1)
+    templates, labels = model.embed_batch(photos), np.array(labels)
+    first, second = np.triu_indices(len(photos), 1)
+    squares = (templates**2).sum(1)
+    distances = (squares[:, None] + squares - 2 * templates @ templates.T)[first, second]
     assert fm.Roc(distances, labels[first] == labels[second]).true_accept_rate(0.001) > 0.85
 
     gallery = fm.Gallery(model)

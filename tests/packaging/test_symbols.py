@@ -1,5 +1,6 @@
 """The headers, the version script, the shared library and the binding agree on the functions."""
 
+import ctypes
 import re
 
 import pytest
@@ -10,6 +11,8 @@ from facemetric import _abi, _calls, _pixels
 CTYPES = {
     "void": None,
     "int": _abi.INT,
+    "unsigned": ctypes.c_uint,
+    "uint64_t": ctypes.c_uint64,
     "size_t": _abi.SIZE,
     "ptrdiff_t": _abi.OFFSET,
     "float": _abi.FLOAT,
@@ -67,9 +70,9 @@ def test_the_binding_has_the_types_of_the_headers(prototypes):
 
 
 def test_the_binding_declares_the_functions_that_it_calls(root):
-    modules = set((root / "bindings" / "python" / "facemetric").glob("*.py"))
-    code = "".join(path.read_text() for path in modules if path.name != "_abi.py")
-    assert set(re.findall(r'"(fm_\w+)"', code)) == set(_abi.SIGNATURES)
+    modules = (root / "bindings" / "python" / "facemetric").glob("*.py")
+    code = "".join(path.read_text() for path in modules)
+    assert set(re.findall(r'"(fm_\w+)"(?!: [(_])', code)) == set(_abi.SIGNATURES)
 
 
 def test_the_binding_has_the_constants_of_the_headers(headers):

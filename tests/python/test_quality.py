@@ -71,6 +71,30 @@ def test_enrolment_warns_of_a_second_name_or_refuses_it(model, photos, tmp_path)
     assert gallery.labels() == ["Ada"]
 
 
+@pytest.mark.parametrize("name", ["people.fmg", "people.DB"])
+def test_enrolment_doubts_a_second_person_under_one_name(builtin_model, data, tmp_path, name):
+    ann, bo = (sorted((data / "faces" / "cfp-frontal" / each).iterdir()) for each in ("001", "062"))
+    with fm.Gallery.open(tmp_path / name, builtin_model) as gallery:
+        gallery.enroll(ann[0], "Ann")
+        gallery.save()
+    assert (tmp_path / name).read_bytes().startswith(b"SQLite") == name.endswith("DB")
+    with fm.Gallery.open(tmp_path / name, enroll_checks="refuse") as gallery:
+        with pytest.raises(fm.DuplicateError, match="unlike every one that is enrolled as 'Ann'"):
+            gallery.enroll(bo[0], "Ann")
+        gallery.enroll(ann[1], "Ann")
+
+
+def test_a_calibration_on_names_that_are_no_people_warns(model, photos):
+    paths, _ = fm.labelled_photos(photos)
+    with pytest.warns(fm.FacemetricWarning, match="check that each name is one person"):
+        model.calibrate(model.embed_batch(paths), [row % 7 for row in range(len(paths))])
+
+
+def test_a_rate_of_one_per_cent_typed_as_1_warns(model, portrait):
+    with pytest.warns(fm.FacemetricWarning, match="1% is 0.01"):
+        fm.Gallery(model).match(portrait, rate=1)
+
+
 def test_one_name_goes_to_one_face(model, photos, portrait):
     gallery = fm.Gallery(model)
     gallery.enroll_folder(photos, enroll_checks="off")

@@ -274,6 +274,8 @@ def takes_rate(function: Callable[_Parameters, _Result]) -> Callable[_Parameters
 
 def rate_argument(rate: float | None) -> float:
     """A false-accept rate argument, where None asks for the default."""
+    if isinstance(rate, int) and rate == 1:
+        warn("a rate of 1 accepts everybody; 1% is 0.01, and CLOSED_SET asks for this on purpose")
     return _abi.DEFAULT_RATE if rate is None else float(rate)
 
 

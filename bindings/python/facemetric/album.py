@@ -1,6 +1,5 @@
 """Sorting the faces of many photos by person."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -37,7 +36,7 @@ def cluster(
     progress: Progress = None,
     **options: OptionValue,
 ) -> list[SortedFace]:
-    """Groups the faces of a folder's photos, or of these pictures, by person.
+    """Groups the faces of a folder's photos, or of these pictures and folders, by person.
 
     `by` is a model, by default the built-in one; or a gallery, whose people then name their groups.
     Photos without a face are passed over. `progress` hears of the grouping, after the embedding.
@@ -45,7 +44,7 @@ def cluster(
     """
     judge = Model.builtin() if by is None else by
     model = judge.model if isinstance(judge, Gallery) else as_model(judge)
-    listed = all_photos(pictures) if isinstance(pictures, str | os.PathLike) else pictures
+    listed = all_photos(pictures)
     choice = _abi.FACE_ALL if model.info["input"] == "photo" else _abi.FACE_LARGEST
     found = []
     with applied(options) as settings:

@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from . import _abi, _calls
@@ -29,11 +29,19 @@ def _list(folder: FilePath, layout: int) -> list[tuple[str, bytes]]:
     ]
 
 
-def all_photos(folder: FilePath) -> list[str]:
-    """The photos below a folder."""
-    if not Path(folder).is_dir():
-        raise MissingFileError(f"'{folder}' is not a folder; put single photos into a list")
-    return [path for path, _ in _list(folder, _abi.FOLDER_UNLABELLED)]
+def all_photos(pictures: FilePath | Iterable[Picture]) -> Iterator[Picture]:
+    """The pictures, with each folder among them replaced by the photos below it."""
+    if isinstance(pictures, str | os.PathLike):
+        if not Path(pictures).is_dir():
+            raise MissingFileError(f"'{pictures}' is not a folder; put single photos into a list")
+        pictures = [pictures]
+    for each in pictures:
+        if not (isinstance(each, str | os.PathLike) and Path(each).is_dir()):
+            yield each
+        elif rows := _list(each, _abi.FOLDER_UNLABELLED):
+            yield from (path for path, _ in rows)
+        else:
+            raise DataError(f"'{each}' has no photos")
 
 
 def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:

@@ -11,7 +11,7 @@
 
 static const char FILE_HEADING[] =
     "file|files|filename|path|filepath|image|imagepath|photo|picture";
-static const char LABEL_HEADING[] = "label|labels|person|name|identity|subject|class";
+static const char LABEL_HEADING[] = "label|labels|person|name|fullname|identity|subject|class";
 /* The columns that may tell two people of one label apart. */
 static const char PERSON_HEADING[] =
     "person|name|identity|subject|class|surname|lastname|familyname|firstname|givenname|forename|"

@@ -45,7 +45,8 @@ static bool save_spool(const output *out)
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(out->file), 0) : NULL;
     if (bytes == MAP_FAILED)
         return FAIL("cannot write '%s': %s", out->path, strerror(errno));
-    const bool saved = check(fm_save_bytes(bytes, size, out->path, out->access == FOR_OWNER));
+    const unsigned flags = out->access == FOR_OWNER ? FM_SAVE_PRIVATE : 0;
+    const bool saved = check(fm_save_bytes(bytes, size, out->path, flags));
     if (bytes)
         munmap(bytes, size);
     return saved;

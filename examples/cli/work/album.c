@@ -79,7 +79,7 @@ static bool make_group_folders(drawing *job, const char *parent)
     arena *memory = all->run->memory;
     job->folders = arena_array(memory, fm_groups_count(all->groups) + 1, sizeof *job->folders);
     for (size_t group = 1; group <= fm_groups_count(all->groups); group++) {
-        const char *name = all->names[group], *folder = NULL;
+        const char *name = all->names[group], *folder = name;
         for (size_t attempt = 1; !job->folders[group]; attempt++) {
             folder = file_name(memory, name, strlen(name), attempt);
             const char *path = join_path(memory, parent, folder);

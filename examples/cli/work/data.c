@@ -177,8 +177,7 @@ bool keep_labelled(sample_list *samples)
     }
     if (samples->count == 0)
         return FAIL("nothing says who is who; put each person's photos into a folder of their "
-                    "name, or give "
-                    "--labels with vectors");
+                    "name, give --labels with vectors, or enrol one person with --name");
     if (example)
         warn("left out %zu without a person's name, such as '%s'", all.count - samples->count,
              example);

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,7 +80,7 @@ fm_status_t fm_path_is_database(const char *path, bool *is_database)
     FM_TRY(peek(path, start));
     const char *dot = strrchr(path, '.');
     *is_database = memcmp(start, MAGIC, sizeof MAGIC) == 0 ||
-                   (dot && strcmp(dot, SUFFIX) == 0 &&
+                   (dot && strcasecmp(dot, SUFFIX) == 0 &&
                     memcmp(start, (char[sizeof MAGIC]){0}, sizeof MAGIC) == 0);
     return FM_OK;
 }

@@ -59,8 +59,9 @@ fm_status_t fm_database_model(fm_database *database, fm_model_t **model);
 /* Brings the store's model up to date, and its templates if it has them or they are wanted. */
 fm_status_t fm_database_follow(fm_database *database, bool with_templates, fm_store *store);
 
-/* Adds one template to any store of the database's model. */
+/* These add one template, or all of one label, to any store of the database's model. */
 fm_status_t fm_database_read_template(fm_database *database, int64_t id, fm_store *store);
+fm_status_t fm_database_read_person(fm_database *database, const char *label, fm_store *store);
 
 /* excerpt.c: answers without the templates in memory. */
 

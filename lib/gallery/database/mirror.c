@@ -156,6 +156,13 @@ fm_status_t fm_database_read_template(fm_database *database, int64_t id, fm_stor
                      &(fm_query){ROWS "WHERE t.id = ?", {fm_sql_number(id)}});
 }
 
+fm_status_t fm_database_read_person(fm_database *database, const char *label, fm_store *store)
+{
+    return read_rows((reading){database, store},
+                     &(fm_query){ROWS "WHERE t.person = (SELECT id FROM people WHERE label = ?)",
+                                 {fm_sql_text(label)}});
+}
+
 static fm_status_t forget_person(void *context, const fm_sql_value *columns)
 {
     const reading *job = context;
