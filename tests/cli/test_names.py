@@ -18,7 +18,8 @@ def enroll(cli, model, faces, tmp_path):
 
     def enroll(contents, *flags, status=0):
         (tmp_path / "list").write_bytes(os.fsencode(contents))
-        result = cli("enroll", "-m", model, "-g", "g", "list", *flags, cwd=tmp_path, status=status)
+        words = ["-m", model, "-g", "g", "list", "--set=enroll.checks=off", *flags]
+        result = cli("enroll", *words, cwd=tmp_path, status=status)
         if status:
             assert not (tmp_path / "g").exists()
             return None, result.errors

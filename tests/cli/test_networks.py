@@ -200,7 +200,8 @@ def imported(cli, onnxruntime, faces, tmp_path_factory):
     facts = cli(
         "import", network, faces, "-o", folder / "net.fmm", "--family=arcface", "--json", *flags
     )
-    assert facts.errors == ""
+    (warning,) = facts.errors.splitlines()  # The network's weights are random.
+    assert "of the pairs of one person are accepted" in warning
     assert facts.last["calibrated"]
     assert facts.last["knows_degradation"]
     assert facts.last["front_ends"] == "network"

@@ -73,7 +73,7 @@ def test_enrolment_warns_of_a_second_name_or_refuses_it(model, photos, tmp_path)
 
 @pytest.mark.parametrize("name", ["people.fmg", "people.DB"])
 def test_enrolment_doubts_a_second_person_under_one_name(builtin_model, data, tmp_path, name):
-    ann, bo = (sorted((data / "faces" / "cfp-frontal" / each).iterdir()) for each in ("001", "062"))
+    ann, bo = (sorted((data / "faces" / "cfp-frontal" / each).iterdir()) for each in ("001", "002"))
     with fm.Gallery.open(tmp_path / name, builtin_model) as gallery:
         gallery.enroll(ann[0], "Ann")
         gallery.save()

@@ -1,6 +1,8 @@
 """Flaws on ordinary photos, and the false rejections that the worst tenth of the faces causes."""
 
+import contextlib
 import itertools
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +14,20 @@ from rates.searches import percent
 
 MOST_FLAWED = 0.02
 MOST_PHOTOS_EACH = 10
+
+
+def unlike_share(model: facemetric.Model, photos: sets.Photos) -> str:
+    """Of the people's second photos, those that enrolment takes for somebody else's."""
+    doubted = []
+    for first, second, *_ in (own for own in photos.values() if len(own) > 1):
+        with contextlib.suppress(facemetric.NoFaceError, facemetric.AmbiguousFaceError):
+            gallery = facemetric.Gallery(model)
+            gallery.enroll(first, "one")
+            with warnings.catch_warnings(record=True) as heard:
+                warnings.simplefilter("always")
+                gallery.enroll(second, "one")
+            doubted.append(any("unlike" in str(each.message) for each in heard))
+    return percent(np.mean(doubted), np.mean(doubted) > MOST_FLAWED) if doubted else ""
 
 
 def row(title: str, model: facemetric.Model, photos: sets.Photos) -> list[str]:
@@ -30,7 +46,8 @@ def row(title: str, model: facemetric.Model, photos: sets.Photos) -> list[str]:
         return np.isin(rejected, dropped).any(axis=1).mean()
 
     flawed = np.mean([bool(face.flaws) for face in faces])
-    cells = [title, str(len(faces)), percent(flawed, flawed > MOST_FLAWED), str(len(rejected))]
+    cells = [title, str(len(faces)), percent(flawed, flawed > MOST_FLAWED)]
+    cells += [unlike_share(model, photos), str(len(rejected))]
     if not rejected:
         return [*cells, "", ""]
     by_quality = removed_by([face.quality for face in faces])
@@ -46,5 +63,5 @@ def rows() -> Iterator[list[str]]:
 
 
 def measure() -> None:
-    header = ["Set", "Faces", "With a flaw", "False rejections"]
+    header = ["Set", "Faces", "With a flaw", "Unlike the first", "False rejections"]
     print_table([*header, "Removed by quality", "Removed by the finder's score"], rows())
