@@ -3,6 +3,7 @@
 import ctypes
 import struct
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -36,14 +37,31 @@ def bare(network: bytes, height: int, width: int, count: int) -> Callable[[], ob
     return lambda: [runtime.run(None, inputs) for _ in range(count)]
 
 
+def opencv_yunet(height: int, width: int) -> cv2.FaceDetectorYN:
+    """OpenCV reads no network of open size, so ONNX Runtime fixes that and folds its constants."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    for name, size in zip(
+        session(YUNET.read_bytes()).get_inputs()[0].shape, (1, 3, height, width), strict=True
+    ):
+        options.add_free_dimension_override_by_name(str(name), size)
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as fixed:
+        options.optimized_model_filepath = fixed.name
+        onnxruntime.InferenceSession(YUNET.read_bytes(), options)
+        return cv2.FaceDetectorYN.create(fixed.name, "", (width, height))
+
+
 def detection(photos: list[Path]) -> Iterator[Row]:
     """Each frame is part of a photograph, with a photo of a person set into it."""
-    frames = [picture[100:580, 200:840].copy() for picture in face_free_photographs()]
+    large = (each for each in face_free_photographs() if np.all(each.shape >= np.array([580, 840])))
+    frames = [picture[100:580, 200:840].copy() for picture in large]
     for frame, photo in zip(frames, photos, strict=False):
         frame[115:365, 195:445] = read(photo)
     images = [*map(facemetric.Image, frames)]
     coloured = [cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR) for frame in frames]
-    model, opencv = sets.builtin(), cv2.FaceDetectorYN.create(str(YUNET), "", (640, 480))
+    model, opencv = sets.builtin(), opencv_yunet(480, 640)
+    if opencv.detect(coloured[0])[1] is None:
+        raise RuntimeError("OpenCV's YuNet finds no face")
     peers = {
         "YuNet in OpenCV": lambda: [*map(opencv.detect, coloured)],
         "YuNet in ONNX Runtime": bare(YUNET.read_bytes(), 480, 640, len(frames)),
