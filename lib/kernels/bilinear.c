@@ -22,4 +22,14 @@ static void sample(const fm_sampled_line *line, int count, uint8_t *samples)
     }
 }
 
-const fm_bilinear_kernels fm_bilinear_plain = {sample};
+static void sample_rows(const fm_sampled_line *line, int count, const int32_t *ys, int rows,
+                        uint8_t *samples, ptrdiff_t stride)
+{
+    fm_sampled_line next = *line;
+    for (int row = 0; row < rows; row++) {
+        next.y = ys[row];
+        sample(&next, count, samples + row * stride);
+    }
+}
+
+const fm_bilinear_kernels fm_bilinear_plain = {sample, sample_rows};

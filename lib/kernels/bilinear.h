@@ -10,7 +10,8 @@
 enum {
     FM_LINE_POSITION_BITS = 16,
     FM_LINE_WEIGHT_BITS = 8,
-    FM_WEIGHT_ONE = 1 << FM_LINE_WEIGHT_BITS
+    FM_WEIGHT_ONE = 1 << FM_LINE_WEIGHT_BITS,
+    FM_SAMPLED_ROWS = 64 /* at most, in one call */
 };
 
 /*
@@ -28,6 +29,10 @@ typedef struct {
 
 typedef struct {
     void (*sample)(const fm_sampled_line *line, int count, uint8_t *samples);
+
+    /* The same for a level line at each of the heights `ys`, into rows `stride` apart. */
+    void (*sample_rows)(const fm_sampled_line *line, int count, const int32_t *ys, int rows,
+                        uint8_t *samples, ptrdiff_t stride);
 } fm_bilinear_kernels;
 
 extern const fm_bilinear_kernels fm_bilinear_plain, fm_bilinear_vector;

@@ -4,7 +4,8 @@
  * no faster, and would read past the last pixel.
  *
  * With AVX2, a line that is nearly level has a shorter way. Eight of its samples lie within 16
- * pixels of a few rows, and a byte shuffle picks their pairs out of those.
+ * pixels of a few rows, and a byte shuffle picks their pairs out of those. Level lines below one
+ * another also share their columns, so the shuffle and the weights along them are found once.
  */
 #include "kernels/bilinear.h"
 
@@ -80,6 +81,20 @@ FM_INLINE i32x8 weights_of(i32x8 positions)
     return (positions >> (FM_LINE_POSITION_BITS - FM_LINE_WEIGHT_BITS)) & (FM_WEIGHT_ONE - 1);
 }
 
+/* The weights of each pair of pixels, in 16 bits. */
+FM_INLINE __m256i shares_of(i32x8 x)
+{
+    return (__m256i)((FM_WEIGHT_ONE - weights_of(x)) | weights_of(x) << 16);
+}
+
+/* The shuffle that widens each pair to 16 bits, from a window that starts at `left`. */
+FM_INLINE i32x8 picks_of(i32x8 x, int left)
+{
+    const int32_t ZERO_EXTENDED = (int32_t)0x80018000;
+    const i32x8 column = (x >> FM_LINE_POSITION_BITS) - left;
+    return (column | column << 16) + ZERO_EXTENDED;
+}
+
 FM_INLINE __m256i pick_pairs(const uint8_t *window, i32x8 picks)
 {
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)window)),
@@ -92,14 +107,19 @@ FM_INLINE int32_t least_of(int32_t first, int32_t step, int32_t last)
     return hold(first + (step < 0 ? (FM_LANES - 1) * step : 0), last) >> FM_LINE_POSITION_BITS;
 }
 
+FM_INLINE int window_start(const fm_sampled_line *line, int32_t first)
+{
+    const int left = least_of(first, line->step_x, line->last_x);
+    const int last_left = (line->last_x >> FM_LINE_POSITION_BITS) + 2 - WINDOW;
+    return left < last_left ? left : last_left;
+}
+
 /* They lie in at most `rows` rows, not counting the one below. */
 FM_INLINE i32x8 sample_eight(const fm_sampled_line *line, i32x8 x, i32x8 y, int left, int top,
                              int rows)
 {
-    const int32_t ZERO_EXTENDED = (int32_t)0x80018000;
     const int last_row = (line->last_y >> FM_LINE_POSITION_BITS) + 1;
-    const i32x8 column = (x >> FM_LINE_POSITION_BITS) - left, row = y >> FM_LINE_POSITION_BITS;
-    const i32x8 picks = (column | column << 16) + ZERO_EXTENDED;
+    const i32x8 picks = picks_of(x, left), row = y >> FM_LINE_POSITION_BITS;
     const uint8_t *window = line->pixels + (ptrdiff_t)top * line->stride + left;
     __m256i above = pick_pairs(window, picks), next = pick_pairs(window + line->stride, picks);
     __m256i below = next;
@@ -112,8 +132,7 @@ FM_INLINE i32x8 sample_eight(const fm_sampled_line *line, i32x8 x, i32x8 y, int 
         next = pick_pairs(window, picks);
         below = _mm256_blendv_epi8(below, next, is_lower);
     }
-    const i32x8 right = weights_of(x);
-    const __m256i shares = (__m256i)((FM_WEIGHT_ONE - right) | right << 16);
+    const __m256i shares = shares_of(x);
     const i32x8 upper = (i32x8)_mm256_madd_epi16(above, shares);
     const i32x8 lower = (i32x8)_mm256_madd_epi16(below, shares);
     const i32x8 value = (upper << FM_LINE_WEIGHT_BITS) + (lower - upper) * weights_of(y);
@@ -125,32 +144,64 @@ FM_INLINE void sample_level(fm_sampled_line line, int count, int rows, uint8_t *
 {
     const i32x8 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
     const i32x8 across = lanes * line.step_x, down = lanes * line.step_y;
-    const int last_left = (line.last_x >> FM_LINE_POSITION_BITS) + 2 - WINDOW;
     for (int next = 0; next < count; next += FM_LANES) {
         const int i = next < count - FM_LANES ? next : count - FM_LANES;
-        const int32_t x = line.x + i * line.step_x,
-                      y = rows > 1 ? line.y + i * line.step_y : line.y;
-        const int left = least_of(x, line.step_x, line.last_x);
-        const i32x8 values = sample_eight(
-            &line, hold_all(x + across, line.last_x), hold_all(y + down, line.last_y),
-            left < last_left ? left : last_left, least_of(y, line.step_y, line.last_y), rows);
+        const int32_t x = line.x + i * line.step_x, y = line.y + i * line.step_y;
+        const i32x8 values =
+            sample_eight(&line, hold_all(x + across, line.last_x), hold_all(y + down, line.last_y),
+                         window_start(&line, x), least_of(y, line.step_y, line.last_y), rows);
         i32x8_store_u8(samples + i, values, FM_LANES);
     }
+}
+
+FM_INLINE bool fits_windows(const fm_sampled_line *line, int count)
+{
+    const int32_t one = 1 << FM_LINE_POSITION_BITS;
+    return count >= FM_LANES && line->last_x >= WINDOW * one && abs(line->step_x) < 2 * one;
 }
 
 static bool sample_if_level(const fm_sampled_line *line, int count, uint8_t *samples)
 {
     const int32_t one = 1 << FM_LINE_POSITION_BITS, drop = (FM_LANES - 1) * abs(line->step_y);
-    if (count < FM_LANES || line->last_x < WINDOW * one || abs(line->step_x) >= 2 * one ||
-        drop > 3 * one)
+    if (!fits_windows(line, count) || drop > 3 * one)
         return false;
-    if (drop == 0)
-        sample_level(*line, count, 1, samples);
-    else if (drop <= one)
+    if (drop <= one)
         sample_level(*line, count, 2, samples);
     else
         sample_level(*line, count, 4, samples);
     return true;
+}
+
+/* Blends downwards first. Less HALF, that fits the signed words which the second blend takes. */
+static void sample_columns(fm_sampled_line line, int count, const int32_t *ys, int rows,
+                           uint8_t *restrict samples, ptrdiff_t stride)
+{
+    enum { HALF = FM_WEIGHT_ONE * FM_WEIGHT_ONE / 2 };
+    int32_t offsets[FM_SAMPLED_ROWS];
+    u16x16 up[FM_SAMPLED_ROWS], down[FM_SAMPLED_ROWS];
+    for (int row = 0; row < rows; row++) {
+        const int32_t y = hold(ys[row], line.last_y);
+        offsets[row] = (y >> FM_LINE_POSITION_BITS) * line.stride;
+        down[row] = (u16x16){0} + weight_of(y);
+        up[row] = FM_WEIGHT_ONE - down[row];
+    }
+    const i32x8 across = (i32x8){0, 1, 2, 3, 4, 5, 6, 7} * line.step_x;
+    for (int next = 0; next < count; next += FM_LANES) {
+        const int i = next < count - FM_LANES ? next : count - FM_LANES;
+        const int32_t first = line.x + i * line.step_x;
+        const int left = window_start(&line, first);
+        const i32x8 x = hold_all(first + across, line.last_x), picks = picks_of(x, left);
+        const __m256i shares = shares_of(x);
+        const uint8_t *above = line.pixels + left, *below = above + line.stride;
+        for (int row = 0; row < rows; row++) {
+            const u16x16 pairs = (u16x16)pick_pairs(above + offsets[row], picks) * up[row] +
+                                 (u16x16)pick_pairs(below + offsets[row], picks) * down[row];
+            const i32x8 value = (i32x8)_mm256_madd_epi16((__m256i)(pairs - HALF), shares);
+            i32x8_store_u8(samples + row * stride + i,
+                           (value + HALF * (FM_WEIGHT_ONE + 1)) >> (2 * FM_LINE_WEIGHT_BITS),
+                           FM_LANES);
+        }
+    }
 }
 #endif
 
@@ -168,4 +219,20 @@ static void sample(const fm_sampled_line *line, int count, uint8_t *samples)
     }
 }
 
-const fm_bilinear_kernels fm_bilinear_vector = {sample};
+static void sample_rows(const fm_sampled_line *line, int count, const int32_t *ys, int rows,
+                        uint8_t *samples, ptrdiff_t stride)
+{
+#ifdef __AVX2__
+    if (fits_windows(line, count)) {
+        sample_columns(*line, count, ys, rows, samples, stride);
+        return;
+    }
+#endif
+    fm_sampled_line next = *line;
+    for (int row = 0; row < rows; row++) {
+        next.y = ys[row];
+        sample(&next, count, samples + row * stride);
+    }
+}
+
+const fm_bilinear_kernels fm_bilinear_vector = {sample, sample_rows};

@@ -19,10 +19,11 @@ static int16_t score_window(const fm_fern_stages *ferns, const uint8_t *values)
     return (int16_t)score;
 }
 
-static bool score(const fm_fern_stages *ferns, const uint8_t *values, int16_t scores[FM_FERN_LANES])
+static bool score(const fm_fern_stages *ferns, const uint8_t *values, int count,
+                  int16_t scores[FM_FERN_LANES])
 {
     bool passed = false;
-    for (int lane = 0; lane < FM_FERN_LANES; lane++) {
+    for (int lane = 0; lane < count; lane++) {
         scores[lane] = score_window(ferns, values + lane);
         passed |= scores[lane] != FM_FERN_REJECTED;
     }

@@ -29,15 +29,15 @@ typedef struct {
 
 typedef struct {
     /*
-     * Scores the windows at values, values + 1, ... Returns whether any passed every stage, and
-     * only then are `scores` set: to the sum of votes, or to FM_FERN_REJECTED.
+     * Scores the `count` windows at values, values + 1, ..., and may read as for FM_FERN_LANES.
+     * Returns whether any passed every stage, and only then are their `scores` set: to the sum of
+     * votes, or to FM_FERN_REJECTED.
      */
-    bool (*score)(const fm_fern_stages *ferns, const uint8_t *values,
+    bool (*score)(const fm_fern_stages *ferns, const uint8_t *values, int count,
                   int16_t scores[FM_FERN_LANES]);
 } fm_fern_kernels;
 
-extern const fm_fern_kernels fm_ferns_plain;
-extern const fm_fern_kernels fm_ferns_vector;
+extern const fm_fern_kernels fm_ferns_plain, fm_ferns_vector;
 
 /* The fastest table that this CPU runs. */
 const fm_fern_kernels *fm_ferns(void);

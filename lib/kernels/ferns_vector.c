@@ -1,7 +1,8 @@
 /*
  * One window in each byte of a vector. A fern's 16 votes are a table for a byte shuffle. Scores
  * need 16 bits, so the even and the odd windows are summed apart, which takes shifts and no
- * shuffles.
+ * shuffles. Vectors of 64 windows are slower: every load spans two cache lines, and a group lives
+ * as long as its best window.
  */
 #include "kernels/ferns.h"
 
@@ -22,6 +23,8 @@ enum { WIDTH = 32 };
 #else
 enum { WIDTH = 16 };
 #endif
+
+enum { VOTES_IN_A_BYTE = INT8_MAX / FM_FERN_LARGEST_VOTE };
 
 typedef uint8_t byte_vector __attribute__((vector_size(WIDTH)));
 typedef int16_t score_vector __attribute__((vector_size(WIDTH)));
@@ -52,10 +55,11 @@ FM_INLINE byte_vector look_up(const int8_t table[FM_FERN_LEAVES], byte_vector in
 
 FM_INLINE bool any(score_vector mask)
 {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < WIDTH / sizeof bits; i++)
-        bits |= ((word_vector)mask)[i];
-    return bits != 0;
+#if defined(__AVX2__)
+    return _mm256_movemask_epi8((__m256i)mask) != 0;
+#else
+    return (((word_vector)mask)[0] | ((word_vector)mask)[1]) != 0;
+#endif
 }
 
 FM_INLINE byte_vector find_leaves(const uint8_t *values, const int32_t *offsets)
@@ -69,39 +73,66 @@ FM_INLINE byte_vector find_leaves(const uint8_t *values, const int32_t *offsets)
     return below_last + (FM_FERN_LEAVES - 1);
 }
 
-static bool score_lanes(const fm_fern_stages *ferns, const uint8_t *values, int16_t *scores)
+/* Of the windows in the low and in the high byte of each pair. */
+typedef struct {
+    score_vector low, high;
+} lane_pairs;
+
+FM_INLINE lane_pairs widen(byte_vector bytes)
 {
-    const int32_t *offsets = ferns->offsets;
-    const int8_t *votes = ferns->votes;
-    score_vector low = {0};
-    score_vector high = {0};
-    score_vector low_alive = ~low;
-    score_vector high_alive = ~high;
-    for (int stage = 0; stage < ferns->stage_count && any(low_alive | high_alive); stage++) {
-        for (int fern = 0; fern < FM_FERNS_PER_STAGE; fern++) {
-            pair_vector pairs = (pair_vector)look_up(votes, find_leaves(values, offsets));
-            low += (score_vector)(pairs << 8) >> 8;
-            high += (score_vector)pairs >> 8;
-            offsets += FM_FERN_PROBES;
-            votes += FM_FERN_LEAVES;
+    return (lane_pairs){(score_vector)((pair_vector)bytes << 8) >> 8, (score_vector)bytes >> 8};
+}
+
+FM_INLINE lane_pairs add_stage(lane_pairs sums, const uint8_t *values, const int32_t *offsets,
+                               const int8_t *votes)
+{
+    byte_vector recent = {0};
+    FM_UNROLL
+    for (ptrdiff_t fern = 0; fern < FM_FERNS_PER_STAGE; fern++) {
+        recent += look_up(votes + fern * FM_FERN_LEAVES,
+                          find_leaves(values, offsets + fern * FM_FERN_PROBES));
+        if ((FM_FERNS_PER_STAGE - 1 - fern) % VOTES_IN_A_BYTE == 0) {
+            sums.low += widen(recent).low;
+            sums.high += widen(recent).high;
+            recent = (byte_vector){0};
         }
-        low_alive &= low >= ferns->thresholds[stage];
-        high_alive &= high >= ferns->thresholds[stage];
     }
-    low = (low & low_alive) | (~low_alive & FM_FERN_REJECTED);
-    high = (high & high_alive) | (~high_alive & FM_FERN_REJECTED);
+    return sums;
+}
+
+static bool score_lanes(const fm_fern_stages *ferns, const uint8_t *values, int count,
+                        int16_t *scores)
+{
+    byte_vector numbers;
+    for (int lane = 0; lane < WIDTH; lane++)
+        numbers[lane] = (uint8_t)lane;
+    lane_pairs sums = {0}, alive = widen((byte_vector)(numbers < (uint8_t)count));
+    for (ptrdiff_t stage = 0; stage < ferns->stage_count; stage++) {
+        const ptrdiff_t fern = stage * FM_FERNS_PER_STAGE;
+        sums = add_stage(sums, values, ferns->offsets + fern * FM_FERN_PROBES,
+                         ferns->votes + fern * FM_FERN_LEAVES);
+        alive.low &= sums.low >= ferns->thresholds[stage];
+        alive.high &= sums.high >= ferns->thresholds[stage];
+        if (!any(alive.low | alive.high))
+            return false;
+    }
+    const score_vector low = (sums.low & alive.low) | (~alive.low & FM_FERN_REJECTED);
+    const score_vector high = (sums.high & alive.high) | (~alive.high & FM_FERN_REJECTED);
     for (int i = 0; i < WIDTH / 2; i++) {
         scores[2 * i + LOW_BYTE] = low[i];
         scores[2 * i + HIGH_BYTE] = high[i];
     }
-    return any(low_alive | high_alive);
+    return true;
 }
 
-static bool score(const fm_fern_stages *ferns, const uint8_t *values, int16_t scores[FM_FERN_LANES])
+static bool score(const fm_fern_stages *ferns, const uint8_t *values, int count,
+                  int16_t scores[FM_FERN_LANES])
 {
+    for (int lane = 0; lane < FM_FERN_LANES; lane++)
+        scores[lane] = FM_FERN_REJECTED;
     bool passed = false;
-    for (int lane = 0; lane < FM_FERN_LANES; lane += WIDTH)
-        passed |= score_lanes(ferns, values + lane, scores + lane);
+    for (int lane = 0; lane < count; lane += WIDTH)
+        passed |= score_lanes(ferns, values + lane, count - lane, scores + lane);
     return passed;
 }
 

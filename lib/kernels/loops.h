@@ -18,6 +18,14 @@ typedef struct {
 
     /* values = counts x share. The counts are then set to 0. */
     void (*drain_counts)(int32_t *counts, float share, float *values, size_t count);
+
+    /* The filter [1 2 1] / 4, as two rounded averages. */
+    void (*smooth)(const uint8_t *before, const uint8_t *middle, const uint8_t *after, int count,
+                   uint8_t *smoothed);
+
+    /* That filter along count + 2 values of min(2 |first - second|, 254). */
+    void (*smooth_contrast)(const uint8_t *first, const uint8_t *second, int count,
+                            uint8_t *smoothed);
 } fm_loop_kernels;
 
 extern const fm_loop_kernels fm_loops_plain, fm_loops_vector;

@@ -126,6 +126,14 @@ START_TEST(the_vector_sampler_equals_the_plain_one)
         fm_bilinear_plain.sample(&line, count, plain);
         fm_bilinear()->sample(&line, count, fast);
         ck_assert_mem_eq(plain, fast, sizeof plain);
+
+        const int32_t ys[] = {line.y, line.y + line.step_x, line.last_y};
+        uint8_t plain_rows[FM_COUNT_OF(ys)][LONGEST] = {0};
+        uint8_t fast_rows[FM_COUNT_OF(ys)][LONGEST] = {0};
+        line.step_y = 0;
+        fm_bilinear_plain.sample_rows(&line, count, ys, 3, (uint8_t *)plain_rows, LONGEST);
+        fm_bilinear()->sample_rows(&line, count, ys, 3, (uint8_t *)fast_rows, LONGEST);
+        ck_assert_mem_eq(plain_rows, fast_rows, sizeof plain_rows);
     }
     fm_arena_free(&arena);
 }
@@ -164,10 +172,11 @@ START_TEST(the_vector_ferns_equal_the_plain_ones)
         const uint8_t *first = values.pixels + block * FM_FERN_LANES;
         int16_t plain[FM_FERN_LANES];
         int16_t fast[FM_FERN_LANES];
-        const bool any = fm_ferns_plain.score(&ferns, first, plain);
-        ck_assert_int_eq(fm_ferns()->score(&ferns, first, fast), any);
+        const int count = FM_FERN_LANES - (int)block % FM_FERN_LANES;
+        const bool any = fm_ferns_plain.score(&ferns, first, count, plain);
+        ck_assert_int_eq(fm_ferns()->score(&ferns, first, count, fast), any);
         if (any)
-            ck_assert_mem_eq(plain, fast, sizeof plain);
+            ck_assert_mem_eq(plain, fast, (size_t)count * sizeof *plain);
         passed += any;
     }
     ck_assert(passed > 0 && passed < BLOCKS);

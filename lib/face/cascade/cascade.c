@@ -4,13 +4,16 @@
  * A fern compares four pairs of a window's values. The four outcomes number one of 16 leaves, and
  * the leaf's vote is added to the window's score. After each stage of ferns, a window whose score
  * is below the stage's threshold is dropped. Comparisons need no normalisation of brightness or
- * contrast, and neighbouring windows read neighbouring bytes, so the kernel scores 32 at once.
+ * contrast, and neighbouring windows read neighbouring bytes, so the kernel scores up to 64 at
+ * once.
  *
  * Each scale is drawn with a border of repeated edge pixels, so that a face which fills the picture
  * or leaves it a little is still inside some window. It is worked through in tiles, which bounds
  * the memory and keeps the channels in the cache.
  */
 #include "face/cascade/cascade.h"
+
+#include "kernels/loops.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +22,8 @@
 enum {
     BORDER = 5, /* How far a window may leave the picture, in its own pixels. */
     MARGIN = 2, /* The pixels that a gradient and its smoothing consume on each side. */
-    TILE_WINDOWS = 7 * FM_FERN_LANES, /* Across and down. */
+    /* Across and down. Positions round by tile, so another size would change templates. */
+    TILE_WINDOWS = 7 * FM_FERN_LANES,
     TILE_SIDE = TILE_WINDOWS + FM_WINDOW_SIDE,
     DRAWN_SIDE = TILE_SIDE + 2 * MARGIN,
     SMOOTHED_CHANNELS = FM_WINDOW_CHANNELS - 1
@@ -34,50 +38,23 @@ typedef struct {
     uint8_t channels[TILE_SIDE * FM_WINDOW_CHANNELS * TILE_SIDE];
 } scan_state;
 
-static uint8_t average(uint8_t first, uint8_t second)
-{
-    return (uint8_t)((first + second + 1) / 2);
-}
-
-/* The filter [1 2 1] / 4. */
-static void smooth(const uint8_t *before, const uint8_t *middle, const uint8_t *after, int count,
-                   uint8_t *restrict smoothed)
-{
-    for (int i = 0; i < count; i++)
-        smoothed[i] = average(average(before[i], after[i]), middle[i]);
-}
-
-/* Twice the absolute difference, to keep faint edges through the smoothing; it saturates. */
-static void contrast(const uint8_t *first, const uint8_t *second, int count,
-                     uint8_t *restrict contrasts)
-{
-    for (int i = 0; i < count; i++) {
-        uint8_t high = first[i] > second[i] ? first[i] : second[i];
-        uint8_t low = first[i] > second[i] ? second[i] : first[i];
-        uint8_t difference = high - low;
-        contrasts[i] = 2 * (difference < INT8_MAX ? difference : INT8_MAX);
-    }
-}
-
 /* Writes the channels, interleaved line by line, of all of `drawn` but its margin. */
 static void compute_channels(const fm_plane *drawn, uint8_t *lines, ptrdiff_t stride)
 {
+    const fm_loop_kernels *loops = fm_loops();
     const int width = drawn->width - 2 * MARGIN;
     uint8_t recent[3][SMOOTHED_CHANNELS][TILE_SIDE]; /* Three rows, smoothed along themselves. */
-    uint8_t edges[DRAWN_SIDE];
     for (int y = 1; y < drawn->height - 1; y++) {
         const uint8_t *row = drawn->pixels + y * drawn->stride + 1;
-        smooth(row, row + 1, row + 2, width, recent[y % 3][0]);
-        contrast(row - 1, row + 1, width + 2, edges);
-        smooth(edges, edges + 1, edges + 2, width, recent[y % 3][1]);
-        contrast(row - drawn->stride, row + drawn->stride, width + 2, edges);
-        smooth(edges, edges + 1, edges + 2, width, recent[y % 3][2]);
+        loops->smooth(row, row + 1, row + 2, width, recent[y % 3][0]);
+        loops->smooth_contrast(row - 1, row + 1, width, recent[y % 3][1]);
+        loops->smooth_contrast(row - drawn->stride, row + drawn->stride, width, recent[y % 3][2]);
         if (y <= MARGIN)
             continue;
         memcpy(lines, row - drawn->stride + 1, (size_t)width);
         for (int channel = 0; channel < SMOOTHED_CHANNELS; channel++)
-            smooth(recent[(y - 2) % 3][channel], recent[(y - 1) % 3][channel],
-                   recent[y % 3][channel], width, lines + (channel + 1) * stride);
+            loops->smooth(recent[(y - 2) % 3][channel], recent[(y - 1) % 3][channel],
+                          recent[y % 3][channel], width, lines + (channel + 1) * stride);
         lines += FM_WINDOW_CHANNELS * stride;
     }
 }
@@ -99,7 +76,7 @@ void fm_cascade_window(const fm_pyramid *pyramid, fm_similarity pose,
 static fm_status_t scan_lanes(const scan_state *scan, const uint8_t *values, int count, fm_box box)
 {
     int16_t scores[FM_FERN_LANES];
-    if (!fm_ferns()->score(&scan->ferns, values, scores))
+    if (!fm_ferns()->score(&scan->ferns, values, count, scores))
         return FM_OK;
     for (int lane = 0; lane < count; lane++) {
         if (scores[lane] == FM_FERN_REJECTED)

@@ -78,6 +78,27 @@ static int32_t last_position(int length)
     return to_fixed((float)(length - 1), LARGEST_PART - 1) - 1;
 }
 
+static void start_at_row(fm_sampled_line *line, fm_similarity placement, int y)
+{
+    const fm_point start = fm_similarity_apply(placement, (fm_point){0.5F, (float)y + 0.5F});
+    line->x = to_fixed(start.x, 2 * LARGEST_PART);
+    line->y = to_fixed(start.y, 2 * LARGEST_PART);
+}
+
+static void draw_upright(fm_sampled_line line, fm_similarity placement, const fm_plane *view)
+{
+    for (int top = 0; top < view->height; top += FM_SAMPLED_ROWS) {
+        const int rows = FM_MIN(view->height - top, FM_SAMPLED_ROWS);
+        int32_t ys[FM_SAMPLED_ROWS];
+        for (int row = 0; row < rows; row++) {
+            start_at_row(&line, placement, top + row);
+            ys[row] = line.y;
+        }
+        fm_bilinear()->sample_rows(&line, view->width, ys, rows, fm_plane_row(*view, top),
+                                   view->stride);
+    }
+}
+
 void fm_pyramid_draw(const fm_pyramid *pyramid, fm_similarity placement, const fm_plane *view)
 {
     const fm_similarity halving = {0.5F, 0, {0, 0}};
@@ -102,11 +123,13 @@ void fm_pyramid_draw(const fm_pyramid *pyramid, fm_similarity placement, const f
                             .step_y = to_fixed(placement.b, LARGEST_STEP),
                             .last_x = last_position(source.width - left),
                             .last_y = last_position(source.height - top)};
+    if (placement.b == 0) {
+        draw_upright(line, placement, view);
+        return;
+    }
     const fm_bilinear_kernels *kernels = fm_bilinear();
     for (int y = 0; y < view->height; y++) {
-        const fm_point start = fm_similarity_apply(placement, (fm_point){0.5F, (float)y + 0.5F});
-        line.x = to_fixed(start.x, 2 * LARGEST_PART);
-        line.y = to_fixed(start.y, 2 * LARGEST_PART);
+        start_at_row(&line, placement, y);
         kernels->sample(&line, view->width, fm_plane_row(*view, y));
     }
 }

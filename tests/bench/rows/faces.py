@@ -17,6 +17,7 @@ from harness import BUILD, FACES, ROOT, Row, dlib_python, median_times, release_
 from rates import sets
 
 YUNET = FACES.parent / "networks" / "yunet_n_dynamic.onnx"
+SURE_SCORE = 8
 
 
 def row(work: str, peer: str, count: int, *sides: Callable[[], object]) -> Row:
@@ -67,11 +68,13 @@ def detection(photos: list[Path]) -> Iterator[Row]:
         "YuNet in ONNX Runtime": bare(YUNET.read_bytes(), 480, 640, len(frames)),
     }
 
-    def ours() -> object:
-        return [model.detect(image, quality=False) for image in images]
+    def ours(angles: str) -> Callable[[], object]:
+        return lambda: [model.detect(each, quality=False, detect_angles=angles) for each in images]
 
     for name, peer in peers.items():
-        yield row("Detection in 640 x 480", name, len(frames), ours, peer)
+        yield row("Detection in 640 x 480, upright", name, len(frames), ours("upright"), peer)
+    name = "YuNet in OpenCV"
+    yield row("The same, doubtful frames also turned", name, len(frames), ours("auto"), peers[name])
 
 
 def embedding(path: Path, photos: list[Path]) -> Callable[[], None]:
@@ -97,7 +100,10 @@ def stored_network(model: Path) -> bytes:
 
 def templates(photos: list[Path]) -> Iterator[Row]:
     count, images = len(photos), [*map(facemetric.Image, photos)]
-    builtin = embedding(BUILD / "lib" / "libfacemetric.so", photos)
+    library = BUILD / "lib" / "libfacemetric.so"
+    builtin = embedding(library, photos)
+    # Only a photo with no sure face is also searched turned, which release 1.0 never did.
+    sure = [each for each in photos if sets.builtin().detect(each)[0].score >= SURE_SCORE]
 
     def network() -> object:
         return [*map(sets.network().embed, images)]
@@ -113,6 +119,8 @@ def templates(photos: list[Path]) -> Iterator[Row]:
 
         yield row("Photo to template, built in", "dlib", count, builtin, dlib)
         yield row("The same", "Release 1.0", count, builtin, embedding(release_library(), photos))
+        sides = embedding(library, sure), embedding(release_library(), sure)
+        yield row(f"The same, the {len(sure)} with a sure face", "Release 1.0", len(sure), *sides)
         yield row("Photo to template, network", "dlib", count, network, dlib)
     finder = bare(YUNET.read_bytes(), 256, 256, count)
     recogniser = bare(stored_network(sets.network_file()), 150, 150, count)
