@@ -51,27 +51,49 @@ static double radius_of(float bound, size_t length)
     return sqrt((bound + roundings * FLT_MIN) * exp(roundings * FLT_EPSILON));
 }
 
-static void scan_codes(const fm_store *store, const float *probe, int16_t *query,
+/* A probe in 16 bits. */
+typedef struct {
+    int16_t *codes;
+    fm_scale scale;
+    double error_per_step;
+    double radius; /* that of its ranking, or more */
+} query;
+
+static fm_status_t make_query(const fm_store *store, const float *probe, fm_arena *arena,
+                              query *made)
+{
+    int16_t *codes = FM_NEW(arena, int16_t, store->forms[FM_FORM_CODES].row_size);
+    if (!codes)
+        return FM_ERROR_MEMORY;
+    *made = (query){codes, fm_quantize_query(probe, store->length, codes),
+                    FM_QUANTIZE_ERROR * sqrt((double)store->length), INFINITY};
+    return FM_OK;
+}
+
+static bool may_be_within(const query *asked, fm_scale row, int32_t product)
+{
+    const double norms = (double)asked->scale.squared_norm + row.squared_norm;
+    const double coarse = norms * (1 - FLT_EPSILON) - 2.0 * asked->scale.step * row.step * product;
+    const double reach =
+        asked->radius + asked->error_per_step * ((double)asked->scale.step + row.step);
+    return coarse <= reach * reach || norms == INFINITY;
+}
+
+/* Of at most BLOCK_ROWS rows, measures those that the bound does not rule out. */
+static void scan_codes(const fm_store *store, const float *probe, query *asked, fm_span rows,
                        fm_ranking *ranking)
 {
-    const fm_scan_kernels *kernels = fm_scan();
-    const fm_scale own = fm_quantize_query(probe, store->length, query);
-    const double error_per_step = FM_QUANTIZE_ERROR * sqrt((double)store->length);
-    for (size_t first = 0; first < store->count; first += BLOCK_ROWS) {
-        const size_t count = FM_MIN(store->count - first, BLOCK_ROWS);
-        int32_t products[BLOCK_ROWS];
-        kernels->products(fm_store_row(store, FM_FORM_CODES, first), count,
-                          store->forms[FM_FORM_CODES].row_size, query, products);
-        const fm_scale *scales = fm_store_row(store, FM_FORM_SCALE, first);
-        const double radius = radius_of(ranking->bound, store->length) + error_per_step * own.step;
-        for (size_t i = 0; i < count; i++) {
-            const double norms = (double)own.squared_norm + scales[i].squared_norm;
-            const double coarse =
-                norms * (1 - FLT_EPSILON) - 2.0 * own.step * scales[i].step * products[i];
-            const double reach = radius + error_per_step * scales[i].step;
-            if (coarse <= reach * reach || norms == INFINITY)
-                measure_row(store, probe, first + i, ranking);
-        }
+    int32_t products[BLOCK_ROWS];
+    fm_scan()->products(fm_store_row(store, FM_FORM_CODES, rows.offset), rows.length,
+                        store->forms[FM_FORM_CODES].row_size, asked->codes, products);
+    const fm_scale *scales = fm_store_row(store, FM_FORM_SCALE, rows.offset);
+    for (size_t i = 0; i < rows.length; i++) {
+        if (!may_be_within(asked, scales[i], products[i]))
+            continue;
+        const float bound = ranking->bound;
+        measure_row(store, probe, rows.offset + i, ranking);
+        if (ranking->bound != bound)
+            asked->radius = radius_of(ranking->bound, store->length);
     }
 }
 
@@ -114,10 +136,11 @@ static fm_status_t search_exact(const fm_store *store, const float *probe, fm_ar
         scan_floats(store, probe, ranking);
         return FM_OK;
     }
-    int16_t *query = FM_NEW(arena, int16_t, store->forms[FM_FORM_CODES].row_size);
-    if (!query)
-        return FM_ERROR_MEMORY;
-    scan_codes(store, probe, query, ranking);
+    query asked;
+    FM_TRY(make_query(store, probe, arena, &asked));
+    for (size_t first = 0; first < store->count; first += BLOCK_ROWS)
+        scan_codes(store, probe, &asked, (fm_span){first, FM_MIN(store->count - first, BLOCK_ROWS)},
+                   ranking);
     return FM_OK;
 }
 
@@ -125,31 +148,34 @@ typedef struct {
     const fm_store *store;
     fm_matrix probes;
     fm_ranking *rankings;
-    double *radii;
+    query *queries;
 } batch;
 
+/* The sweep's probes are coarse. The finer bound costs less than a template from memory. */
 static double measure_pair(void *context, size_t probe, size_t row, float coarse)
 {
     (void)coarse;
     const batch *all = context;
-    fm_ranking *ranking = &all->rankings[probe];
-    const float bound = ranking->bound;
-    measure_row(all->store, fm_row(all->probes, probe), row, ranking);
-    if (ranking->bound != bound || row == 0)
-        all->radii[probe] = radius_of(ranking->bound, all->store->length);
-    return all->radii[probe];
+    scan_codes(all->store, fm_row(all->probes, probe), &all->queries[probe], (fm_span){row, 1},
+               &all->rankings[probe]);
+    return all->queries[probe].radius;
 }
 
-static fm_status_t search_together(const fm_store *store, fm_matrix probes, fm_ranking *rankings)
+static fm_status_t search_together(const fm_store *store, fm_matrix probes, fm_arena *arena,
+                                   fm_ranking *rankings)
 {
-    double radii[FM_SWEEP_PROBES];
+    query *queries = FM_NEW(arena, query, probes.rows);
+    if (!queries)
+        return FM_ERROR_MEMORY;
+    for (size_t i = 0; i < probes.rows; i++)
+        FM_TRY(make_query(store, fm_row(probes, i), arena, &queries[i]));
     const fm_sweep sweep = {fm_store_row(store, FM_FORM_CODES, 0),
                             fm_store_row(store, FM_FORM_SCALE, 0),
                             store->count,
                             store->forms[FM_FORM_CODES].row_size,
                             true,
                             measure_pair,
-                            &(batch){store, probes, rankings, radii}};
+                            &(batch){store, probes, rankings, queries}};
     return fm_sweep_run(&sweep, probes);
 }
 
@@ -169,7 +195,7 @@ fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
     const bool together = shortlist >= people && store->quantized && store->count > BLOCK_ROWS &&
                           probes.rows >= FEWEST_TO_SWEEP && store->length <= FM_SWEEP_LONGEST;
     if (together)
-        FM_TRY(search_together(store, probes, rankings));
+        FM_TRY(search_together(store, probes, arena, rankings));
     for (size_t i = 0; i < probes.rows; i++) {
         const float *probe = fm_row(probes, i);
         if (!together)

@@ -6,6 +6,7 @@
 #include "gallery/sweep.h"
 
 #include "kernels/panel.h"
+#include "kernels/scan.h"
 
 #include <float.h>
 #include <math.h>
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     size_t first, count;
+    int16_t *offsets; /* a query that is FM_PANEL_OFFSET throughout */
     fm_panel_row rows[BLOCK_ROWS];
     fm_panel_result results[BLOCK_ROWS];
 } row_block;
@@ -67,30 +69,29 @@ static void describe_rows(const fm_sweep *sweep, size_t length, row_block *block
 {
     const float error_per_step =
         sweep->exact ? (float)(FM_QUANTIZE_ERROR * sqrt((double)length)) : 0;
+    int32_t excesses[BLOCK_ROWS];
+    fm_scan()->products(sweep->codes + block->first * sweep->pitch, block->count, sweep->pitch,
+                        block->offsets, excesses);
     for (size_t i = 0; i < block->count; i++) {
-        const int8_t *codes = sweep->codes + (block->first + i) * sweep->pitch;
-        int32_t sum = 0;
-        for (size_t k = 0; k < length; k++)
-            sum += codes[k];
         const fm_scale scale = sweep->scales[block->first + i];
         block->rows[i] = (fm_panel_row){scale.step, scale.squared_norm * (1 - ROUNDING),
-                                        error_per_step * scale.step, FM_PANEL_OFFSET * sum};
+                                        error_per_step * scale.step, excesses[i]};
     }
 }
 
-/* The probes are first tested all at once, which the compiler does with vectors. */
+/* A reach may have fallen since the kernel ran, so each pair is tested again. */
 static void visit_row(const fm_sweep *sweep, const row_block *block, size_t index,
                       probe_group *group)
 {
     fm_panel *panel = &group->panel;
     const fm_panel_row row = block->rows[index];
     const int32_t *products = block->results[index].products;
-    uint8_t near[FM_PANEL_PROBES];
-    for (size_t probe = 0; probe < FM_PANEL_PROBES; probe++)
-        near[probe] = (uint8_t)fm_panel_is_near(panel, probe, row, products[probe]);
+    const uint8_t *near = block->results[index].is_near;
     for (const uint8_t *next = near; (next = memchr(next, 1, (size_t)(near + group->count - next)));
          next++) {
         const size_t probe = (size_t)(next - near);
+        if (!fm_panel_is_near(panel, probe, row, products[probe]))
+            continue;
         const double radius =
             sweep->visit(sweep->context, group->first + probe, block->first + index,
                          fm_panel_distance(panel, probe, row, products[probe]));
@@ -103,8 +104,12 @@ static fm_status_t run(const fm_sweep *sweep, fm_matrix probes, fm_arena *scratc
     const size_t group_count = (probes.rows + FM_PANEL_PROBES - 1) / FM_PANEL_PROBES;
     probe_group *groups = FM_NEW(scratch, probe_group, group_count);
     row_block *block = FM_NEW(scratch, row_block, 1);
+    int16_t *offsets = FM_NEW(scratch, int16_t, sweep->pitch);
     if (scratch->failed)
         return FM_ERROR_MEMORY;
+    block->offsets = offsets;
+    for (size_t i = 0; i < sweep->pitch; i++)
+        offsets[i] = FM_PANEL_OFFSET;
     for (size_t g = 0; g < group_count; g++)
         FM_TRY(pack_group(sweep, probes, g * FM_PANEL_PROBES, scratch, &groups[g]));
     const fm_panel_kernel kernel = fm_panel_kernel_at(0);

@@ -6,10 +6,11 @@
 #include "gallery/quantize.h"
 
 /* Products of longer rows could overflow. More probes at a time would not stay in the cache. */
-enum { FM_SWEEP_LONGEST = 1 << 16, FM_SWEEP_PROBES = 512 };
+enum { FM_SWEEP_LONGEST = 1 << 16, FM_SWEEP_PROBES = 1024 };
 
 typedef struct {
-    const int8_t *codes; /* `count` rows of `pitch`, a multiple of 4, padded with zeros */
+    const int8_t
+        *codes; /* `count` rows of `pitch`, a multiple of FM_SCAN_STEP, padded with zeros */
     const fm_scale *scales;
     size_t count, pitch;
 

@@ -12,7 +12,8 @@ FM_PANEL_KERNEL(fm_panel_plain)
                 for (size_t k = 0; k < FM_PANEL_DEPTH; k++)
                     sum += codes[i + k] * next[i * FM_PANEL_PROBES + k];
             result->products[probe] = sum;
-            result->near |= fm_panel_is_near(panel, probe, rows[row], sum);
+            result->is_near[probe] = (uint8_t)fm_panel_is_near(panel, probe, rows[row], sum);
+            result->near |= result->is_near[probe];
         }
     }
 }

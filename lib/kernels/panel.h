@@ -22,9 +22,10 @@ typedef struct {
     int32_t excess;
 } fm_panel_row;
 
-/* `near` is whether some probe may be within reach. Only then are the products written. */
+/* `near` is whether some probe may be within reach. Only then is the rest written. */
 typedef struct {
     int32_t products[FM_PANEL_PROBES]; /* the same from every kernel */
+    uint8_t is_near[FM_PANEL_PROBES];
     int32_t near;
 } fm_panel_result;
 

@@ -76,14 +76,17 @@ static __attribute__((noinline)) void multiply_tile(const uint8_t *probes,
 }
 
 FM_INLINE void judge_row(const fm_panel *panel, fm_panel_row row, const int32_t *products,
-                         fm_panel_result *result)
+                         fm_panel_result *restrict result)
 {
     int near = 0;
     for (size_t probe = 0; probe < FM_PANEL_PROBES; probe++)
         near |= fm_panel_is_near(panel, probe, row, products[probe] - row.excess);
     result->near = near;
-    for (size_t probe = 0; near && probe < FM_PANEL_PROBES; probe++)
+    for (size_t probe = 0; near && probe < FM_PANEL_PROBES; probe++) {
         result->products[probe] = products[probe] - row.excess;
+        result->is_near[probe] =
+            (uint8_t)fm_panel_is_near(panel, probe, row, products[probe] - row.excess);
+    }
 }
 
 FM_PANEL_KERNEL(FM_PANEL_NAME)

@@ -1,8 +1,11 @@
-/* Both scans wait for memory, not for arithmetic, so they ask for their rows well ahead. */
+/*
+ * Both scans wait for memory, not for arithmetic, so they ask for their rows well ahead. A core
+ * also gets more from several streams than from one.
+ */
 #include "kernels/scan.h"
 #include "kernels/vector.h"
 
-enum { CACHE_LINE = 64, PREFETCH_BYTES = 2048 };
+enum { CACHE_LINE = 64, PREFETCH_BYTES = 2048, STREAMS = 4 };
 
 /* The products of FM_SCAN_STEP values, summed in twos. */
 FM_INLINE i32x8 multiply_pairs(const int8_t *codes, const int16_t *query)
@@ -23,7 +26,7 @@ FM_INLINE int32_t product(const int8_t *row, const int16_t *query, size_t length
     i32x8 sums = {0};
     size_t i = 0;
     for (; i + CACHE_LINE <= length; i += CACHE_LINE) {
-        fm_prefetch(row + i, PREFETCH_BYTES);
+        fm_prefetch(row + i, PREFETCH_BYTES / 2);
         FM_UNROLL
         for (size_t step = 0; step < CACHE_LINE; step += FM_SCAN_STEP)
             sums += multiply_pairs(row + i + step, query + i + step);
@@ -39,8 +42,10 @@ FM_INLINE int32_t product(const int8_t *row, const int16_t *query, size_t length
 static void products(const int8_t *rows, size_t count, size_t length, const int16_t *query,
                      int32_t *sums)
 {
-    for (size_t row = 0; row < count; row++)
-        sums[row] = product(rows + row * length, query, length);
+    const size_t apart = (count + STREAMS - 1) / STREAMS;
+    for (size_t first = 0; first < apart; first++)
+        for (size_t row = first; row < count; row += apart)
+            sums[row] = product(rows + row * length, query, length);
 }
 
 FM_INLINE size_t find_in(const uint64_t *rows, size_t count, size_t words, const uint64_t *query,

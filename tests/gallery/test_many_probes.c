@@ -1,8 +1,9 @@
+#include "gallery/sweep.h"
 #include "support/crowd.h"
 
 #include <stdio.h>
 
-enum { PEOPLE = 700, EACH = 3, PROBES = 600, TOP = 4 };
+enum { PEOPLE = 700, EACH = 3, PROBES = FM_SWEEP_PROBES + 88, TOP = 4 };
 
 static const crowd_kind KINDS[] = {{21, 0.4F, true}, {64, 0.4F, false}, {130, 2, true}};
 

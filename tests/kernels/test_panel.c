@@ -59,7 +59,10 @@ START_TEST(kernels_give_exact_products_for_the_rows_within_reach)
                           row);
             int wrong = 0;
             for (size_t probe = 0; results[row].near && probe < FM_PANEL_PROBES; probe++)
-                wrong += results[row].products[probe] != product(row, probe, length);
+                wrong +=
+                    results[row].products[probe] != product(row, probe, length) ||
+                    results[row].is_near[probe] !=
+                        fm_panel_is_near(&panel, probe, rows[row], product(row, probe, length));
             ck_assert_msg(wrong == 0, "kernel %zu, row %zu", rank, row);
         }
     }

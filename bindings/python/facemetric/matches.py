@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ._calls import Owned, invoke, known, optional_text, text, texts
+from . import _abi
+from ._calls import Owned, decode, invoke, known, optional_text, texts
 from .faces import Face, read_faces
 
 
@@ -67,13 +68,20 @@ def read_verdict(verdict: Owned) -> Verification:
     )
 
 
-def _read_candidate(matches: object, rank: int) -> Candidate:
-    return Candidate(
-        text("fm_matches_label", matches, rank),
-        text("fm_matches_source", matches, rank),
-        invoke("fm_matches_distance", matches, rank),
-        known(invoke("fm_matches_probability", matches, rank)),
+def _read_candidates(matches: object) -> list[Candidate]:
+    label, source, distance, probability = (
+        _abi.function(f"fm_matches_{name}")
+        for name in ("label", "source", "distance", "probability")
     )
+    return [
+        Candidate(
+            decode(label(matches, rank)),
+            decode(source(matches, rank)),
+            distance(matches, rank),
+            known(probability(matches, rank)),
+        )
+        for rank in range(invoke("fm_matches_count", matches))
+    ]
 
 
 def read_matches(matches: object, face: Face | None = None) -> Matches:
@@ -81,7 +89,7 @@ def read_matches(matches: object, face: Face | None = None) -> Matches:
     return Matches(
         optional_text("fm_matches_identity", matches),
         invoke("fm_matches_threshold", matches),
-        [_read_candidate(matches, rank) for rank in range(invoke("fm_matches_count", matches))],
+        _read_candidates(matches),
         [face] if face else read_faces(invoke("fm_matches_faces", matches)),
         list(texts("fm_matches_warning", matches)),
         tuple(texts("fm_verdict_basis", invoke("fm_matches_verdict", matches, 0))),

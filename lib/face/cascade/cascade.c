@@ -4,8 +4,7 @@
  * A fern compares four pairs of a window's values. The four outcomes number one of 16 leaves, and
  * the leaf's vote is added to the window's score. After each stage of ferns, a window whose score
  * is below the stage's threshold is dropped. Comparisons need no normalisation of brightness or
- * contrast, and neighbouring windows read neighbouring bytes, so the kernel scores up to 64 at
- * once.
+ * contrast, and neighbouring windows read neighbouring bytes, so the kernel scores 32 at once.
  *
  * Each scale is drawn with a border of repeated edge pixels, so that a face which fills the picture
  * or leaves it a little is still inside some window. It is worked through in tiles, which bounds

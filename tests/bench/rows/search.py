@@ -28,8 +28,10 @@ start = time.perf_counter()
 {work}
 print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
-OUR_FIRST = "facemetric.Gallery.load(sys.argv[1]).match_template(query[0], top=10, rate=1.0)"
-THEIR_FIRST = "faiss.read_index(sys.argv[1]).search(query, 10)"
+OUR_FIRST = (
+    "(held := facemetric.Gallery.load(sys.argv[1])).match_template(query[0], top=10, rate=1)"
+)
+THEIR_FIRST = "(held := faiss.read_index(sys.argv[1])).search(query, 10)"
 
 
 def unit_vectors(count: int, seed: int) -> Vectors:
