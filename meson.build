@@ -36,11 +36,13 @@ openblas = get_option('training') ? dependency('openblas') : []
 libpng = dependency('libpng')
 zlib = dependency('zlib')
 libjpeg = dependency('libjpeg')
+linked_packages = (get_option('training') ? 'openblas ' : '') + 'libpng zlib libjpeg'
 
 public_includes = include_directories('include')
 
 subdir('lib')
 subdir('pkgconfig')
+subdir('cmake')
 subdir('examples/cli')
 subdir('examples')
 subdir('tools')

@@ -7,7 +7,8 @@ foreach name : ['door', 'own_vectors', 'sort_photos', 'train', 'verify']
 endforeach
 
 if add_languages('cpp', native: false, required: false)
-  executable('raii', 'raii.cpp', dependencies: facemetric_dep, override_options: ['cpp_std=c++17'])
+  executable('identify', 'identify.cpp', dependencies: facemetric_dep,
+             override_options: ['cpp_std=c++17'])
 endif
 
 subdir('generate')

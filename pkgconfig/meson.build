@@ -28,7 +28,7 @@ configure_file(
     'prefix': pc_prefix,
     'libdir': '${prefix}' / get_option('libdir'),
     'includedir': '${prefix}' / get_option('includedir'),
-    'private_packages': (get_option('training') ? 'openblas ' : '') + 'libpng zlib libjpeg',
+    'private_packages': linked_packages,
     'private_libraries': ' '.join(pc_private_libraries),
     'version': meson.project_version(),
   },

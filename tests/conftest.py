@@ -197,9 +197,25 @@ def installed(repository, run, user_environment, tmp_path_factory):
     moved = (work / "prefix").rename(scratch / "moved")
     shutil.rmtree(work)
 
-    (description,) = moved.rglob("facemetric.pc")
-    return user_environment | {
-        "PATH": f"{moved / 'bin'}{os.pathsep}{user_environment['PATH']}",
+    return user_environment | search_paths(moved)
+
+
+@pytest.fixture(scope="session")
+def installed_bare(root, run, user_environment, tmp_path_factory):
+    """The same for a static library without training and without any optional library."""
+    build, prefix = tmp_path_factory.mktemp("bare_build"), tmp_path_factory.mktemp("bare")
+    settings = [f"-D{name}=disabled" for name in ("heif", "webp", "tiff", "sqlite")]
+    settings += "-Dtraining=false", "-Dwerror=true", "-Ddefault_library=static"
+    run("meson", "setup", build, root, f"--prefix={prefix}", *settings, env=user_environment)
+    run("meson", "install", "-C", build, env=user_environment)
+    return user_environment | search_paths(prefix)
+
+
+def search_paths(prefix):
+    (description,) = prefix.rglob("facemetric.pc")
+    return {
+        "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "PKG_CONFIG_PATH": str(description.parent),
+        "CMAKE_PREFIX_PATH": str(prefix),
         "LD_LIBRARY_PATH": str(description.parents[1]),
     }

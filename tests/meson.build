@@ -32,6 +32,11 @@ foreach suite : suites
   test(name, executable(name, suite + '.c', dependencies: support_dep), timeout: 600)
 endforeach
 
+if add_languages('cpp', native: false, required: false)
+  test('test_cpp', executable('test_cpp', 'cpp/test_cpp.cpp', dependencies: support_dep,
+                              override_options: ['cpp_std=c++17']))
+endif
+
 subdir('faults')
 subdir('fuzz')
 subdir('bench')

@@ -128,6 +128,11 @@ onnxruntime_package() {
     python_folder onnxruntime-package 'onnxruntime>=1.20'
 }
 
+# Debian 12's scikit-learn is older than the transformers need.
+sklearn_packages() {
+    python_folder sklearn 'scikit-learn>=1.6' numpy scipy joblib threadpoolctl narwhals
+}
+
 # The peers of the speed benchmark. Unlike Debian's, these are built for the widest vectors.
 peer_packages() {
     python_folder peers faiss-cpu numpy packaging 'opencv-contrib-python-headless<5' pillow \

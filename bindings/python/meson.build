@@ -25,6 +25,7 @@ python.install_sources(
   'facemetric/options.py',
   'facemetric/py.typed',
   'facemetric/scores.py',
+  'facemetric/sklearn.py',
   'facemetric/trainer.py',
   'facemetric/visit.py',
   subdir: 'facemetric',

@@ -1,61 +1,115 @@
-"""Embeds a photo collection on a Dask cluster, and searches its templates with FAISS.
+"""Keeps a gallery that is too large for one machine in FAISS indexes on a Dask cluster.
 
     python3 dask_faiss.py [--model MODEL] [--scheduler ADDRESS] FOLDER PHOTO...
 
-FOLDER holds PERSON/PHOTO, and every worker must see it under the same path. Without a scheduler,
-two worker processes start on this machine. Each PHOTO gets a line of JSON with the people that a
-gallery of the same templates would list, and with its decision.
+FOLDER holds PERSON/PHOTO, and every worker must see it under the same path. For a network model
+each also needs ONNX Runtime. Without a scheduler, two worker processes start on this machine. Each
+PHOTO gets a line of JSON with the nearest people, and with the decision.
+
+FAISS only ranks. A threshold alone would not hold its rate on an unknown camera, so the decision is
+made by a small gallery of the nearest template and a sample of the others. That gallery gets its
+share of the false-accept rate: as all N templates together may have the rate r, m have r m / N.
 """
 
 import argparse
 import json
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 import faiss
 import numpy as np
-from dask.distributed import Client, LocalCluster
+from dask.distributed import Client, Future, LocalCluster
 
 import facemetric
 
-PHOTOS_PER_TASK = 64
+SAMPLE_SIZE = 256
 
 
-def embed(photos: list[Path], model: facemetric.Model) -> np.ndarray:
-    """Runs on a worker. The cluster brings the parallelism, so one thread is enough."""
-    return model.embed_batch(photos, threads=1, on_error="warn")
+@dataclass
+class Hit:
+    label: str
+    template: np.ndarray
+    distance: float = 0
 
 
-def embed_on_cluster(client: Client, model: facemetric.Model, photos: list[Path]) -> np.ndarray:
-    """A template for each photo, in order; NaN where one failed."""
-    # Models pickle, so each worker gets its copy once instead of with every task.
-    shared_model = client.scatter(model, broadcast=True)
-    starts = range(0, len(photos), PHOTOS_PER_TASK)
-    tasks = [photos[start : start + PHOTOS_PER_TASK] for start in starts]
-    return np.concatenate(client.gather(client.map(embed, tasks, model=shared_model)))
+@dataclass
+class Shard:
+    """A part of the gallery. It stays on the worker that made it."""
+
+    index: faiss.Index
+    labels: list[str]
+
+    def hit(self, row: int, distance: float = 0) -> Hit:
+        return Hit(self.labels[row], self.index.reconstruct(row), distance)
 
 
-def nearest_people(
-    index: faiss.Index, labels: np.ndarray, template: np.ndarray, top: int
-) -> dict[str, float]:
-    """People by their nearest template. One person may fill many ranks, so the search widens."""
-    ranks = top
-    while True:
-        ranks = min(4 * ranks, index.ntotal)
-        distances, rows = index.search(template[np.newaxis], ranks)
-        people: dict[str, float] = {}
-        for label, distance in zip(labels[rows[0]].tolist(), distances[0].tolist(), strict=True):
-            people.setdefault(label, distance)
-        if len(people) >= top or ranks == index.ntotal:
-            return dict(list(people.items())[:top])
+def make_shard(photos: list[Path], labels: list[str], model: facemetric.Model) -> Shard:
+    """The cluster brings the parallelism, so one thread is enough."""
+    templates = model.embed_batch(photos, threads=1, on_error="warn")
+    usable = ~np.isnan(templates).any(axis=1)
+    index = faiss.IndexFlatL2(model.template_length)
+    index.add(templates[usable])
+    return Shard(index, np.array(labels)[usable].tolist())
 
 
-def search_threshold(model: facemetric.Model, templates: np.ndarray, labels: np.ndarray) -> float:
-    """The threshold depends on who is enrolled, so a gallery works it out."""
-    with facemetric.Gallery(model) as gallery:
-        for template, label in zip(templates, labels, strict=True):
-            gallery.enroll_template(template, label)
-        return gallery.threshold()
+def count(shard: Shard) -> int:
+    return len(shard.labels)
+
+
+def draw_sample(shard: Shard, seed: int, share: float) -> list[Hit]:
+    drawn = np.random.default_rng(seed).random(count(shard)) < share
+    return [*map(shard.hit, np.flatnonzero(drawn).tolist())]
+
+
+def nearest_people(hits: list[Hit], top: int) -> list[Hit]:
+    people: dict[str, Hit] = {}
+    for hit in sorted(hits, key=lambda hit: hit.distance):
+        people.setdefault(hit.label, hit)
+    return list(people.values())[:top]
+
+
+def search_shard(shard: Shard, probe: np.ndarray, top: int) -> list[Hit]:
+    """One person may fill many ranks, so the search widens until it has enough people."""
+    people: list[Hit] = []
+    ranks = 0
+    while len(people) < top and ranks < count(shard):
+        ranks = min(4 * max(ranks, top), count(shard))
+        distances, rows = shard.index.search(probe[np.newaxis], ranks)
+        people = nearest_people([*map(shard.hit, rows[0].tolist(), distances[0].tolist())], top)
+    return people
+
+
+class ShardedGallery:
+    def __init__(self, client: Client, model: facemetric.Model, folder: Path, shard: int) -> None:
+        self.client, self.model = client, model
+        photos, labels = facemetric.labelled_photos(folder.absolute())
+        # Models pickle, so each worker gets its copy once instead of with every task.
+        shared = client.scatter(model, broadcast=True)
+        parts = [slice(start, start + shard) for start in range(0, len(photos), shard)]
+        self.shards: list[Future] = [
+            client.submit(make_shard, photos[part], labels[part], shared) for part in parts
+        ]
+        self.size = sum(client.gather(client.map(count, self.shards)))
+        if not self.size:
+            raise SystemExit(f"no photo in {folder} shows a face")
+        seeds = range(len(parts))
+        self.sample = self.joined(
+            client.map(draw_sample, self.shards, seeds, share=SAMPLE_SIZE / self.size)
+        )
+
+    def joined(self, futures: list[Future]) -> list[Hit]:
+        return [hit for hits in self.client.gather(futures) for hit in hits]
+
+    def match(self, photo: str, top: int, rate: float) -> tuple[str | None, list[Hit]]:
+        probe = self.model.embed(photo)
+        found = self.joined(self.client.map(search_shard, self.shards, probe=probe, top=top))
+        people = nearest_people(found, top)
+        with facemetric.Gallery(self.model) as jury:
+            for hit in people[0], *self.sample:
+                jury.enroll_template(hit.template, hit.label)
+            share = jury.template_count / self.size
+            return jury.match_template(probe, rate=rate * share).identity, people
 
 
 def connect(scheduler: str | None, stack: ExitStack) -> Client:
@@ -80,6 +134,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--model", help="a model file (default: the built-in model)")
     parser.add_argument("--scheduler", help="the address of a Dask scheduler")
     parser.add_argument("--top", type=int, default=3, help="how many people to list")
+    parser.add_argument("--far", type=float, default=0.01, help="the false-accept rate")
+    parser.add_argument("--shard", type=int, default=1000, help="the photos in each index")
     parser.add_argument("folder", type=Path)
     parser.add_argument("photo", nargs="+")
     return parser.parse_args()
@@ -92,22 +148,13 @@ def main() -> None:
     if model.info["euclidean"] != "true":
         raise SystemExit("this model's distance is not Euclidean, so FAISS cannot rank as it does")
 
-    photos, names = facemetric.labelled_photos(arguments.folder.absolute())
     with ExitStack() as stack:
-        templates = embed_on_cluster(connect(arguments.scheduler, stack), model, photos)
-    usable = ~np.isnan(templates).any(axis=1)
-    if not usable.any():
-        raise SystemExit(f"no photo in {arguments.folder} shows a face")
-    templates, labels = templates[usable], np.array(names)[usable]
-
-    index = faiss.IndexFlatL2(model.template_length)
-    index.add(templates)
-    threshold = search_threshold(model, templates, labels)
-    for photo in arguments.photo:
-        people = nearest_people(index, labels, model.embed(photo), arguments.top)
-        nearest = next(iter(people))
-        label = nearest if people[nearest] <= threshold else None
-        print(json.dumps({"file": photo, "label": label, "distances": people}))
+        client = connect(arguments.scheduler, stack)
+        gallery = ShardedGallery(client, model, arguments.folder, arguments.shard)
+        for photo in arguments.photo:
+            label, people = gallery.match(photo, arguments.top, arguments.far)
+            distances = {hit.label: hit.distance for hit in people}
+            print(json.dumps({"file": photo, "label": label, "distances": distances}))
 
 
 if __name__ == "__main__":

@@ -204,6 +204,24 @@ FM_API fm_status_t fm_model_compare(const fm_model_t *model, const float *first,
                                     const float *second, size_t length, double *distance);
 
 /**
+ * Writes the distance between each of one set of templates and each of another, the very values of
+ * fm_model_compare(). To find the nearest among many, a gallery is much faster.
+ *
+ * @param model        The model.
+ * @param first        `first_count` rows of `length` values. Optional if there are none.
+ * @param first_count  How many.
+ * @param second       `second_count` such rows; it may be `first`. Optional if there are none.
+ * @param second_count How many.
+ * @param length       The model's template length.
+ * @param distances    Receives that of rows i and j at i x `second_count` + j. It overlaps neither
+ *                     set. If either count is 0, the call reads and writes nothing.
+ * @param capacity     At least `first_count` x `second_count`.
+ */
+FM_API fm_status_t fm_model_distances(const fm_model_t *model, const float *first,
+                                      size_t first_count, const float *second, size_t second_count,
+                                      size_t length, float *distances, size_t capacity);
+
+/**
  * The probability that a pair at this distance shows one person, had that been as likely as not
  * beforehand. NaN without calibration. It is not the chance that a name from a search is right.
  * It holds for ordinary faces: prefer fm_verdict_probability(), which knows of degraded ones.

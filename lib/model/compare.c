@@ -1,6 +1,7 @@
 /* From templates to distances and binary codes. */
 #include "model/model.h"
 
+#include "core/text.h"
 #include "kernels/dense.h"
 
 #include <math.h>
@@ -52,6 +53,44 @@ fm_status_t fm_model_compare(const fm_model_t *model, const float *first, const 
     FM_TRY(fm_pipeline_check_template(model->pipeline, first, length));
     FM_TRY(fm_pipeline_check_template(model->pipeline, second, length));
     *distance = fm_pipeline_distance(model->pipeline, first, second);
+    return FM_OK;
+}
+
+static fm_status_t check_set(const fm_pipeline *pipeline, const char *name, const float *templates,
+                             size_t count, size_t length)
+{
+    for (size_t row = 0; row < count; row++) {
+        const fm_status_t status =
+            fm_pipeline_check_template(pipeline, templates + row * length, length);
+        if (status != FM_OK) {
+            char context[sizeof "row 18446744073709551615 of the second set"];
+            fm_format(context, sizeof context, "row %zu of the %s set", row, name);
+            return fm_error_context(status, context);
+        }
+    }
+    return FM_OK;
+}
+
+fm_status_t fm_model_distances(const fm_model_t *model, const float *first, size_t first_count,
+                               const float *second, size_t second_count, size_t length,
+                               float *distances, size_t capacity)
+{
+    enum { CACHED_ROWS = 64 };
+    fm_enter();
+    FM_REQUIRE(model);
+    if (first_count == 0 || second_count == 0)
+        return FM_OK;
+    FM_REQUIRE(first);
+    FM_REQUIRE(second);
+    FM_REQUIRE(distances);
+    FM_TRY(fm_check_capacity(capacity, fm_product(first_count, second_count)));
+    FM_TRY(check_set(model->pipeline, "first", first, first_count, length));
+    FM_TRY(check_set(model->pipeline, "second", second, second_count, length));
+    for (size_t left = 0; left < second_count; left += CACHED_ROWS)
+        for (size_t i = 0; i < first_count; i++)
+            for (size_t j = left; j < FM_MIN(left + CACHED_ROWS, second_count); j++)
+                distances[i * second_count + j] =
+                    fm_pipeline_distance(model->pipeline, first + i * length, second + j * length);
     return FM_OK;
 }
 

@@ -135,10 +135,11 @@ def training_rows() -> Iterator[list[str]]:
         framing = {"input": "crop", "face_window": "75,85,100,115"} if title == "Yale B" else {}
         alone = facemetric.Model.from_network(sets.network_file(), **framing)
         usual = {"preset": "rbm", "degraded_copies": 0} | framing
-        recipes = [usual | each for each in PRESETS.values()]
+        # On pictures the last preset takes hours, so it is measured on vectors alone.
+        recipes = [usual | each for each in PRESETS.values()][:-1]
         models = (sets.train(taught, network=sets.network_file(), **each) for each in recipes)
         trained = [sets.embed(model, tested) for model in models]
-        yield compared(f"{title}, pictures", sets.embed(alone, tested), trained)
+        yield [*compared(f"{title}, pictures", sets.embed(alone, tested), trained), ""]
 
 
 PARTS = {

@@ -140,8 +140,8 @@ def test_a_metric_learned_on_own_vectors_beats_the_plain_distance(examples, run)
 
 def test_cpp(examples, run, drawn, gallery_file):
     person, photo = next(iter(drawn.probes.items()))
-    assert run(examples / "raii", gallery_file, photo, photo) == 2 * f"{person}\n"
-    run(examples / "raii", gallery_file, "absent.jpg", status=1)
+    assert run(examples / "identify", gallery_file, photo, photo) == 2 * f"{person}\n"
+    run(examples / "identify", gallery_file, "absent.jpg", status=1)
 
 
 def test_python(root, run, drawn):
@@ -158,11 +158,12 @@ def test_the_local_cluster_has_two_workers_on_loopback_only(root, run, tmp_path)
 
 def test_dask_and_faiss_give_the_gallerys_results(root, run, drawn, drawn_gallery, model_file):
     pytest.importorskip("faiss")
-    program = [sys.executable, root / "examples" / "python" / "dask_faiss.py"]
+    program = [sys.executable, root / "examples" / "python" / "dask_faiss.py", "--shard=20"]
+    program.append("--far=0.1")
     photos = list(drawn.probes.values())
     output = run(*program, "--model", model_file, drawn.folder, *photos, cwd=model_file.parent)
     for photo, result in zip(photos, map(json.loads, output.splitlines()), strict=True):
-        matches = drawn_gallery.match(photo, top=3)
+        matches = drawn_gallery.match(photo, top=3, rate=0.1)
         expected = {candidate.label: candidate.distance for candidate in matches.candidates}
         assert result["label"] == matches.identity
         assert list(result["distances"]) == list(expected)

@@ -215,6 +215,8 @@ static void try_embedding(const fm_model_t *model, const fm_image_t *image)
                           ROOM((length + 7) / 8)));
     TRY(fm_model_compare(SOME(model), SOME(VALUES), SOME(VALUES), LENGTH(length),
                          SOME(output.doubles)));
+    TRY(fm_model_distances(SOME(model), SOME(VALUES), 1, SOME(VALUES), 1, LENGTH(length),
+                           SOME(output.floats), ROOM(1)));
 }
 
 /* Returns a model that is calibrated. */

@@ -1,6 +1,9 @@
 """examples/get-network, and the model that it makes of the real networks."""
 
+import json
 import os
+import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -72,3 +75,20 @@ def test_calibration_on_own_pictures_keeps_the_templates(model, data):
         )
     assert own.info["fingerprint"] == model.info["fingerprint"]
     assert own.threshold(0.01) < model.threshold(0.01)
+
+
+def test_the_dask_example_holds_its_rate_beyond_its_sample(model, root, run, data, tmp_path):
+    """Thirty people are more photos than the sample holds. The other ten are strangers."""
+    pytest.importorskip("faiss")
+    people = sorted(each for each in (data / "faces" / "orl").iterdir() if each.is_dir())
+    probes = [min(person.iterdir()) for person in people[:30]]
+    for person, probe in zip(people, probes, strict=False):
+        shutil.copytree(person, tmp_path / "photos" / person.name)
+        (tmp_path / "photos" / person.name / probe.name).unlink()
+    strangers = [photo for person in people[30:] for photo in sorted(person.iterdir())[:4]]
+    model.save(tmp_path / "net.fmm")
+    program = [sys.executable, root / "examples" / "python" / "dask_faiss.py", "--model=net.fmm"]
+    output = run(*program, "--shard=100", "photos", *probes, *strangers, cwd=tmp_path)
+    labels = [json.loads(line)["label"] for line in output.splitlines()]
+    assert sum(label == each.name for label, each in zip(labels, people[:30], strict=False)) >= 27
+    assert labels[30:].count(None) >= len(strangers) - 1

@@ -55,7 +55,9 @@ def test_the_installed_tree_is_complete(root, run, installed, pkg_config):
 )
 def test_each_header_compiles_alone_and_twice(root, run, pkg_config, compiler):
     flags = [*compiler, *STRICT, *pkg_config("--cflags"), "-fsyntax-only"]
-    for header in (root / "include" / "facemetric").iterdir():
+    for header in (root / "include" / "facemetric").glob(
+        "*.h*" if "-std=c++20" in flags else "*.h"
+    ):
         run(*flags, "-", input=2 * f"#include <facemetric/{header.name}>\n")
 
 
@@ -67,12 +69,23 @@ def test_a_c_program_trains_saves_and_names(root, run, installed, pkg_config, fa
     assert facemetric.Model.load(tmp_path / "model.fmm").info["input"] == "crop"
 
 
-def test_a_cpp_program_links(root, run, installed, pkg_config, drawn, drawn_gallery, tmp_path):
-    flags = ["-std=c++17", *STRICT, *pkg_config("--cflags", "--libs")]
-    run("c++", root / "examples" / "raii.cpp", *flags, "-o", tmp_path / "raii")
+def test_a_cpp_program_gets_its_standard_from_cmake(
+    root, run, installed, drawn, drawn_gallery, tmp_path
+):
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"""cmake_minimum_required(VERSION 3.16)
+        project(identify CXX)
+        set(CMAKE_CXX_STANDARD 11)
+        find_package(facemetric REQUIRED)
+        add_executable(identify "{root}/examples/identify.cpp")
+        target_link_libraries(identify PRIVATE facemetric::cpp)
+        """
+    )
+    run("cmake", "-G", "Ninja", "-B", ".", cwd=tmp_path, env=installed)
+    run("cmake", "--build", ".", cwd=tmp_path, env=installed)
     drawn_gallery.save(tmp_path / "people.fmg")
     person, photo = next(iter(drawn.probes.items()))
-    assert run("./raii", "people.fmg", photo, cwd=tmp_path, env=installed) == f"{person}\n"
+    assert run("./identify", "people.fmg", photo, cwd=tmp_path, env=installed) == f"{person}\n"
 
 
 def test_static_linking(root, run, user_environment, pkg_config, assert_verifies, tmp_path):
@@ -82,12 +95,25 @@ def test_static_linking(root, run, user_environment, pkg_config, assert_verifies
     assert_verifies(tmp_path / "verify", user_environment)
 
 
-def test_cmake_through_pkg_config(root, run, installed, guide_block, assert_verifies, tmp_path):
+@pytest.mark.parametrize("kind", ["installed", "installed_bare"])
+def test_cmake_finds_the_package(request, kind, root, run, guide_block, assert_verifies, tmp_path):
+    environment = request.getfixturevalue(kind)
     shutil.copy(root / "examples" / "verify.c", tmp_path)
     (tmp_path / "CMakeLists.txt").write_text(guide_block("cmake"))
-    run("cmake", "-G", "Ninja", "-B", "build", cwd=tmp_path, env=installed)
-    run("cmake", "--build", "build", cwd=tmp_path, env=installed)
-    assert_verifies(tmp_path / "build" / "verify", installed)
+    run("cmake", "-G", "Ninja", "-B", "build", cwd=tmp_path, env=environment)
+    run("cmake", "--build", "build", cwd=tmp_path, env=environment)
+    assert_verifies(tmp_path / "build" / "verify", environment | {"LD_LIBRARY_PATH": ""})
+
+
+@pytest.mark.parametrize(
+    ("wanted", "status"),
+    [("1", 0), ("1.0...<2", 0), ("1.99", 1), ("2", 1), ("1.0...<1.1", 1), ("COMPONENTS gpu", 1)],
+)
+def test_cmake_checks_the_version(run, installed, wanted, status, tmp_path):
+    lines = "cmake_minimum_required(VERSION 3.19)", "project(check C)"
+    lines += 2 * (f"find_package(facemetric {wanted} REQUIRED)",)
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(lines))
+    run("cmake", "-G", "Ninja", "-B", "build", cwd=tmp_path, env=installed, status=status)
 
 
 def test_a_meson_subproject_through_a_wrap(

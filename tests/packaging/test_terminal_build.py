@@ -1,24 +1,21 @@
 """A build without training and without any optional library."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
-OFF = ["-Dtraining=false", *(f"-D{name}=disabled" for name in ("heif", "webp", "tiff", "sqlite"))]
 
-
-@pytest.fixture(scope="module")
-def terminal(root, run, user_environment, tmp_path_factory):
-    build = tmp_path_factory.mktemp("terminal")
-    settings = *OFF, "-Dwerror=true", "-Ddefault_library=shared"
-    run("meson", "setup", build, root, *settings, env=user_environment)
-    run("meson", "compile", "-C", build, env=user_environment)
-    return build / "examples" / "cli" / "facemetric"
+@pytest.fixture
+def terminal(installed_bare):
+    return Path(shutil.which("facemetric", path=installed_bare["PATH"]))
 
 
 def test_it_links_no_openblas(run, terminal):
     libraries = run("ldd", terminal)
-    assert "libfacemetric" in libraries
+    assert "libjpeg" in libraries
     assert not any(name in libraries for name in ("blas", "gfortran"))
-    assert "openblas" not in (terminal.parents[2] / "pkgconfig" / "facemetric.pc").read_text()
+    assert "openblas" not in next(terminal.parents[1].rglob("facemetric.pc")).read_text()
 
 
 def test_it_gives_the_full_builds_answers(run, terminal, command, drawn, drawn_model, tmp_path):

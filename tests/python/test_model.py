@@ -146,3 +146,16 @@ def test_roc_and_cmc():
         fm.Roc([1, 2], [True, True])
     with pytest.raises(fm.ArgumentError):
         fm.cmc([[1, 2]], [-1])
+
+
+def test_all_distances_are_those_of_compare(drawn_model):
+    rows = np.random.default_rng(0).random((150, drawn_model.template_length), dtype=np.float32)
+    expected = [[drawn_model.compare(one, other) for other in rows] for one in rows[:3]]
+    assert drawn_model.distances(rows[:3], rows).tolist() == expected
+    assert drawn_model.distances(rows)[:3].tolist() == expected
+    assert drawn_model.distances(rows, []).shape == (150, 0)
+    with pytest.raises(fm.ArgumentError, match="give as many"):
+        drawn_model.distances(rows, rows[:, 1:])
+    rows[70, 2] = np.nan
+    with pytest.raises(fm.ArgumentError, match="row 70 of the second set"):
+        drawn_model.distances(rows[:3], rows)

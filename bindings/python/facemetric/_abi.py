@@ -112,6 +112,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_model_embed_vectors": (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, SIZE]),
     "fm_model_binarize": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
     "fm_model_reconstruct": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_model_distances": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE, SIZE, POINTER, SIZE]),
     "fm_model_compare": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER]),
     "fm_model_probability": (DOUBLE, [POINTER, DOUBLE]),
     "fm_model_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),

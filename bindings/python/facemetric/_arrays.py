@@ -58,12 +58,12 @@ class Buffer:
         module = numpy()
         return cast(Array, module.asarray(self.values) if module else self.values)
 
-    def matrix(self, columns: int) -> Array:
+    def matrix(self, columns: int, rows: int | None = None) -> Array:
         """The values as a NumPy array of rows, or else as a list of array.array."""
+        count = len(self) // columns if rows is None else rows
         if numpy():
-            return self.vector().reshape(-1, columns)
-        starts = range(0, len(self), columns)
-        return cast(Array, [self.values[start : start + columns] for start in starts])
+            return self.vector().reshape(count, columns)
+        return cast(Array, [self.values[i * columns : (i + 1) * columns] for i in range(count)])
 
 
 def _from_numpy(values: Any, code: str, dimensions: int) -> Buffer:

@@ -69,10 +69,9 @@ def read_verdict(verdict: Owned) -> Verification:
 
 
 def _read_candidates(matches: object) -> list[Candidate]:
-    label, source, distance, probability = (
-        _abi.function(f"fm_matches_{name}")
-        for name in ("label", "source", "distance", "probability")
-    )
+    label, source = _abi.function("fm_matches_label"), _abi.function("fm_matches_source")
+    distance = _abi.function("fm_matches_distance")
+    probability = _abi.function("fm_matches_probability")
     return [
         Candidate(
             decode(label(matches, rank)),

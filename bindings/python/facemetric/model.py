@@ -218,6 +218,16 @@ class Model(Handle):
         """The distance between two templates. Lower is more alike."""
         return _calls.number("fm_model_compare", self, *_pair(first, second))
 
+    def distances(self, first: Matrix, second: Matrix | None = None) -> Array:
+        """As compare(), for each row of `first` with each of `second`, or else of `first`."""
+        one, rows, length = _arrays.matrix(first)
+        other, columns, width = (one, rows, length) if second is None else _arrays.matrix(second)
+        if rows and columns:
+            _arrays.same_count(**{"values in one template": length, "in the other": width})
+        result = Buffer.zeros(_arrays.FLOAT, rows * columns)
+        call("fm_model_distances", self, one, rows, other, columns, length, result, len(result))
+        return result.matrix(columns, rows)
+
     def probability(self, distance: float) -> float | None:
         """That a pair at this distance shows one person, at even odds; None if uncalibrated."""
         return known(invoke("fm_model_probability", self, float(distance)))

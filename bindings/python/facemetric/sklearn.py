@@ -1,0 +1,192 @@
+"""The learners as scikit-learn transformers. Only this module needs scikit-learn.
+
+    make_pipeline(LinearMetric(), KNeighborsClassifier(1)).fit(vectors, people)
+
+`transform` gives templates, between which the Euclidean distance is the learned one.
+"""
+
+import numbers
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._arrays import Array, same_count
+from .errors import ArgumentError
+from .options import OptionValue
+from .trainer import Trainer
+
+__all__ = ["ISAMetric", "LinearMetric", "RBMMetric"]
+
+SomeMetric = TypeVar("SomeMetric", bound="_Metric")
+RandomState = int | np.random.RandomState | None
+
+
+class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    _metric: ClassVar[str]
+    _reduce: ClassVar[str] = "none"
+    _keys: ClassVar[dict[str, str]]  # the library's option for each parameter
+
+    normalize: bool
+    options: Mapping[str, OptionValue] | None
+    random_state: RandomState
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+    def _settings(self) -> dict[str, Any]:
+        seed = self.random_state
+        if not isinstance(seed, numbers.Integral):
+            seed = int(check_random_state(seed).randint(2**31))
+        own = {key: getattr(self, name) for name, key in self._keys.items()}
+        own |= {"metric": self._metric, "normalize": bool(self.normalize), "seed": seed}
+        others = {key.replace(".", "_"): value for key, value in (self.options or {}).items()}
+        if twice := sorted(own.keys() & others.keys()):
+            raise ArgumentError(f"the estimator sets {twice[0]} itself; take it out of `options`")
+        return {"validation": 0, "reduce": self._reduce} | own | others
+
+    def _add_labelled(self, trainer: Trainer, vectors: Any, labels: Any) -> None:
+        vectors, labels = validate_data(self, vectors, labels, dtype="f", ensure_min_samples=2)
+        check_classification_targets(labels)
+        trainer.add_vectors(vectors, np.unique(labels, return_inverse=True)[1].tolist())
+
+    def _add_pairs(self, trainer: Trainer, pairs: Any, same: Any) -> None:
+        pairs, same = check_array(pairs, dtype="f", allow_nd=True), np.asarray(same)
+        if pairs.shape[1] != 2 or same.ndim != 1 or not np.isin(same, (-1, 0, 1)).all():
+            raise ArgumentError(
+                "pairs have the shape (pairs, 2, features), and y is 1 for each pair of one "
+                "person and 0 or -1 for the others"
+            )
+        same_count(pairs=len(pairs), targets=len(same))
+        vectors = validate_data(self, pairs.reshape(-1, pairs.shape[2]))
+        # A vector that is in several pairs is one sample, so that they can be held back together.
+        vectors, samples = np.unique(vectors, axis=0, return_inverse=True)
+        trainer.add_vectors(vectors)
+        for (first, second), target in zip(samples.reshape(-1, 2).tolist(), same, strict=True):
+            trainer.add_pair(first, second, target == 1)
+
+    def fit(self: SomeMetric, X: Any, y: Any) -> SomeMetric:  # noqa: N803
+        """Learns from vectors and their labels, or from pairs.
+
+        Pairs have the shape (pairs, 2, features). Then y is 1 for one person, and 0 or -1 for two.
+        The result is `model_`, a facemetric.Model. To have that calibrated, which holds some
+        people back, set `options={"validation": 0.25}`.
+        """
+        with Trainer(**self._settings()) as trainer:
+            (self._add_pairs if np.asarray(X).ndim == 3 else self._add_labelled)(trainer, X, y)
+            self.model_ = trainer.train()
+        self._n_features_out = self.model_.template_length
+        return self
+
+    def transform(self, X: Any) -> Array:  # noqa: N803
+        """A float32 template for each vector. Pairs of vectors give pairs of templates."""
+        check_is_fitted(self, "model_")
+        if (values := np.asarray(X)).ndim == 3:
+            return self.transform(values.reshape(-1, values.shape[2])).reshape(
+                *values.shape[:2], -1
+            )
+        return self.model_.embed_vectors(validate_data(self, X, dtype="f", reset=False))
+
+
+class LinearMetric(_Metric):
+    """PCA, and then whitening of the differences within a person.
+
+    Args:
+        n_components: The most values in a template.
+        shrinkage: What is added to each variance within people, as a share of the mean one.
+        normalize: Scales templates to unit length. That suits faces, but not a handful of features.
+        options: Any others of the library's options, such as `{"reduce": "pca"}`.
+        random_state: Seeds the training.
+    """
+
+    _metric = "linear"
+    _keys: ClassVar = {"n_components": "units", "shrinkage": "whiten_shrinkage"}
+
+    def __init__(
+        self,
+        n_components: int = 250,
+        *,
+        shrinkage: float = 0.3,
+        normalize: bool = True,
+        options: Mapping[str, OptionValue] | None = None,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.shrinkage = shrinkage
+        self.normalize = normalize
+        self.options = options
+        self.random_state = random_state
+
+
+class ISAMetric(_Metric):
+    """An ISA network, which starts as the linear metric and is fine-tuned on pairs.
+
+    Args:
+        n_components: The most values in a template.
+        shrinkage: As for LinearMetric.
+        n_steps: The most steps of fine-tuning.
+        normalize: As for LinearMetric.
+        options: Any others of the library's options, such as `{"layers": 2}`.
+        random_state: Seeds the training.
+    """
+
+    _metric = "isa"
+    _keys: ClassVar = LinearMetric._keys | {"n_steps": "isa_steps"}
+
+    def __init__(
+        self,
+        n_components: int = 250,
+        *,
+        shrinkage: float = 0.3,
+        n_steps: int = 100,
+        normalize: bool = True,
+        options: Mapping[str, OptionValue] | None = None,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.shrinkage = shrinkage
+        self.n_steps = n_steps
+        self.normalize = normalize
+        self.options = options
+        self.random_state = random_state
+
+
+class RBMMetric(_Metric):
+    """LDA, and then an RBM that is penalised for differences within a person.
+
+    Args:
+        n_components: The hidden units.
+        beta: The weight of the penalty.
+        n_epochs: The passes over the samples.
+        normalize: As for LinearMetric.
+        options: Any others of the library's options, such as `{"reduce": "pca"}`.
+        random_state: Seeds the training.
+    """
+
+    _metric = "rbm"
+    _reduce = "lda"
+    _keys: ClassVar = {"n_components": "rbm_hidden", "beta": "rbm_beta", "n_epochs": "rbm_epochs"}
+
+    def __init__(
+        self,
+        n_components: int = 512,
+        *,
+        beta: float = 10,
+        n_epochs: int = 20,
+        normalize: bool = True,
+        options: Mapping[str, OptionValue] | None = None,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.beta = beta
+        self.n_epochs = n_epochs
+        self.normalize = normalize
+        self.options = options
+        self.random_state = random_state
