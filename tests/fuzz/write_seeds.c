@@ -1,4 +1,7 @@
-/* Writes a model and a gallery of each small kind into the folders model/ and gallery/. */
+/*
+ * Writes a model and a gallery of each small kind into the folders model/ and gallery/, under names
+ * that the corpus's files do not have.
+ */
 #include "fuzz.h"
 
 #include "support/tiny.h"
@@ -18,10 +21,10 @@ int main(void)
         char path[64];
         PROMISE(succeeds(tiny_gallery_with(kind, TEMPLATES, kind % 2 ? indexed : NULL, &gallery)));
         PROMISE(succeeds(fm_gallery_model(gallery, &model)));
-        snprintf(path, sizeof path, "model/%s", tiny_name(kind));
+        snprintf(path, sizeof path, "model/%s-current", tiny_name(kind));
         PROMISE(succeeds(fm_model_save(model, path)));
         PROMISE(succeeds(fm_gallery_set_metadata(gallery, tiny_label(0), "id")));
-        snprintf(path, sizeof path, "gallery/%s", tiny_name(kind));
+        snprintf(path, sizeof path, "gallery/%s-current", tiny_name(kind));
         PROMISE(succeeds(fm_gallery_save(gallery, path)));
         fm_model_destroy(model);
         fm_gallery_destroy(gallery);
