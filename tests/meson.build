@@ -25,7 +25,8 @@ suites = [
   'learn/test_isa', 'learn/test_rbm',
   'learn/test_subspaces', 'learn/test_svm', 'learn/test_whiten',
   'model/test_kinds', 'model/test_model', 'model/test_model_file', 'model/test_model_threads',
-  'train/test_isa_metric', 'train/test_join', 'train/test_rbm_training', 'train/test_trainer',
+  'train/test_isa_metric', 'train/test_join', 'train/test_kept', 'train/test_rbm_training',
+  'train/test_split', 'train/test_trainer',
 ]
 foreach suite : suites
   name = suite.split('/')[1]

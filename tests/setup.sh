@@ -23,6 +23,7 @@ packages_of() {
         ;;
     cross) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
     bench) echo check time python3-{numpy,pil,scipy} ;;
+    finder) echo mate-backgrounds plasma-workspace-wallpapers fonts-dejavu-core python3-pil ;;
     scenes) echo python3-opencv opencv-data mate-backgrounds lomiri-wallpapers-{16.04,20.04} ;;
     esac
 }

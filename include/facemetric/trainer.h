@@ -26,7 +26,8 @@ FM_API fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t *
 FM_API void fm_trainer_destroy(fm_trainer_t *trainer);
 
 /**
- * Adds a picture. Only its features are kept, at about a byte a value.
+ * Adds a picture. Its features are kept, at about a byte a value, or beyond
+ * `trainer.feature_bytes` the face that they come from.
  *
  * @param trainer It takes pictures or vectors, not both.
  * @param image   The picture; FM_ERROR_NO_FACE if it is blank or faceless.
@@ -79,8 +80,8 @@ FM_API fm_status_t fm_trainer_add_pair(fm_trainer_t *trainer, size_t first, size
 
 /**
  * Leaves these samples, and the pairs that they are in, out of later training, as if they had
- * never been added. It replaces the earlier list. Features are kept between trainings, so
- * cross-validation extracts them once. `samples` is optional when `count` is 0.
+ * never been added. It replaces the earlier list. Samples are kept between trainings, so
+ * cross-validation reads each picture once. `samples` is optional when `count` is 0.
  */
 FM_API fm_status_t fm_trainer_exclude(fm_trainer_t *trainer, const size_t *samples, size_t count);
 

@@ -30,7 +30,8 @@ typedef enum { FM_ALIGN_CHOICES(FM_CHOICE_CONSTANT) } fm_align_choice;
 
 #define FM_LANDMARKS_CHOICES(X) \
     X(FM_LANDMARKS_MEAN, "mean") \
-    X(FM_LANDMARKS_LOCATE, "locate")
+    X(FM_LANDMARKS_LOCATE, "locate") \
+    X(FM_LANDMARKS_RELOCATE, "relocate")
 typedef enum { FM_LANDMARKS_CHOICES(FM_CHOICE_CONSTANT) } fm_landmarks_choice;
 
 #define FM_CHOOSE_CHOICES(X) \
@@ -104,6 +105,11 @@ typedef enum { FM_JOIN_CHOICES(FM_CHOICE_CONSTANT) } fm_join_choice;
     X(FM_START_LINEAR, "linear") \
     X(FM_START_RANDOM, "random")
 typedef enum { FM_START_CHOICES(FM_CHOICE_CONSTANT) } fm_start_choice;
+
+#define FM_LOSS_CHOICES(X) \
+    X(FM_LOSS_LOGISTIC, "logistic") \
+    X(FM_LOSS_SOFTMAX, "softmax")
+typedef enum { FM_LOSS_CHOICES(FM_CHOICE_CONSTANT) } fm_loss_choice;
 
 #define FM_OPTIMIZER_CHOICES(X) \
     X(FM_OPTIMIZER_MINIBATCH, "minibatch") \

@@ -42,6 +42,11 @@ typedef struct {
     int width, height;
 } fm_size;
 
+static inline size_t fm_size_area(fm_size size)
+{
+    return (size_t)size.width * (size_t)size.height;
+}
+
 const fm_key_row *fm_key_describe(fm_key key);
 
 bool fm_key_shapes_training(fm_key key);

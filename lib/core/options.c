@@ -243,9 +243,14 @@ const char *fm_option_text(const fm_options_t *options, fm_key key, fm_place pla
     return found->value;
 }
 
+bool fm_option_is_set_in(const fm_options_t *options, fm_key key, fm_place place)
+{
+    return find(options, key, place);
+}
+
 bool fm_option_is_set(const fm_options_t *options, fm_key key)
 {
-    return find(options, key, FM_WHOLE_MODEL);
+    return fm_option_is_set_in(options, key, FM_WHOLE_MODEL);
 }
 
 bool fm_option_is_given(const fm_options_t *options, fm_key key)

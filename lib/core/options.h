@@ -50,6 +50,9 @@ size_t fm_option_numbers(const fm_options_t *options, fm_key key, fm_place place
 /* Whether a key without a prefix has another source than the table's default. */
 bool fm_option_is_set(const fm_options_t *options, fm_key key);
 
+/* The same at a place. */
+bool fm_option_is_set_in(const fm_options_t *options, fm_key key, fm_place place);
+
 /* Whether the caller, and not a preset, has set a key at any place. */
 bool fm_option_is_given(const fm_options_t *options, fm_key key);
 

@@ -7,6 +7,7 @@
  *     a crop                       the mean face, as if the picture showed `face.window`; with
  *                                  `face.landmarks=locate`, the face found there, or else refined
  *
+ * With `face.landmarks=relocate`, a crop's marks give way to the face that the finder sees there.
  * A face is aligned by its landmarks in a photo, under a box, and with `face.align=similarity`.
  */
 #include "face/locator.h"
@@ -33,6 +34,9 @@ enum {
 
 /* A crop is known to show a face, so a doubtful one is a better start than the mean positions. */
 #define CROP_THRESHOLD (-4.0F)
+
+/* Two boxes are of one face if they share this part of their union. */
+#define LEAST_SHARED_PART 0.3F
 
 /* A second face of at least this share of the first one's width makes the choice a close call. */
 #define CLOSE_CALL 0.8F
@@ -73,8 +77,9 @@ fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh,
     if (locator->input == FM_INPUT_CROP) {
         FM_TRY(fm_window_read(source, &locator->window));
         locator->aligns = fm_parameter_choice(source, FM_KEY_FACE_ALIGN) == FM_ALIGN_SIMILARITY;
-        locator->owns_finder =
-            fm_parameter_choice(source, FM_KEY_FACE_LANDMARKS) == FM_LANDMARKS_LOCATE;
+        const fm_landmarks_choice landmarks = fm_parameter_choice(source, FM_KEY_FACE_LANDMARKS);
+        locator->owns_finder = landmarks != FM_LANDMARKS_MEAN;
+        locator->relocates = landmarks == FM_LANDMARKS_RELOCATE;
     }
     if (locator->owns_finder)
         return configure_finder(source, fresh, arena, locator);
@@ -157,6 +162,30 @@ static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *im
                        "give them in pixels",
                        image->plane.width, image->plane.height);
     return complete ? FM_OK : fm_locator_refine(locator, image, shape);
+}
+
+/*
+ * A metric gains less from landmarks that are right than from ones that fall alike on every picture
+ * of a person. So the marks only say which face is meant; where the finder sees none, they stay.
+ */
+static fm_status_t relocate(fm_finder finder, const fm_image_t *image, fm_shape *shape)
+{
+    const fm_box marked = fm_pose_box(fm_pose_of_shape(shape));
+    fm_detections found = {0};
+    const fm_status_t status = finder.type->search(
+        finder.state, image, (fm_face_search){EXPECTED_PART_OF_FACE * marked.width}, &found);
+    float greatest = LEAST_SHARED_PART;
+    for (size_t i = 0; status == FM_OK && i < found.count; i++) {
+        const fm_box box = found.items[i].box;
+        const float shared = fm_box_overlap(box, marked);
+        const float part = shared / (fm_box_area(box) + fm_box_area(marked) - shared);
+        if (part > greatest) {
+            greatest = part;
+            *shape = found.items[i].shape;
+        }
+    }
+    free(found.items);
+    return status;
 }
 
 /* The face whose centre is nearest to the picture's. There is at least one. */
@@ -262,6 +291,8 @@ fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, 
     fm_detection face = {.score = NAN};
     FM_TRY(marked ? fill_in_marks(locator, image, &face.shape)
                   : find_in_crop(locator, image, &face.shape));
+    if (marked && locator->relocates && locator->finder.type)
+        FM_TRY(relocate(locator->finder, image, &face.shape));
     face.box = fm_pose_box(fm_pose_of_shape(&face.shape));
     const bool fills_frame = !locator->aligns && !image->marks.has_box;
     const float side =

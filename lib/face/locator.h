@@ -16,7 +16,7 @@ typedef struct {
 
     /* For crops. */
     fm_box window;
-    bool aligns;
+    bool aligns, relocates;
 } fm_locator;
 
 /* A finder's weights, and the name of the kind that reads them. No bytes stand for no finder. */

@@ -54,11 +54,6 @@ extern const fm_descriptor_type fm_pixels, fm_lbp, fm_hlbp, fm_poem, fm_sift, fm
 /* Every revision of every descriptor, and then NULL. See kinds.c. */
 extern const fm_kind *const *const fm_descriptor_kinds;
 
-static inline size_t fm_size_area(fm_size size)
-{
-    return (size_t)size.width * (size_t)size.height;
-}
-
 static inline int fm_nearest(double value)
 {
     return (int)floor(value + 0.5);

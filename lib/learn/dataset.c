@@ -48,6 +48,19 @@ fm_table fm_table_of(fm_matrix matrix, fm_arena *arena)
     return (fm_table){rows, matrix.rows, matrix.columns, false};
 }
 
+fm_status_t fm_table_fetch(fm_table *table, fm_progress progress, fm_arena *arena)
+{
+    if (!table->source)
+        return FM_OK;
+    const void **rows = fm_arena_copy(arena, table->rows, table->row_count, sizeof *rows);
+    if (!rows)
+        return FM_ERROR_MEMORY;
+    FM_TRY(table->source->make(table->source, rows, table->row_count, progress, arena));
+    table->rows = rows;
+    table->source = NULL;
+    return FM_OK;
+}
+
 void fm_table_read(const fm_table *table, size_t row, fm_span span, float *values)
 {
     span.offset += table->skipped;

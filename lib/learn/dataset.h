@@ -3,22 +3,35 @@
 #define FM_LEARN_DATASET_H
 
 #include "core/blas.h"
+#include "core/progress.h"
 
 typedef struct {
     size_t offset, length;
 } fm_span;
 
+typedef struct fm_row_source fm_row_source;
+
 /*
  * Rows by pointer, so that a subset copies no values. They are floats or, to fit the features of
  * many pictures into memory, packed to little over a byte a value by fm_table_pack().
+ *
+ * The rows of a deferred table only stand for values, which its source makes on demand. Such a
+ * table can be cut and reordered like any other, but is read through fm_table_fetch() alone.
  */
 typedef struct {
     const void *const *rows;
     size_t row_count, columns;
     bool packed;
-    size_t skipped; /* values that each row has before column 0 */
-    fm_span exact;  /* values that a packed row starts with once more, as floats */
+    size_t skipped;              /* values that each row has before column 0 */
+    fm_span exact;               /* values that a packed row starts with once more, as floats */
+    const fm_row_source *source; /* NULL unless it is deferred */
 } fm_table;
+
+struct fm_row_source {
+    /* Replaces each of the rows by the values that it stands for, which may live in `arena`. */
+    fm_status_t (*make)(const fm_row_source *source, const void **rows, size_t count,
+                        fm_progress progress, fm_arena *arena);
+};
 
 enum { FM_NOBODY = -1 };
 
@@ -57,6 +70,17 @@ static inline fm_table fm_table_columns(fm_table table, fm_span span)
     table.columns = span.length;
     return table;
 }
+
+/* As many of the rows from `first` on as there are, up to `most`. */
+static inline fm_table fm_table_rows(fm_table table, size_t first, size_t most)
+{
+    table.rows += first;
+    table.row_count = FM_MIN(table.row_count - first, most);
+    return table;
+}
+
+/* Makes a deferred table readable, for as long as `arena` lives. Any other stays as it is. */
+fm_status_t fm_table_fetch(fm_table *table, fm_progress progress, fm_arena *arena);
 
 void fm_table_read(const fm_table *table, size_t row, fm_span span, float *values);
 

@@ -7,13 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A file that an option names. It is an ONNX file unless it has an extractor. */
+/* A file that an option names. It holds bare weights unless it has an extractor. */
 typedef struct {
     const char *path; /* NULL for none */
     void *bytes;
     size_t size;
     fm_extractor_t *extractor;
 } named_file;
+
+static bool is_of_kind(const named_file *file, const fm_file_kind *kind)
+{
+    const size_t size = strlen(kind->magic);
+    return file->size >= size && memcmp(file->bytes, kind->magic, size) == 0;
+}
 
 static fm_status_t read_named(const fm_options_t *options, fm_key key, named_file *file)
 {
@@ -23,10 +29,9 @@ static fm_status_t read_named(const fm_options_t *options, fm_key key, named_fil
     file->path = path;
     FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_MODEL_BYTES, FM_WHOLE_MODEL),
                         "limit.model_bytes", &file->bytes, &file->size));
-    const size_t magic_size = strlen(fm_model_file.magic);
     if (file->size == 0)
         return FM_FAIL(FM_ERROR_FORMAT, "%s: the file is empty; download it again", path);
-    if (file->size < magic_size || memcmp(file->bytes, fm_model_file.magic, magic_size) != 0)
+    if (!is_of_kind(file, &fm_model_file))
         return FM_OK;
     fm_model_t *model = NULL;
     FM_TRY(fm_error_context(fm_model_decode(file->bytes, file->size, options, &model), path));
@@ -69,9 +74,10 @@ static fm_status_t give_network_a_branch(fm_options_t *options)
 static bool finder_in(const named_file *file, fm_finder_weights *finder)
 {
     const fm_locator *locator = file->extractor ? &file->extractor->locator : NULL;
+    const fm_finder_type *bare =
+        is_of_kind(file, &fm_finder_file) ? &fm_cascade_finder_type : &fm_yunet_finder_type;
     if (!locator)
-        *finder = (fm_finder_weights){
-            fm_yunet_finder_type.kind.name, {file->bytes, file->size}, file->path};
+        *finder = (fm_finder_weights){bare->kind.name, {file->bytes, file->size}, file->path};
     else if (locator->owns_finder && locator->finder.type)
         *finder = (fm_finder_weights){
             locator->finder.type->kind.name,

@@ -54,25 +54,34 @@ static fm_status_t project_branch(const fm_branch *branch, const fm_table *featu
     return FM_OK;
 }
 
+static fm_status_t project_branches(const fm_pipeline *pipeline, const fm_table *features,
+                                    size_t views, fm_matrix templates)
+{
+    for (size_t b = 0; b < pipeline->branch_count; b++) {
+        fm_arena scratch = {0};
+        const fm_status_t status =
+            project_branch(&pipeline->branches[b], features, views, &scratch, templates);
+        fm_arena_free(&scratch);
+        FM_TRY(status);
+    }
+    return fm_check_values(templates.values, templates.rows * templates.columns,
+                           "resulting template");
+}
+
 fm_status_t fm_pipeline_project(const fm_pipeline *pipeline, const fm_table *features, size_t views,
                                 fm_progress progress, float *templates)
 {
     const size_t total = features->row_count / views;
     const fm_matrix all = fm_matrix_view(templates, total, pipeline->template_length);
     for (size_t first = 0; first < total; first += FM_SAMPLES_AT_ONCE) {
-        const fm_matrix some =
-            fm_matrix_rows(all, first, FM_MIN(total - first, FM_SAMPLES_AT_ONCE));
-        fm_table rows = *features;
-        rows.rows += first * views;
-        rows.row_count = some.rows * views;
-        for (size_t b = 0; b < pipeline->branch_count; b++) {
-            fm_arena scratch = {0};
-            const fm_status_t status =
-                project_branch(&pipeline->branches[b], &rows, views, &scratch, some);
-            fm_arena_free(&scratch);
-            FM_TRY(status);
-        }
-        FM_TRY(fm_check_values(some.values, some.rows * some.columns, "resulting template"));
+        fm_arena scratch = {0};
+        fm_table rows = fm_table_rows(*features, first * views, FM_SAMPLES_AT_ONCE * views);
+        fm_status_t status = fm_table_fetch(&rows, FM_NO_PROGRESS, &scratch);
+        if (status == FM_OK)
+            status = project_branches(pipeline, &rows, views,
+                                      fm_matrix_rows(all, first, rows.row_count / views));
+        fm_arena_free(&scratch);
+        FM_TRY(status);
         FM_TRY(fm_progress_report(progress, (double)first / (double)total));
     }
     return FM_OK;

@@ -213,16 +213,48 @@ static fm_status_t run_front_ends(const fm_extractor_t *extractor, working_face 
     return FM_OK;
 }
 
+static working_face face_of_list(const fm_locator *locator, const fm_image_t *image,
+                                 const fm_faces_t *faces, size_t index, fm_feature_request wanted)
+{
+    return (working_face){image, fm_faces_rescaled(faces, index, fm_plane_size(image->plane)).shape,
+                          faces->fills_frame && !locator->aligns ? &locator->window : NULL, wanted};
+}
+
 fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_image_t *image,
                                   const fm_faces_t *faces, size_t index, fm_feature_request wanted,
                                   float *features)
 {
-    const fm_locator *locator = &extractor->locator;
-    working_face face = {image, fm_faces_rescaled(faces, index, fm_plane_size(image->plane)).shape,
-                         faces->fills_frame && !locator->aligns ? &locator->window : NULL, wanted};
+    working_face face = face_of_list(&extractor->locator, image, faces, index, wanted);
     const fm_status_t status = run_front_ends(extractor, &face, features);
     fm_arena_free(&face.arena);
     return status;
+}
+
+const fm_crop *fm_extractor_only_crop(const fm_extractor_t *extractor)
+{
+    const fm_crop *crop = &extractor->branches->items->crop;
+    for (size_t b = 0; b < extractor->branch_count; b++)
+        for (size_t i = 0; i < extractor->branches[b].count; i++)
+            if (!fm_crops_equal(crop, &extractor->branches[b].items[i].crop))
+                return NULL;
+    return crop->in_colour || extractor->network ? NULL : crop;
+}
+
+fm_status_t fm_extractor_draw(const fm_extractor_t *extractor, const fm_image_t *image,
+                              const fm_faces_t *faces, size_t index, fm_arena *arena,
+                              fm_face *drawn)
+{
+    const working_face face =
+        face_of_list(&extractor->locator, image, faces, index, (fm_feature_request){1});
+    const fm_crop *crop = fm_extractor_only_crop(extractor);
+    return fm_crop_draw(crop, image, &face.shape, takes_whole_picture(&face, crop), arena, drawn);
+}
+
+fm_status_t fm_extractor_describe_drawn(const fm_extractor_t *extractor, const fm_face *drawn,
+                                        float *features)
+{
+    working_face face = {.wanted = {1}, fm_extractor_only_crop(extractor), {*drawn}};
+    return run_front_ends(extractor, &face, features);
 }
 
 fm_status_t fm_extractor_extract(const fm_extractor_t *extractor, const fm_image_t *image,

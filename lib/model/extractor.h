@@ -63,4 +63,14 @@ fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_imag
                                   const fm_faces_t *faces, size_t index, fm_feature_request wanted,
                                   float *features);
 
+/* The one grey working picture that all the features come from, or NULL if there is none such. */
+const fm_crop *fm_extractor_only_crop(const fm_extractor_t *extractor);
+
+/* With such a picture, describing falls into these two steps. The first draws into `arena`. */
+fm_status_t fm_extractor_draw(const fm_extractor_t *extractor, const fm_image_t *image,
+                              const fm_faces_t *faces, size_t index, fm_arena *arena,
+                              fm_face *drawn);
+fm_status_t fm_extractor_describe_drawn(const fm_extractor_t *extractor, const fm_face *drawn,
+                                        float *features);
+
 #endif

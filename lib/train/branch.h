@@ -10,7 +10,7 @@
 /* What a branch's learner chose on held-back people, for a fit that has none to repeat. */
 typedef struct {
     bool chosen;
-    double beta;                 /* the RBM's */
+    double penalty;              /* the RBM's beta or strength */
     size_t steps[FM_MAX_STAGES]; /* where each phase of training stopped */
 } fm_tuning;
 

@@ -6,10 +6,9 @@
  * The paper starts from random weights. But pooling discards a projection's sign, which on centred
  * input is most of what it says. So by default a unit starts from a direction v of the rival:
  *
- *     y = sqrt((v.x + LINEAR_BIAS)^2 + (u.x)^2),    with u small and random
+ *     y = sqrt((v.x + bias)^2 + (u.x)^2),    with u small and random
  *
- * v.x has a variance of about 1, so y is nearly v.x + LINEAR_BIAS, and training bends it from
- * there.
+ * v.x has a variance of about 1, so y is nearly v.x + bias, and training bends it from there.
  *
  * An unsupervised layer is two stages: whitened PCA, and ISA with orthonormal weights on that.
  */
@@ -20,11 +19,11 @@
 #include "learn/linear/whiten.h"
 #include "model/pipeline.h"
 #include "train/join.h"
+#include "train/split.h"
 
 #include <math.h>
 #include <string.h>
 
-static const float LINEAR_BIAS = 3;
 static const float SECOND_PROJECTION_SHARE = 0.1F; /* |u| / |v| */
 
 /* The share of the progress bar that the layers take, where fine-tuning follows. */
@@ -95,6 +94,11 @@ static fm_status_t whiten_inputs(stack *built, const fm_map *map, map_start star
                          whitening);
 }
 
+static float bias_of(const fm_fit *fit)
+{
+    return (float)fm_option_number(fit->options, FM_KEY_ISA_BIAS, fm_in_branch(fit->branch));
+}
+
 static fm_status_t make_nearly_linear(fm_fit *fit, fm_matrix directions, fm_map *map)
 {
     FM_TRY(add_rows(map, 2 * directions.rows, fit->model_arena));
@@ -109,7 +113,7 @@ static fm_status_t make_nearly_linear(fm_fit *fit, fm_matrix directions, fm_map 
         memcpy(pair, direction, map->columns * sizeof *pair);
         fm_random_normal(&fit->random, SECOND_PROJECTION_SHARE * sqrtf(mean_square),
                          pair + map->columns, map->columns);
-        map->bias[2 * unit] = LINEAR_BIAS;
+        map->bias[2 * unit] = bias_of(fit);
     }
     return FM_OK;
 }
@@ -233,7 +237,7 @@ static fm_status_t add_layer(stack *built, map_start start, fm_isa_settings sett
     if (built->layer > 0)
         FM_TRY(advance(built, fm_progress_step(progress, ADVANCING, PHASES)));
     FM_TRY(add_stage(built, join, start, fm_progress_step(progress, STARTING, PHASES)));
-    if (start == LINEAR_MAPS)
+    if (start == LINEAR_MAPS && settings.pairs == 0)
         return FM_OK;
 
     const fm_progress rest = fm_progress_step(progress, PRETRAINING, PHASES);
@@ -250,8 +254,11 @@ static fm_status_t add_layers(fm_fit *fit, map_start start, fm_isa_settings sett
                               fm_progress progress)
 {
     const size_t depth = fm_option_count(fit->options, FM_KEY_LAYERS, fm_in_branch(fit->branch));
-    stack built = {fit, 0, fit->layout, fit->train};
-    fm_status_t status = FM_OK;
+    stack built = {fit, 0, fit->layout};
+    fm_status_t status = fm_dataset_thin(
+        &fit->train,
+        fm_option_count(fit->options, FM_KEY_WHITEN_SAMPLES, fm_in_branch(fit->branch)),
+        &fit->random, &built.plans, &built.data);
     for (; status == FM_OK && built.layer < depth; built.layer++)
         status = add_layer(&built, start, settings, fm_progress_step(progress, built.layer, depth));
     fm_arena_free(&built.tables);
@@ -265,17 +272,34 @@ fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress)
                       fm_progress_part(progress, 0, 1, "whitening"));
 }
 
-static fm_isa_settings read_settings(const fm_options_t *options, size_t index)
+/* It takes labels. A preset's softmax gives way to a caller who tunes the logistic loss. */
+static bool wants_softmax(const fm_fit *fit)
 {
-    const fm_place branch = fm_in_branch(index);
-    const fm_branch output = fm_branch_of_options(options, index);
+    const fm_options_t *options = fit->options;
+    const bool tunes_logistic = fm_option_is_given(options, FM_KEY_ISA_STEEPNESS) ||
+                                fm_option_is_given(options, FM_KEY_ISA_MARGIN);
+    return fit->train.pair_count == 0 &&
+           (!tunes_logistic || fm_option_is_given(options, FM_KEY_ISA_LOSS)) &&
+           fm_option_choice(options, FM_KEY_ISA_LOSS, fm_in_branch(fit->branch)) == FM_LOSS_SOFTMAX;
+}
+
+static fm_isa_settings read_settings(const fm_fit *fit)
+{
+    const fm_options_t *options = fit->options;
+    const fm_place branch = fm_in_branch(fit->branch);
+    const fm_branch output = fm_branch_of_options(options, fit->branch);
+    const fm_optimizer_choice optimizer = fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch);
+    const bool softmax = optimizer == FM_OPTIMIZER_MINIBATCH && wants_softmax(fit);
+    const fm_key margin = softmax ? FM_KEY_SOFTMAX_MARGIN : FM_KEY_ISA_MARGIN;
+    const fm_key steepness = softmax ? FM_KEY_SOFTMAX_STEEPNESS : FM_KEY_ISA_STEEPNESS;
     fm_isa_settings settings = {
-        .optimizer = fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch),
+        .optimizer = optimizer,
         .loss = {.chi_square = output.distance == FM_DISTANCE_CHI_SQUARE,
                  .normalize = output.normalize,
-                 .margin = (float)fm_option_number(options, FM_KEY_ISA_MARGIN, branch),
+                 .softmax = softmax,
+                 .margin = (float)fm_option_number(options, margin, branch),
                  .sparsity = (float)fm_option_number(options, FM_KEY_ISA_SPARSITY, branch)},
-        .steepness = (float)fm_option_number(options, FM_KEY_ISA_STEEPNESS, branch),
+        .steepness = (float)fm_option_number(options, steepness, branch),
         .pairs = fm_option_count(options, FM_KEY_ISA_PAIRS, branch),
         .steps = fm_option_count(options, FM_KEY_ISA_STEPS, branch),
         .patience = fm_option_count(options, FM_KEY_ISA_PATIENCE, branch)};
@@ -310,6 +334,15 @@ static fm_status_t fine_tune(fm_fit *fit, size_t first_stage, const fm_isa_setti
                         &fit->train, &fit->validation, &fit->random, progress, stop);
 }
 
+static map_start supervised_start(const fm_options_t *options, fm_place branch)
+{
+    if (!fm_option_flag(options, FM_KEY_ISA_POOLING, branch))
+        return LINEAR_MAPS;
+    return fm_option_choice(options, FM_KEY_ISA_START, branch) == FM_START_LINEAR
+               ? NEARLY_LINEAR_UNITS
+               : RANDOM_UNITS;
+}
+
 fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress)
 {
     const fm_place branch = fm_in_branch(fit->branch);
@@ -323,13 +356,18 @@ fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress)
                           fm_progress_part(progress, 0, 1, "finding subspaces"));
     }
 
-    fm_isa_settings settings = read_settings(fit->options, fit->branch);
-    const bool linear = fm_option_choice(fit->options, FM_KEY_ISA_START, branch) == FM_START_LINEAR;
+    fm_isa_settings settings = read_settings(fit);
+    const map_start start = supervised_start(fit->options, branch);
+    if (start == LINEAR_MAPS && settings.loss.chi_square)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "distance=chi-square needs outputs that are not "
+                                          "negative; set isa.pooling=true or distance=euclidean");
     const size_t first_stage = fit->stage_count;
-    settings.loss.offset = linear ? LINEAR_BIAS : 0;
-    FM_TRY(add_layers(fit, linear ? NEARLY_LINEAR_UNITS : RANDOM_UNITS, settings,
+    settings.loss.offset = start == NEARLY_LINEAR_UNITS ? bias_of(fit) : 0;
+    FM_TRY(add_layers(fit, start, settings,
                       fm_progress_part(progress, 0, BUILDING_SHARE, "pre-training")));
     FM_TRY(fine_tune(fit, first_stage, &settings,
                      fm_progress_part(progress, BUILDING_SHARE, 1, "fine-tuning")));
-    return linear && settings.loss.normalize ? add_centre(fit, LINEAR_BIAS) : FM_OK;
+    return start == NEARLY_LINEAR_UNITS && settings.loss.normalize
+               ? add_centre(fit, settings.loss.offset)
+               : FM_OK;
 }

@@ -1,6 +1,9 @@
 /*
  * A branch's RBM. Its penalty goes on shrinking U after it has stopped helping, so beta and the
  * stopping point are those that separate held-back people best.
+ *
+ * U shrinks a little for each row that the penalty covers, in each epoch. So it is beta times those
+ * rows, the strength, that suits sets of any size.
  */
 #include "train/branch.h"
 
@@ -12,7 +15,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_BETAS = 16, MOST_RANGES = 16, VALIDATION_PAIRS = 4000, CHECKS = 10, PATIENCE = 3 };
+enum { MOST_WEIGHTS = 16, MOST_RANGES = 16, VALIDATION_PAIRS = 4000, CHECKS = 10, PATIENCE = 3 };
+
+/* A greater beta makes a batch overshoot at the usual rate. */
+static const double GREATEST_BETA = 60;
 
 typedef struct {
     fm_fit *fit;
@@ -127,15 +133,34 @@ static fm_status_t validate(const rbm_job *job, double *auc)
     return status;
 }
 
-/* Every run starts from the same weights and draws the same numbers. */
-static fm_random restart(rbm_job *job, double beta)
+/* The option that weighs the penalty. */
+static fm_key weight_key(const rbm_job *job)
 {
-    fm_random random = job->fit->random;
-    job->settings.beta = (float)beta;
-    fm_rbm_start(&job->rbm,
-                 (float)fm_option_number(job->fit->options, FM_KEY_RBM_DEVIATION, job->place),
-                 &random);
-    return random;
+    const fm_options_t *options = job->fit->options;
+    return !fm_option_is_set_in(options, FM_KEY_RBM_BETA, job->place) &&
+                   fm_option_numbers(options, FM_KEY_RBM_STRENGTH, job->place, NULL, 0) > 0
+               ? FM_KEY_RBM_STRENGTH
+               : FM_KEY_RBM_BETA;
+}
+
+static double beta_of(const rbm_job *job, double weight)
+{
+    if (weight_key(job) == FM_KEY_RBM_BETA)
+        return weight;
+    return fmin(weight / (double)FM_MAX(fm_rbm_penalized_rows(job->batcher), 1), GREATEST_BETA);
+}
+
+/* Every run starts from the same weights and draws the same numbers. */
+static fm_status_t restart(rbm_job *job, double weight, fm_random *random)
+{
+    const fm_options_t *options = job->fit->options;
+    const float deviation = (float)fm_option_number(options, FM_KEY_RBM_DEVIATION, job->place);
+    *random = job->fit->random;
+    job->settings.beta = (float)beta_of(job, weight);
+    fm_rbm_start(&job->rbm, deviation, random);
+    return fm_option_flag(options, FM_KEY_RBM_ORTHOGONAL, job->place)
+               ? fm_rbm_orthogonalize(&job->rbm, deviation)
+               : FM_OK;
 }
 
 static fm_status_t run_epochs(rbm_job *job, size_t epochs, fm_random *random, fm_progress progress)
@@ -153,13 +178,14 @@ static bool has_diverged(const rbm_job *job)
         fm_dense()->dot(weights.values, weights.values, weights.rows * weights.columns));
 }
 
-/* Trains with one beta, and notes in the tuning any check that beats `best`. */
-static fm_status_t try_beta(rbm_job *job, double beta, fm_progress progress, double *best)
+/* Trains with one weight, and notes in the tuning any check that beats `best`. */
+static fm_status_t try_weight(rbm_job *job, double weight, fm_progress progress, double *best)
 {
     const size_t epochs = fm_option_count(job->fit->options, FM_KEY_RBM_EPOCHS, job->place);
     const bool stops_early = fm_option_flag(job->fit->options, FM_KEY_RBM_EARLY_STOP, job->place);
     const size_t checks = stops_early ? FM_CLAMP(epochs, 1, CHECKS) : 1;
-    fm_random random = restart(job, beta);
+    fm_random random;
+    FM_TRY(restart(job, weight, &random));
     double peak = 0;
     for (size_t check = 0, done = 0, misses = 0; check < checks && misses < PATIENCE; check++) {
         const size_t due = epochs * (check + 1) / checks;
@@ -173,7 +199,7 @@ static fm_status_t try_beta(rbm_job *job, double beta, fm_progress progress, dou
         peak = FM_MAX(peak, auc);
         if (auc >= *best) {
             *best = auc;
-            job->fit->tuning->beta = beta;
+            job->fit->tuning->penalty = weight;
             job->fit->tuning->steps[0] = done;
         }
     }
@@ -183,19 +209,20 @@ static fm_status_t try_beta(rbm_job *job, double beta, fm_progress progress, dou
 static fm_status_t tune(rbm_job *job, fm_progress progress)
 {
     const fm_fit *fit = job->fit;
-    double betas[MOST_BETAS];
-    const size_t count =
-        fm_option_numbers(fit->options, FM_KEY_RBM_BETA, job->place, betas, MOST_BETAS);
-    if (count == 0 || count > MOST_BETAS)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "rbm.beta must list 1 to %d values", MOST_BETAS);
-    fit->tuning->beta = betas[(count - 1) / 2];
+    const fm_key key = weight_key(job);
+    double weights[MOST_WEIGHTS];
+    const size_t count = fm_option_numbers(fit->options, key, job->place, weights, MOST_WEIGHTS);
+    if (count == 0 || count > MOST_WEIGHTS)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "%s must list 1 to %d values", fm_key_describe(key)->name,
+                       MOST_WEIGHTS);
+    fit->tuning->penalty = weights[(count - 1) / 2];
     fit->tuning->steps[0] = fm_option_count(fit->options, FM_KEY_RBM_EPOCHS, job->place);
     if (fit->validation.samples == 0 ||
         (count == 1 && !fm_option_flag(fit->options, FM_KEY_RBM_EARLY_STOP, job->place)))
         return FM_OK;
     double best = 0;
     for (size_t i = 0; i < count; i++)
-        FM_TRY(try_beta(job, betas[i], fm_progress_step(progress, i, count), &best));
+        FM_TRY(try_weight(job, weights[i], fm_progress_step(progress, i, count), &best));
     return FM_OK;
 }
 
@@ -206,10 +233,11 @@ static fm_status_t train(rbm_job *job, fm_progress progress)
     const double tuning_share = fit->validation.samples > 0 ? 0.7 : 0;
     if (!fit->tuning->chosen)
         FM_TRY(tune(job, fm_progress_part(progress, 0, tuning_share, NULL)));
-    if (fit->tuning->beta > 0 && !fm_pairs_present(&fit->train).same)
+    if (fit->tuning->penalty > 0 && !fm_pairs_present(&fit->train).same)
         return FM_FAIL(FM_ERROR_DATA, "the RBM's penalty needs labels or same pairs; add some, or "
                                       "set rbm.beta=0 to learn without them");
-    fm_random random = restart(job, fit->tuning->beta);
+    fm_random random;
+    FM_TRY(restart(job, fit->tuning->penalty, &random));
     FM_TRY(run_epochs(job, fit->tuning->steps[0], &random,
                       fm_progress_part(progress, tuning_share, 1, NULL)));
     if (has_diverged(job))

@@ -7,9 +7,15 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    ROWS_AT_ONCE = 256,
+    LONGEST_EXACT = 4096 /* Rounded features that reduce to more values are rounded again. */
+};
+
 /* The work on one block. */
 typedef struct {
     fm_fit *fit;
+    const fm_table *pool; /* the rows that PCA draws from */
     fm_span span;
     fm_place place;
     fm_stage *stage;
@@ -33,7 +39,7 @@ static float whitening_gain(const block_job *job, float variance)
 /* The block's values in at most `reduce.samples` random rows. */
 static fm_status_t draw_rows(block_job *job, fm_matrix *values)
 {
-    const fm_table *table = &job->fit->train.table;
+    const fm_table *table = job->pool;
     const size_t count = FM_MIN(table->row_count, count_option(job, FM_KEY_REDUCE_SAMPLES));
     size_t *rows = FM_NEW(&job->scratch, size_t, table->row_count);
     *values = fm_matrix_new(&job->scratch, count, job->span.length);
@@ -168,13 +174,47 @@ static bool all_ones(const float *values, size_t count)
     return true;
 }
 
+/* Writes the stage's outputs for a few rows into `bytes`, in the form of the table `outputs`. */
+static fm_status_t transform_rows(const fm_stage *stage, fm_table inputs, const fm_table *outputs,
+                                  size_t row_size, fm_arena *scratch, char *bytes)
+{
+    fm_matrix values;
+    FM_TRY(fm_table_fetch(&inputs, FM_NO_PROGRESS, scratch));
+    FM_TRY(fm_stage_transform(stage, &inputs, FM_NO_PROGRESS, scratch, &values));
+    for (size_t row = 0; row < values.rows; row++, bytes += row_size) {
+        if (outputs->packed)
+            fm_table_pack(fm_row(values, row), values.columns, outputs->exact, bytes);
+        else
+            memcpy(bytes, fm_row(values, row), row_size);
+    }
+    return FM_OK;
+}
+
 static fm_status_t transform(const fm_stage *stage, const fm_table *inputs, fm_progress progress,
                              fm_arena *arena, fm_table *outputs)
 {
-    fm_matrix values;
-    FM_TRY(fm_stage_transform(stage, inputs, progress, arena, &values));
-    *outputs = fm_table_of(values, arena);
-    return outputs->rows ? FM_OK : FM_ERROR_MEMORY;
+    const size_t total = inputs->row_count, length = fm_stage_outputs(stage);
+    const bool packs = inputs->packed && length > LONGEST_EXACT;
+    const size_t row_size =
+        packs ? fm_table_packed_size(length, (fm_span){0}) : length * sizeof(float);
+    char *bytes = FM_NEW_MATRIX(arena, char, total, row_size);
+    const void **rows = FM_NEW(arena, const void *, total);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    for (size_t row = 0; row < total; row++)
+        rows[row] = bytes + row * row_size;
+    *outputs = (fm_table){rows, total, length, packs};
+
+    for (size_t first = 0; first < total; first += ROWS_AT_ONCE) {
+        fm_arena scratch = {0};
+        const fm_status_t status =
+            transform_rows(stage, fm_table_rows(*inputs, first, ROWS_AT_ONCE), outputs, row_size,
+                           &scratch, bytes + first * row_size);
+        fm_arena_free(&scratch);
+        FM_TRY(status);
+        FM_TRY(fm_progress_report(progress, (double)first / (double)total));
+    }
+    return FM_OK;
 }
 
 /* Applies a stage to both datasets, and frees the tables before. */
@@ -195,10 +235,73 @@ static fm_status_t advance(fm_fit *fit, const fm_stage *stage, fm_progress progr
     return FM_OK;
 }
 
+/* How many rows the blocks are fitted on. LDA reads them all. */
+static size_t rows_needed(const fm_fit *fit)
+{
+    size_t most = 0;
+    for (size_t b = 0; b < fit->layout.block_count; b++) {
+        const fm_place place = fm_in_part(fit->branch, fit->layout.blocks[b].set);
+        if (fm_option_choice(fit->options, FM_KEY_REDUCE, place) == FM_REDUCE_LDA)
+            return SIZE_MAX;
+        most = FM_MAX(most, fm_option_count(fit->options, FM_KEY_REDUCE_SAMPLES, place));
+    }
+    return most;
+}
+
+/* Of a deferred table, only as many random rows are made as the blocks draw. */
+static fm_status_t fill_pool(fm_fit *fit, fm_progress progress, fm_arena *arena, fm_table *pool)
+{
+    fm_table *all = &fit->train.table;
+    const size_t count = all->source ? rows_needed(fit) : SIZE_MAX;
+    if (count >= all->row_count) {
+        FM_TRY(fm_table_fetch(all, progress, &fit->data_arena));
+        *pool = *all;
+        return FM_OK;
+    }
+    size_t *order = FM_NEW(arena, size_t, all->row_count);
+    const void **rows = FM_NEW(arena, const void *, count);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    fm_random_permutation(&fit->random, order, all->row_count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = all->rows[order[i]];
+    *pool = fm_table_rows(*all, 0, count);
+    pool->rows = rows;
+    return fm_table_fetch(pool, progress, arena);
+}
+
+/* Fills the stage's maps, and moves each of `blocks` to where its outputs lie. */
+static fm_status_t reduce_blocks(fm_fit *fit, fm_progress progress, fm_arena *scratch,
+                                 fm_stage *stage, fm_block *blocks)
+{
+    fm_table pool;
+    FM_TRY(fill_pool(fit, fm_progress_part(progress, 0, 0.2, NULL), scratch, &pool));
+    progress = fm_progress_part(progress, 0.2, 1, NULL);
+    for (size_t b = 0, offset = 0; b < stage->map_count; offset += blocks[b++].length) {
+        block_job job = {fit,
+                         &pool,
+                         {blocks[b].offset, blocks[b].length},
+                         fm_in_part(fit->branch, blocks[b].set),
+                         stage,
+                         &stage->maps[b],
+                         fm_progress_step(progress, b, stage->map_count)};
+        const fm_status_t status = reduce_block(&job);
+        fm_arena_free(&job.scratch);
+        FM_TRY(status);
+        blocks[b].offset = offset;
+        blocks[b].length = stage->maps[b].rows;
+    }
+    return FM_OK;
+}
+
 fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress)
 {
-    if (changes_nothing(fit))
-        return FM_OK;
+    if (changes_nothing(fit)) {
+        FM_TRY(fm_table_fetch(&fit->train.table, fm_progress_part(progress, 0, 0.9, NULL),
+                              &fit->data_arena));
+        return fm_table_fetch(&fit->validation.table, fm_progress_part(progress, 0.9, 1, NULL),
+                              &fit->data_arena);
+    }
     const size_t count = fit->layout.block_count;
     fm_stage *stage = &fit->stages[fit->stage_count++];
     *stage = (fm_stage){.kind = FM_STAGE_REDUCE, .inputs = fit->layout.length, .map_count = count};
@@ -213,25 +316,13 @@ fm_status_t fm_fit_reduce(fm_fit *fit, fm_progress progress)
     if (fm_option_flag(fit->options, FM_KEY_REDUCE_NORMALIZE, fm_in_branch(fit->branch)))
         stage->normalization = FM_NORMALIZE_MAPS;
 
-    const fm_progress fitting = fm_progress_part(progress, 0, 0.7, NULL);
-    size_t length = 0;
-    for (size_t b = 0; b < count; b++) {
-        const fm_block block = fit->layout.blocks[b];
-        block_job job = {fit,
-                         {block.offset, block.length},
-                         fm_in_part(fit->branch, block.set),
-                         stage,
-                         &stage->maps[b],
-                         fm_progress_step(fitting, b, count)};
-        const fm_status_t status = reduce_block(&job);
-        fm_arena_free(&job.scratch);
-        FM_TRY(status);
-        reduced[b].offset = length;
-        reduced[b].length = stage->maps[b].rows;
-        length += reduced[b].length;
-    }
+    fm_arena scratch = {0};
+    const fm_status_t status =
+        reduce_blocks(fit, fm_progress_part(progress, 0, 0.5, NULL), &scratch, stage, reduced);
+    fm_arena_free(&scratch);
+    FM_TRY(status);
     if (all_ones(stage->gain, stage->inputs))
         stage->gain = NULL;
-    fit->layout = (fm_layout){reduced, count, length};
-    return advance(fit, stage, fm_progress_part(progress, 0.7, 1, NULL));
+    fit->layout = (fm_layout){reduced, count, fm_stage_outputs(stage)};
+    return advance(fit, stage, fm_progress_part(progress, 0.5, 1, NULL));
 }

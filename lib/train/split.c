@@ -8,6 +8,9 @@
 /* A different pair makes no cluster of more than this fraction of a part. */
 enum { CLUSTERS_IN_A_PART = 8 };
 
+/* A thinned set keeps this many people, however many samples each has. */
+enum { FEWEST_CLUSTERS = 100 };
+
 typedef struct {
     size_t parent, size;
     bool supervised, has_same_pair;
@@ -115,4 +118,36 @@ fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random
         part_of[sample] = part_of[root_of(clusters, sample)];
     *partition = (fm_partition){part_of, parts};
     return FM_OK;
+}
+
+fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *random,
+                            fm_arena *arena, fm_dataset *thinned)
+{
+    const size_t count = data->samples;
+    *thinned = *data;
+    if (count <= about)
+        return FM_OK;
+    const fm_members people = fm_group_by_person(data->people, count, data->person_count, arena);
+    cluster *clusters = FM_NEW(arena, cluster, count);
+    size_t *order = FM_NEW(arena, size_t, count);
+    bool *keep = FM_NEW(arena, bool, count);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    find_clusters(data, people, FM_MAX(count / about, 2), clusters);
+
+    /* Those who show how a person varies go first. */
+    fm_random_permutation(random, order, count);
+    size_t kept = 0, taken = 0;
+    for (size_t i = 0; i < 2 * count && (kept < about || taken < FEWEST_CLUSTERS); i++) {
+        const size_t sample = order[i % count];
+        const cluster *next = &clusters[sample];
+        if (next->parent != sample || next->has_same_pair != (i < count))
+            continue;
+        keep[sample] = true;
+        kept += next->size;
+        taken++;
+    }
+    for (size_t sample = 0; sample < count; sample++)
+        keep[sample] = keep[root_of(clusters, sample)];
+    return fm_dataset_subset(data, keep, arena, thinned);
 }

@@ -21,4 +21,8 @@ fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena
 fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,
                                 fm_arena *arena, fm_partition *partition);
 
+/* All the samples of random people, until there are `about` many. A smaller set stays whole. */
+fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *random,
+                            fm_arena *arena, fm_dataset *thinned);
+
 #endif

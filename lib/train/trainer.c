@@ -1,4 +1,4 @@
-/* The trainer's handle: it collects samples, and keeps their features. */
+/* The trainer's handle: it collects samples and pairs. */
 #include <facemetric/trainer.h>
 
 #include "batch/results.h"
@@ -6,6 +6,7 @@
 #include "core/random.h"
 #include "learn/labels.h"
 #include "model/assemble.h"
+#include "train/kept.h"
 #include "train/split.h"
 #include "train/train.h"
 
@@ -19,16 +20,17 @@
 enum { PORTRAITS = 1024 };
 
 typedef struct {
-    char *bytes; /* for free(): the features of each view, and then the label */
-    const char *label;
+    fm_kept kept;
+    char *label; /* for free(); or NULL */
     bool excluded;
-    float lot;             /* from 0 to 1, by a hash of the features */
+    float lot;             /* from 0 to 1, by the hash of what is kept */
     fm_portrait *portrait; /* for free(); or NULL */
 } kept_sample;
 
 static void free_sample(const kept_sample *sample)
 {
-    free(sample->bytes);
+    free(sample->kept.block);
+    free(sample->label);
     free(sample->portrait);
 }
 
@@ -44,8 +46,8 @@ struct fm_trainer {
 
     /* The first sample decides these. */
     bool takes_vectors;
-    size_t length, views, row_size;
-    fm_span exact; /* a network's values, which are not rounded */
+    size_t length, views;
+    fm_keeper keeper; /* of pictures */
 
     kept_sample *samples;
     size_t sample_count, sample_capacity;
@@ -58,7 +60,7 @@ static bool concerns_trainer(fm_key key)
 {
     return fm_key_shapes_training(key) || key == FM_KEY_THREADS || key == FM_KEY_IMAGE_MAX_SIDE ||
            key == FM_KEY_IMAGE_COLOR || key == FM_KEY_IMAGE_ORIENTATION ||
-           key == FM_KEY_DETECT_ANGLES;
+           key == FM_KEY_DETECT_ANGLES || key == FM_KEY_TRAINER_FEATURE_BYTES;
 }
 
 fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
@@ -108,13 +110,11 @@ static fm_status_t expect(fm_trainer_t *trainer, size_t count, size_t length)
     if (count > INT32_MAX - trainer->sample_count)
         return FM_FAIL(FM_ERROR_LIMIT, "a trainer holds at most %d samples", INT32_MAX);
 
-    const bool mirror = !vectors && fm_option_flag(trainer->options, FM_KEY_MIRROR, FM_WHOLE_MODEL);
+    if (!vectors)
+        trainer->keeper = fm_keeper_new(trainer->extractor, trainer->options);
     trainer->takes_vectors = vectors;
-    trainer->views = mirror ? 2 : 1;
+    trainer->views = vectors ? 1 : trainer->keeper.views;
     trainer->length = vectors ? length : trainer->extractor->length;
-    trainer->exact = vectors ? (fm_span){0} : trainer->extractor->embedding;
-    trainer->row_size =
-        vectors ? length * sizeof(float) : fm_table_packed_size(trainer->length, trainer->exact);
     kept_sample *grown = fm_grow(trainer->samples, &trainer->sample_capacity,
                                  trainer->sample_count + count, sizeof *grown);
     if (!grown)
@@ -133,12 +133,12 @@ static fm_status_t new_sample(const fm_trainer_t *trainer, const char *label, ke
         fm_option_count(trainer->options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL) + 1)
         return FM_FAIL(FM_ERROR_LIMIT, "the label has %zu bytes; raise limit.label_bytes",
                        label_size - 1);
-    const size_t features_size = trainer->views * trainer->row_size;
-    sample->bytes = fm_alloc(features_size + label_size, 1);
-    if (!sample->bytes)
+    if (!label)
+        return FM_OK;
+    sample->label = fm_alloc(label_size, 1);
+    if (!sample->label)
         return FM_ERROR_MEMORY;
-    if (label)
-        sample->label = memcpy(sample->bytes + features_size, label, label_size);
+    memcpy(sample->label, label, label_size);
     return FM_OK;
 }
 
@@ -149,16 +149,11 @@ typedef struct {
     atomic_size_t samples; /* so far */
 } extraction;
 
-static fm_status_t describe_sample(extraction *job, const fm_image_t *image,
-                                   const fm_faces_t *faces, float *values, kept_sample *sample)
+static fm_status_t keep_face(extraction *job, const fm_image_t *image, const fm_faces_t *faces,
+                             kept_sample *sample)
 {
-    const fm_trainer_t *trainer = job->trainer;
-    FM_TRY(fm_extractor_describe(trainer->extractor, image, faces, 0,
-                                 (fm_feature_request){trainer->views}, values));
-    for (size_t view = 0; view < trainer->views; view++)
-        fm_table_pack(values + view * trainer->length, trainer->length, trainer->exact,
-                      sample->bytes + view * trainer->row_size);
-    sample->lot = fm_random_uniform(&(fm_random){fm_crc32(sample->bytes, trainer->row_size)});
+    FM_TRY(fm_keep(&job->trainer->keeper, image, faces, job->samples, &sample->kept));
+    sample->lot = fm_random_uniform(&(fm_random){sample->kept.hash});
     return wins_portrait(sample, ++job->samples) ? fm_portrait_take(image, faces, &sample->portrait)
                                                  : FM_OK;
 }
@@ -172,15 +167,11 @@ static fm_status_t extract_sample(void *context, size_t index, size_t worker,
     const fm_trainer_t *trainer = job->trainer;
     kept_sample *sample = &trainer->samples[trainer->sample_count + index];
     FM_TRY(new_sample(trainer, job->pictures->items[index].label, sample));
-    float *values = fm_alloc(trainer->views * trainer->length, sizeof *values);
     fm_faces_t *faces = NULL;
-    fm_status_t status =
-        values ? fm_locator_find(&trainer->extractor->locator, image, job->query, &faces)
-               : FM_ERROR_MEMORY;
+    fm_status_t status = fm_locator_find(&trainer->extractor->locator, image, job->query, &faces);
     if (status == FM_OK)
-        status = describe_sample(job, image, faces, values, sample);
+        status = keep_face(job, image, faces, sample);
     free(faces);
-    free(values);
     return status;
 }
 
@@ -293,7 +284,12 @@ fm_status_t fm_trainer_add_vector(fm_trainer_t *trainer, const float *vector, si
     FM_TRY(fm_check_values(vector, length, "vector"));
     kept_sample *added = &trainer->samples[trainer->sample_count];
     FM_TRY(new_sample(trainer, label, added));
-    memcpy(added->bytes, vector, trainer->row_size);
+    added->kept.block = fm_alloc(length, sizeof *vector);
+    if (!added->kept.block) {
+        free_sample(added);
+        return FM_ERROR_MEMORY;
+    }
+    added->kept.rows[0] = memcpy(added->kept.block, vector, length * sizeof *vector);
     if (sample)
         *sample = trainer->sample_count;
     trainer->sample_count++;
@@ -349,10 +345,11 @@ static fm_table table_of_samples(const fm_trainer_t *trainer, const size_t *samp
     const void **rows = FM_NEW_MATRIX(arena, const void *, count, views);
     for (size_t row = 0; rows && row < count * views; row++) {
         const size_t sample = samples ? samples[row / views] : row / views;
-        rows[row] = trainer->samples[sample].bytes + row % views * trainer->row_size;
+        rows[row] = trainer->samples[sample].kept.rows[row % views];
     }
-    return (fm_table){rows, count * views, trainer->length, !trainer->takes_vectors,
-                      .exact = trainer->exact};
+    if (trainer->takes_vectors || trainer->sample_count == 0)
+        return (fm_table){rows, count, trainer->length};
+    return fm_kept_table(&trainer->keeper, rows, count * views);
 }
 
 static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena, fm_dataset *data)

@@ -259,3 +259,14 @@ def test_a_networks_finder_serves_descriptors(cli, small, tmp_path):
     facts = cli("train", tmp_path / "faces", "-o", tmp_path / "m.fmm", "--json", *flags).last
     assert (facts["input"], facts["finder"], facts["samples"]) == ("photo", "yunet", 24)
     assert facts["front_ends"] == "descriptors"
+
+
+def test_a_finder_file_is_taken_whole_or_refused(cli, root, tmp_path):
+    network, finder = recogniser(tmp_path / "net.onnx"), root / "data" / "finder.fmf"
+    model = tmp_path / "net.fmm"
+    cli("import", network, "--finder", finder, "-o", model)
+    assert cli("info", model, "--json").last["finder"] == "cascade"
+    assert finder.read_bytes() in model.read_bytes()
+    (tmp_path / "cut.fmf").write_bytes(finder.read_bytes()[:-100])
+    said = cli("import", network, "--finder", tmp_path / "cut.fmf", "-o", model, status=2)
+    assert "cut.fmf" in said.errors

@@ -176,6 +176,30 @@ START_TEST(landmarks_are_located_in_a_crop)
 }
 END_TEST
 
+/* How far the landmarks that a crop model ends with lie from those of a pose. */
+static float error_under(const char *settings, const fm_image_t *image, fm_similarity pose)
+{
+    fm_faces_t *found = NULL;
+    ASSERT_OK(prepare(settings, image, &found));
+    const float error = disagreement(found->faces->shape.points, fm_shape_in_pose(pose));
+    fm_faces_destroy(found);
+    return error;
+}
+
+START_TEST(relocation_takes_the_marked_face_and_no_other)
+{
+    const fm_similarity pose = pose_at(120, 150, 110, 0), slipped = pose_at(130, 135, 85, 0);
+    const fm_similarity nothing = pose_at(120, 340, 100, 0);
+    fm_image_t crop = sketched(440, 440, pose);
+    sketch_face(crop.plane, pose_at(310, 200, 150, 0));
+    mark(&crop, slipped, FM_LANDMARK_COUNT);
+    ck_assert_float_lt(error_under(FRAME "face.landmarks=locate", &crop, slipped), 0.001F);
+    ck_assert_float_lt(error_under(FRAME "face.landmarks=relocate", &crop, pose), 0.04F);
+    mark(&crop, nothing, FM_LANDMARK_COUNT);
+    ck_assert_float_lt(error_under(FRAME "face.landmarks=relocate", &crop, nothing), 0.001F);
+}
+END_TEST
+
 START_TEST(a_whole_photo_for_a_crop_model_warns)
 {
     const fm_image_t small = sketched(250, 250, pose_at(125, 125, 100, 0));
@@ -219,6 +243,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, marks_that_cannot_be_a_face_are_refused, 0, 4);
     tcase_add_test(tests, a_crop_is_taken_to_show_the_window);
     tcase_add_test(tests, landmarks_are_located_in_a_crop);
+    tcase_add_test(tests, relocation_takes_the_marked_face_and_no_other);
     tcase_add_test(tests, a_whole_photo_for_a_crop_model_warns);
     tcase_add_loop_test(tests, blank_and_faceless_pictures_are_no_face, 0, 2);
     tcase_add_loop_test(tests, the_window_needs_four_numbers_and_an_area, 0, 3);

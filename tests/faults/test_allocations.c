@@ -88,6 +88,25 @@ START_TEST(training)
 }
 END_TEST
 
+/* The first few keep their features, and the others their faces. */
+START_TEST(training_on_kept_faces)
+{
+    fm_options_t *settings = make_options(
+        "isa", "threads=1 face.size=16 features=lbp@face set.0.scales=1 reduce.samples=10 layers=1 "
+               "reduce.dimensions=2 isa.steps=1 isa.batch=4 isa.pairs=20 degraded.copies=0 "
+               "validation=0.5 trainer.feature_bytes=5000");
+    fm_trainer_t *trainer = NULL;
+    fm_model_t *model = NULL;
+    ASSERT_OK(fm_trainer_create(settings, &trainer));
+    for (size_t sample = 0; sample < 4 * TINY_SHOTS; sample++)
+        add_while_starved(trainer, TINY_RBM, sample);
+    STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
+    fm_model_destroy(model);
+    fm_trainer_destroy(trainer);
+    fm_options_destroy(settings);
+}
+END_TEST
+
 START_TEST(training_on_pairs_with_exclusions)
 {
     fm_trainer_t *trainer = NULL;
@@ -334,6 +353,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, options, 0, 4);
     tcase_add_loop_test(tests, pictures, 0, ENCODING_COUNT);
     tcase_add_loop_test(tests, training, 0, kinds);
+    tcase_add_test(tests, training_on_kept_faces);
     tcase_add_test(tests, training_on_pairs_with_exclusions);
     tcase_add_loop_test(tests, models, 0, kinds);
     tcase_add_test(tests, calibration);

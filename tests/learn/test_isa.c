@@ -58,7 +58,20 @@ static const fm_isa_loss LOSSES[] = {
     {.sparsity = 0.05F},
     {.chi_square = true, .sparsity = 0.05F},
     {.normalize = true, .offset = 0.5F, .margin = 1},
+    {.normalize = true, .softmax = true, .margin = 1},
 };
+
+/* Leaves one projection for each unit, and no bias. */
+static void make_linear(fm_stage layers[DEPTH])
+{
+    for (fm_stage *layer = layers; layer < layers + DEPTH; layer++) {
+        layer->activation = FM_ACTIVATE_NONE;
+        for (fm_map *map = layer->maps; map < layer->maps + layer->map_count; map++) {
+            map->rows /= 2;
+            map->bias = NULL;
+        }
+    }
+}
 
 /* The same dropout on every pass, so that the loss is a function of the weights. */
 static fm_matrix forward(const fm_isa_network *network, fm_table table)
@@ -86,11 +99,13 @@ START_TEST(gradients_through_the_stack_match_finite_differences)
 {
     fm_stage layers[DEPTH];
     make_stack(layers);
+    if ((size_t)_i == FM_COUNT_OF(LOSSES))
+        make_linear(layers);
     const fm_table table = fm_table_of(random_matrix(SAMPLES, INPUTS), &arena);
     const fm_isa_network network = fm_isa_network_new(layers, DEPTH, SAMPLES, &arena);
     const fm_pair_list pairs = {PAIRS, FM_COUNT_OF(PAIRS)};
     fm_isa_room room = fm_isa_room_new(SAMPLES, network.outputs, &arena);
-    fm_isa_loss loss = LOSSES[_i];
+    fm_isa_loss loss = LOSSES[(size_t)_i % FM_COUNT_OF(LOSSES)];
 
     const fm_matrix outputs = forward(&network, table);
     fm_isa_loss_start(&loss, 2, outputs, pairs, &room);
@@ -111,6 +126,8 @@ START_TEST(training_computes_what_a_model_does)
 {
     fm_stage layers[DEPTH];
     make_stack(layers);
+    if (_i)
+        make_linear(layers);
     fm_table table = fm_table_of(random_matrix(SAMPLES, INPUTS), &arena);
     const fm_isa_network network = fm_isa_network_new(layers, DEPTH, SAMPLES - 2, &arena);
     const fm_matrix trained = fm_matrix_new(&arena, SAMPLES, network.outputs);
@@ -235,8 +252,8 @@ START_TEST(early_stopping_keeps_the_best_weights)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gradients_through_the_stack_match_finite_differences, 0,
-                        FM_COUNT_OF(LOSSES));
-    tcase_add_test(tests, training_computes_what_a_model_does);
+                        FM_COUNT_OF(LOSSES) + 1);
+    tcase_add_loop_test(tests, training_computes_what_a_model_does, 0, 2);
     tcase_add_loop_test(tests, unsupervised_isa_recovers_planted_subspaces, 0, 4);
     tcase_add_loop_test(tests, early_stopping_keeps_the_best_weights, 0, 4);
 }

@@ -108,6 +108,8 @@ static const char *const RECIPES[] = {
     "normalize=false weights=int8",
     "layers=3 layer.0.join=block layer.1.join=component isa.pretrain_steps=10 isa.steps=50",
     "isa.optimizer=armijo isa.steps=10",
+    "isa.loss=softmax normalize=true isa.bias=10",
+    "isa.pooling=false layers=2 layer.0.join=row isa.pretrain_steps=5 whiten.samples=100",
     "branches=2 branch.1.distance=chi-square isa.steps=50",
 };
 
@@ -128,6 +130,7 @@ static const char *const NONLINEAR_RECIPES[] = {
     ("isa.start=random isa.optimizer=armijo layers=2 layer.0.join=block layer.0.units=2 "
      "isa.pretrain_steps=40 isa.steps=40"),
     "isa.rate=0.1 isa.steps=600 units=16",
+    "isa.start=random isa.rate=0.05 isa.steps=400 isa.loss=softmax",
 };
 
 /* With random signs, all people have the same mean, so no linear map brings a person together. */
@@ -139,6 +142,23 @@ START_TEST(isa_solves_what_no_linear_metric_can)
              NONLINEAR_RECIPES[_i]);
     ck_assert_double_lt(accuracy(train("metric=linear", SIGNED, LABELS, 200, 4), SIGNED), 0.65);
     ck_assert_double_gt(accuracy(train(settings, SIGNED, LABELS, 200, 4), SIGNED), 0.9);
+}
+
+START_TEST(the_linear_control_is_trained_and_stays_linear)
+{
+    fm_model_t *start = train("isa.pooling=false isa.steps=0", SHIFTED, LABELS, 200, 3);
+    fm_model_t *tuned = train("isa.pooling=false isa.patience=0", SHIFTED, LABELS, 200, 3);
+    ck_assert_double_ne(distance(start, SHIFTED, 0, 1, &(fm_random){1}),
+                        distance(tuned, SHIFTED, 0, 1, &(fm_random){1}));
+    fm_model_destroy(start);
+    fm_model_destroy(tuned);
+    const char *settings = "isa.pooling=false isa.rate=0.1 isa.steps=600 isa.patience=0";
+    ck_assert_double_lt(accuracy(train(settings, SIGNED, LABELS, 200, 4), SIGNED), 0.7);
+
+    fm_trainer_t *trainer =
+        make_trainer("isa.pooling=false distance=chi-square", SHIFTED, LABELS, 10, 2);
+    ASSERT_FAILS(fm_trainer_train(trainer, NULL, NULL, &tuned), FM_ERROR_ARGUMENT, "not negative");
+    fm_trainer_destroy(trainer);
 }
 
 START_TEST(unsupervised_layers_need_no_labels)
@@ -209,6 +229,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, without_a_metric_the_noise_wins);
     tcase_add_loop_test(tests, isa_solves_what_no_linear_metric_can, 0,
                         FM_COUNT_OF(NONLINEAR_RECIPES));
+    tcase_add_test(tests, the_linear_control_is_trained_and_stays_linear);
     tcase_add_test(tests, unsupervised_layers_need_no_labels);
     tcase_add_loop_test(tests, supervised_layers_ask_for_them, 0, 3);
     tcase_add_loop_test(tests, two_people_with_three_samples_give_a_finite_model, 0,

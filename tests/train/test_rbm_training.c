@@ -20,6 +20,41 @@ START_TEST(validation_passes_over_a_beta_that_collapses)
 }
 END_TEST
 
+/* 60 people with 6 shots are 360 rows. Lone samples have no partner, and do not count. */
+START_TEST(a_strength_is_beta_times_the_penalised_rows)
+{
+    static const char *const WEIGHTS[][2] = {{"rbm.strength=180", "rbm.beta=0.5"},
+                                             {"rbm.strength=1e9", "rbm.beta=60"},
+                                             {"rbm.beta=2 rbm.strength=180", "rbm.beta=2"}};
+    double distances[2];
+    for (size_t i = 0; i < 2; i++) {
+        char settings[100];
+        snprintf(settings, sizeof settings, "validation=0 rbm.epochs=2 %s", WEIGHTS[_i][i]);
+        fm_trainer_t *trainer = new_trainer(settings);
+        add_people(trainer, 0, 60, 6, true);
+        add_people(trainer, 60, 30, 1, true);
+        fm_model_t *model = finish(trainer);
+        distances[i] = distance_of(model, 0, 1);
+        fm_model_destroy(model);
+    }
+    ck_assert_double_eq(distances[0], distances[1]);
+}
+END_TEST
+
+/* 64 units are four orthogonal runs of 16, each at the deviation 0.1: distances scale by 0.64. */
+START_TEST(an_orthogonal_start_keeps_the_distances_of_its_input)
+{
+    fm_model_t *input = train_people("metric=none validation=0", 60, 6);
+    fm_model_t *start =
+        train_people("rbm.orthogonal=true rbm.epochs=0 rbm.output=linear validation=0", 60, 6);
+    for (size_t person = 0; person < 10; person++)
+        ck_assert_double_eq_tol(distance_of(start, person, 20) / distance_of(input, person, 20),
+                                0.64, 1e-3);
+    fm_model_destroy(input);
+    fm_model_destroy(start);
+}
+END_TEST
+
 /* Remark 2: unlabelled samples, nameless pairs, and other people to recognise. */
 START_TEST(nameless_pairs_and_unlabelled_samples_teach_the_metric)
 {
@@ -144,6 +179,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_penalty_improves_accuracy_over_beta_0);
     tcase_add_test(tests, validation_passes_over_a_beta_that_collapses);
+    tcase_add_loop_test(tests, a_strength_is_beta_times_the_penalised_rows, 0, 3);
+    tcase_add_test(tests, an_orthogonal_start_keeps_the_distances_of_its_input);
     tcase_add_test(tests, nameless_pairs_and_unlabelled_samples_teach_the_metric);
     tcase_add_test(tests, the_three_templates_and_the_code_agree);
     tcase_add_test(tests, a_mask_cuts_a_feature_set_from_hidden_units);

@@ -11,6 +11,12 @@
  * Departures: the shares of each kind of pair sum to a half, and the sparsity term is a mean, so
  * that no setting depends on the amount of data. The paper has a slope of 1, which differs only in
  * the scale of the starting weights; no margin; and no normalisation.
+ *
+ * The softmax is not the paper's. It sets a same pair against the different pairs of each of its
+ * two samples i, so that the nearest strangers count most:
+ *
+ *     E = the mean over same pairs and their i of log(1 + R_i exp(slope d + margin)),
+ *     R_i = the sum over the different pairs of i of exp(-slope d)
  */
 #include "learn/isa/loss.h"
 
@@ -24,11 +30,16 @@ static const float LEAST_LENGTH = 1e-12F;
 /* A pair further than this on its right side, in log odds, adds nothing that a float can hold. */
 static const float SETTLED = -30;
 
+/* The least exponent of the softmax. A margin on top of it still leaves a normal double. */
+static const float FARTHEST = -500;
+
 fm_isa_room fm_isa_room_new(size_t rows, size_t outputs, fm_arena *arena)
 {
     fm_isa_room room = {.templates = fm_matrix_new(arena, rows, outputs)};
     room.gradient = fm_matrix_new(arena, rows, outputs);
     room.lengths = FM_NEW(arena, float, rows);
+    room.rivalry = FM_NEW(arena, double, rows);
+    room.pressure = FM_NEW(arena, double, rows);
     return room;
 }
 
@@ -103,7 +114,7 @@ static void add_pair_gradient(const fm_isa_loss *loss, fm_pair pair, float weigh
     }
 }
 
-static double add_pairs(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_room *room)
+static double add_logistic(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_room *room)
 {
     float shares[2];
     find_shares(pairs, shares);
@@ -127,6 +138,52 @@ static double add_pairs(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_room
     return total;
 }
 
+/* exp(-slope d), about the mean distance at the start and within the range of a double. */
+static double nearness(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair)
+{
+    return exp(fmaxf(loss->threshold - loss->slope * fm_isa_distance(loss, room, pair), FARTHEST));
+}
+
+/* `rivalry` receives R, and `pressure` dE/dR. */
+static double add_softmax(const fm_isa_loss *loss, fm_pair_list pairs, size_t rows,
+                          fm_isa_room *room)
+{
+    const fm_pair *const end = pairs.pairs + pairs.count;
+    float shares[2];
+    find_shares(pairs, shares);
+    memset(room->rivalry, 0, rows * sizeof *room->rivalry);
+    memset(room->pressure, 0, rows * sizeof *room->pressure);
+    for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
+        const double near = pair->same ? 0 : nearness(loss, room, *pair);
+        room->rivalry[pair->first] += near;
+        room->rivalry[pair->second] += near;
+    }
+
+    double total = 0;
+    for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
+        if (!pair->same || pair->first == pair->second)
+            continue;
+        const double own = nearness(loss, room, *pair) * exp(-loss->margin);
+        double pull = 0;
+        for (int side = 0; side < 2; side++) {
+            const size_t row = side ? pair->second : pair->first;
+            const double rivalry = room->rivalry[row], pressure = shares[true] / (own + rivalry);
+            total += shares[true] * log1p(rivalry / own);
+            room->pressure[row] += pressure;
+            pull += pressure * rivalry;
+        }
+        add_pair_gradient(loss, *pair, (float)pull * loss->slope, room);
+    }
+    for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
+        const double pressure = room->pressure[pair->first] + room->pressure[pair->second];
+        const double push = pair->same ? 0 : pressure * nearness(loss, room, *pair);
+        if (push > exp(SETTLED))
+            add_pair_gradient(loss, *pair, -(float)push * loss->slope, room);
+    }
+    room->threshold_gradient = 0;
+    return total;
+}
+
 /* For t = u / |u|: dE/du = (g - (g.t) t) / |u|. */
 static void undo_normalization(const float *template, float length, float *gradient, size_t count)
 {
@@ -140,7 +197,8 @@ double fm_isa_loss_evaluate(const fm_isa_loss *loss, fm_matrix outputs, fm_pair_
 {
     fm_isa_make_templates(loss, outputs, room);
     memset(room->gradient.values, 0, outputs.rows * outputs.columns * sizeof(float));
-    double total = add_pairs(loss, pairs, room);
+    double total = loss->softmax ? add_softmax(loss, pairs, outputs.rows, room)
+                                 : add_logistic(loss, pairs, room);
 
     const float sparsity = loss->sparsity / (float)outputs.rows;
     for (size_t row = 0; row < outputs.rows; row++) {

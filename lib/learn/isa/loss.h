@@ -7,6 +7,7 @@
 typedef struct {
     bool chi_square; /* or else squared Euclidean */
     bool normalize;  /* compare the outputs less `offset`, at unit length */
+    bool softmax;    /* or else logistic; it has no threshold */
     float offset;
     float slope, threshold, margin; /* the latter two in log odds */
     float sparsity;
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     fm_matrix templates, gradient;
     float *lengths;
+    double *rivalry, *pressure; /* for each row, under the softmax */
     float threshold_gradient;
 } fm_isa_room;
 

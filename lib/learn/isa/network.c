@@ -13,6 +13,8 @@
  *
  * The paper has no epsilon, centre or bias. The first keeps the root differentiable. The other two
  * let a network start out nearly linear (train/fit_isa.c), and stay fixed in training.
+ *
+ * A layer that does not pool has y = z. A network of those is the linear control.
  */
 #include "learn/isa/network.h"
 
@@ -21,14 +23,20 @@
 
 enum { COIN_SIDES = 256 };
 
+static bool pools(const fm_stage *layer)
+{
+    return layer->activation == FM_ACTIVATE_POOL;
+}
+
 static fm_isa_values values_new(const fm_stage *layer, size_t capacity, fm_arena *arena)
 {
     size_t inputs = 0;
     for (size_t m = 0; m < layer->map_count; m++)
         inputs += layer->maps[m].columns;
     fm_isa_values values = {.inputs = fm_matrix_new(arena, capacity, inputs)};
-    values.sums = fm_matrix_new(arena, capacity, 2 * fm_stage_outputs(layer));
-    values.outputs = fm_matrix_new(arena, capacity, fm_stage_outputs(layer));
+    values.sums = values.outputs = fm_matrix_new(arena, capacity, fm_stage_outputs(layer));
+    if (pools(layer))
+        values.sums = fm_matrix_new(arena, capacity, 2 * fm_stage_outputs(layer));
     return values;
 }
 
@@ -100,7 +108,7 @@ static void forward_layer(const fm_stage *layer, fm_isa_values values, size_t co
         const fm_matrix sums = fm_matrix_columns(values.sums, sum, map->rows);
         fm_multiply(1, fm_matrix_rows(inputs, 0, count), FM_PLAIN, fm_map_matrix(map),
                     FM_TRANSPOSED, 0, fm_matrix_rows(sums, 0, count));
-        for (size_t row = 0; row < count; row++)
+        for (size_t row = 0; pools(layer) && row < count; row++)
             pool(map->bias, fm_row(sums, row), fm_row(values.outputs, row) + sum / 2,
                  map->rows / 2);
         input += map->columns;
@@ -130,10 +138,7 @@ fm_matrix fm_isa_forward(const fm_isa_network *network, fm_table batch, fm_dropo
 
 fm_table fm_isa_batch(const fm_isa_network *network, const fm_table *table, size_t first)
 {
-    fm_table batch = *table;
-    batch.rows += first;
-    batch.row_count = FM_MIN(table->row_count - first, network->capacity);
-    return batch;
+    return fm_table_rows(*table, first, network->capacity);
 }
 
 fm_status_t fm_isa_forward_all(const fm_isa_network *network, const fm_table *table,
@@ -148,8 +153,14 @@ fm_status_t fm_isa_forward_all(const fm_isa_network *network, const fm_table *ta
     return FM_OK;
 }
 
-static void divide_by_outputs(const float *restrict gradient, float *restrict outputs, size_t count)
+/* Takes dE/dy to some of a layer's outputs. */
+static void hand_down(const fm_stage *layer, const float *restrict gradient,
+                      float *restrict outputs, size_t count)
 {
+    if (!pools(layer)) {
+        memcpy(outputs, gradient, count * sizeof *outputs);
+        return;
+    }
     for (size_t i = 0; i < count; i++)
         outputs[i] = gradient[i] / outputs[i];
 }
@@ -159,7 +170,7 @@ static void scatter(const fm_stage *layer, const float *gradient, float *outputs
 {
     for (const fm_map *map = layer->maps; map < layer->maps + layer->map_count; map++) {
         for (const fm_span *span = map->spans; span < map->spans + map->span_count; span++) {
-            divide_by_outputs(gradient, outputs_below + span->offset, span->length);
+            hand_down(layer - 1, gradient, outputs_below + span->offset, span->length);
             gradient += span->length;
         }
     }
@@ -176,8 +187,6 @@ static void unpool(const float *restrict quotients, float *restrict sums, size_t
 static void backward_layer(const fm_isa_weights *maps, size_t map_count, fm_isa_values values,
                            size_t count, float keep, bool is_first)
 {
-    for (size_t row = 0; row < count; row++)
-        unpool(fm_row(values.outputs, row), fm_row(values.sums, row), values.outputs.columns);
     fm_matrix inputs = {values.inputs.values, count, 0, values.inputs.stride};
     fm_matrix sums = {values.sums.values, count, 0, values.sums.stride};
     for (const fm_isa_weights *map = maps; map < maps + map_count; map++) {
@@ -194,13 +203,16 @@ void fm_isa_backward(const fm_isa_network *network, fm_matrix output_gradient, f
     const size_t count = output_gradient.rows;
     const fm_isa_values *values = network->values;
     for (size_t row = 0; row < count; row++)
-        divide_by_outputs(fm_row(output_gradient, row),
-                          fm_row(values[network->depth - 1].outputs, row), network->outputs);
+        hand_down(&network->layers[network->depth - 1], fm_row(output_gradient, row),
+                  fm_row(values[network->depth - 1].outputs, row), network->outputs);
 
     const fm_isa_weights *maps = network->maps + network->map_count;
     for (size_t l = network->depth; l-- > 0;) {
         const fm_stage *layer = &network->layers[l];
         maps -= layer->map_count;
+        for (size_t row = 0; pools(layer) && row < count; row++)
+            unpool(fm_row(values[l].outputs, row), fm_row(values[l].sums, row),
+                   values[l].outputs.columns);
         backward_layer(maps, layer->map_count, values[l], count, keep, l == 0);
         for (size_t row = 0; l > 0 && row < count; row++)
             scatter(layer, fm_row(values[l].inputs, row), fm_row(values[l - 1].outputs, row));

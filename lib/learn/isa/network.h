@@ -31,8 +31,9 @@ typedef struct {
 } fm_dropout;
 
 /*
- * Makes room to train the layers' weights in place. They pool, and have no gain or normalisation.
- * Above the first, each input belongs to exactly one map. Check the arena afterwards.
+ * Makes room to train the layers' weights in place. They pool or are linear, and have no gain or
+ * normalisation. Above the first, each input belongs to exactly one map. Check the arena
+ * afterwards.
  */
 fm_isa_network fm_isa_network_new(const fm_stage *layers, size_t depth, size_t capacity,
                                   fm_arena *arena);

@@ -17,7 +17,7 @@ struct fm_rbm_batcher {
     group *groups;
     size_t *order;
     size_t group_count;
-    size_t batch_rows;
+    size_t batch_rows, views;
     fm_rbm_batch batch;
 };
 
@@ -45,6 +45,7 @@ fm_rbm_batcher *fm_rbm_batcher_new(const fm_rbm *rbm, const fm_dataset *data, si
     batcher->groups = FM_NEW(arena, group, most_groups);
     batcher->order = FM_NEW(arena, size_t, most_groups);
     batcher->batch_rows = batch_rows;
+    batcher->views = data->views;
     batcher->batch = fm_rbm_batch_new(rbm, FM_MIN(2 * batch_rows, total_rows), arena);
     if (arena->failed)
         return NULL;
@@ -61,6 +62,14 @@ fm_rbm_batcher *fm_rbm_batcher_new(const fm_rbm *rbm, const fm_dataset *data, si
             add_group(batcher, samples, 2, data->views, false, &next_row);
     }
     return batcher;
+}
+
+size_t fm_rbm_penalized_rows(const fm_rbm_batcher *batcher)
+{
+    size_t rows = 0;
+    for (const group *next = batcher->groups; next < batcher->groups + batcher->group_count; next++)
+        rows += next->count > batcher->views ? next->count : 0;
+    return rows;
 }
 
 static void learn_batch(fm_rbm *rbm, fm_rbm_batcher *batcher, float rate, fm_random *random)

@@ -20,6 +20,7 @@
 
 #include "kernels/dense.h"
 
+#include <math.h>
 #include <string.h>
 
 fm_rbm fm_rbm_new(size_t visible, size_t hidden, fm_arena *arena)
@@ -55,6 +56,25 @@ void fm_rbm_start(fm_rbm *rbm, float deviation, fm_random *random)
     apply_mask(rbm);
     memset(rbm->hidden_bias, 0, weights.rows * sizeof(float));
     memset(rbm->visible_bias, 0, weights.columns * sizeof(float));
+}
+
+/*
+ * Random rows overlap, and so weigh some directions of the input more than others: noise in the
+ * metric that training is slow to remove. Rows that are orthogonal, in runs of as many as there are
+ * columns, weigh all alike.
+ */
+fm_status_t fm_rbm_orthogonalize(fm_rbm *rbm, float deviation)
+{
+    const fm_matrix weights = rbm->weights;
+    if (rbm->mask || deviation == 0)
+        return FM_OK;
+    for (size_t first = 0; first < weights.rows; first += weights.columns)
+        FM_TRY(fm_orthonormalize(
+            fm_matrix_rows(weights, first, FM_MIN(weights.rows - first, weights.columns))));
+    const float length = deviation * sqrtf((float)weights.columns);
+    for (size_t i = 0; i < weights.rows * weights.columns; i++)
+        weights.values[i] *= length;
+    return FM_OK;
 }
 
 static void add_scaled(float *sum, float scale, const float *values, size_t count)

@@ -37,6 +37,9 @@ fm_rbm_batch fm_rbm_batch_new(const fm_rbm *rbm, size_t most_rows, fm_arena *are
 /* Draws U from N(0, deviation^2), within the mask, and zeroes the biases. */
 void fm_rbm_start(fm_rbm *rbm, float deviation, fm_random *random);
 
+/* Makes those first weights orthogonal, at the same deviation. Under a mask they stay. */
+fm_status_t fm_rbm_orthogonalize(fm_rbm *rbm, float deviation);
+
 /* Computes a and Q from x, for `count` rows from `first` on. */
 void fm_rbm_infer(const fm_rbm *rbm, fm_rbm_batch *batch, size_t first, size_t count);
 
@@ -64,6 +67,9 @@ typedef struct fm_rbm_batcher fm_rbm_batcher;
 
 fm_rbm_batcher *fm_rbm_batcher_new(const fm_rbm *rbm, const fm_dataset *data, size_t batch_rows,
                                    fm_arena *arena);
+
+/* The rows of an epoch that have another sample's as a partner. */
+size_t fm_rbm_penalized_rows(const fm_rbm_batcher *batcher);
 
 /* One pass over every row and every listed same pair, in a new order. */
 fm_status_t fm_rbm_epoch(fm_rbm *rbm, fm_rbm_batcher *batcher, const fm_rbm_settings *settings,
