@@ -3,11 +3,13 @@
     dlib_peer.py UPSAMPLINGS PHOTO...
     dlib_peer.py --crops FOLDER PHOTO...
     dlib_peer.py --groups PHOTO...
+    dlib_peer.py --templates FILE.npy PHOTO...
 
 For each line on standard input it embeds the named photos once, and answers with a line.
 The landmarks are dlib's five, its faster set. With --crops, it writes the aligned crops and
 their templates to the folder. With --groups, it prints the group of each photo's largest face,
-or 0, by Chinese whispers at the threshold of dlib's own example.
+or 0, by Chinese whispers at the threshold of dlib's own example. With --templates, it writes that
+face's template, or NaN.
 """
 
 import sys
@@ -38,11 +40,22 @@ def main() -> None:
         np.save(Path(sys.argv[2], "crops.npy"), crops)
         np.save(Path(sys.argv[2], "templates.npy"), network.compute_face_descriptor(crops))
         return
+
+    def largest_faces(paths: list[str]) -> dict[int, object]:
+        return {
+            place: network.compute_face_descriptor(photo, locate(photo, box))
+            for place, photo in enumerate(map(dlib.load_rgb_image, paths))
+            for box in sorted(detect(photo, 1), key=lambda box: box.area())[-1:]
+        }
+
+    if sys.argv[1] == "--templates":
+        rows = np.full((len(sys.argv) - 3, 128), np.nan, np.float32)
+        for place, template in largest_faces(sys.argv[3:]).items():
+            rows[place] = template
+        np.save(sys.argv[2], rows)
+        return
     if sys.argv[1] == "--groups":
-        templates = {}
-        for place, photo in enumerate(map(dlib.load_rgb_image, sys.argv[2:])):
-            for box in sorted(detect(photo, 1), key=lambda box: box.area())[-1:]:
-                templates[place] = network.compute_face_descriptor(photo, locate(photo, box))
+        templates = largest_faces(sys.argv[2:])
         found = dlib.chinese_whispers_clustering([*templates.values()], 0.5)
         groups = dict(zip(templates, found, strict=True))
         print(*(groups.get(place, -1) + 1 for place in range(len(sys.argv) - 2)))

@@ -4,6 +4,7 @@ tests/bench/run network [PART]...        all parts, unless some are named
 
 reference  its templates against dlib's own, for the same crops
 accuracy   LFW and CFP, with YuNet and with the built-in finder
+peer       dlib itself on CFP
 cameras    strangers named at a requested 1%
 degraded   strangers who are degraded alike
 training   every preset on top of the network and of vectors, against its input
@@ -85,11 +86,25 @@ def reference() -> None:
     model = facemetric.Model.from_network(sets.network_file(), input="crop")
     photos = sorted((FACES / "cfp-frontal").glob("*/*"))[::20]
     with tempfile.TemporaryDirectory() as folder:
-        peer = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "--crops", folder]
-        subprocess.run([*peer, *photos], check=True)
+        command = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "--crops", folder]
+        subprocess.run([*command, *photos], check=True)
         crops, theirs = (np.load(Path(folder, name)) for name in ("crops.npy", "templates.npy"))
     difference = np.abs(model.embed_batch(crops) - theirs).max()
     print(f"{len(crops)} crops: the largest difference from dlib's values is {difference:.1e}\n")
+
+
+def peer() -> None:
+    people = sets.photos_of("cfp-frontal").values()
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "templates.npy")
+        command = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "--templates", file]
+        subprocess.run([*command, *(photo for own in people for photo in own)], check=True)
+        rows = np.split(np.load(file), np.cumsum([*map(len, people)])[:-1])
+    found = [sets.found(own) for own in rows]
+    pairs = all_pairs(found)
+    figures = percent(pairs.true_accept_rate(0.001)), percent(1 - pairs.eer)
+    header = ["CFP frontal, faces found", "True accepts at 0.1%", "At the equal error rate"]
+    print_table(header, [[str(sum(map(len, found))), *figures]])
 
 
 def strangers_named() -> None:
@@ -145,6 +160,7 @@ def training_rows() -> Iterator[list[str]]:
 PARTS = {
     "reference": reference,
     "accuracy": accuracy,
+    "peer": peer,
     "cameras": strangers_named,
     "degraded": lambda: degraded.measure(sets.network()),
     "training": lambda: print_table(["Set", "The input", *PRESETS], training_rows()),

@@ -2,8 +2,8 @@
 
     tests/bench/run rbm_cases [--validation] [KEY=VALUE]...
 
-Each person's pictures in Yale B and PIE are cut into two halves at random. Settings are chosen with
---validation, on the first. The results are on the second, and on ORL, which no setting was chosen on.
+Each person's pictures in Yale B and PIE are cut into two halves at random. Settings are chosen on
+the first, with --validation. The results are on the second, and on ORL.
 """
 
 import argparse
@@ -24,6 +24,7 @@ Picture = np.ndarray[Any, np.dtype[np.uint8]]
 People = list[list[Picture]]
 Settings = dict[str, Any]
 
+SEEDS = 5
 MOST_PICTURES = 40  # of a person
 LEARNERS: dict[str, Settings] = {
     "`rbm`": {},
@@ -151,8 +152,9 @@ def error_rate(trial: Trial, settings: Settings) -> float:
     return 100 * float(np.mean(np.array(names)[likeness.argmax(axis=1)] != truth))
 
 
-def cells(trials: list[Trial], changes: Settings) -> list[str]:
+def cells(draw: Callable[[People], Trial], people: People, changes: Settings) -> list[str]:
     """A code has as many bits as LDA gives values."""
+    trials = [draw(shuffled(people, seed)) for seed in range(SEEDS)]
     if trials[0].binary:
         bits = train(trials[0], LEARNERS["LDA alone"]).template_length
         changes = changes | {"rbm.hidden": bits}
@@ -178,8 +180,7 @@ def main() -> None:
     print_table(
         ["Case", "Set", *LEARNERS, "Of LDA's errors", "Of beta 0's"],
         (
-            [case, name]
-            + cells([draw(shuffled(people_of(name, half), seed)) for seed in range(5)], changes)
+            [case, name, *cells(draw, people_of(name, half), changes)]
             for case, draw in CASES.items()
             for name, half in halves.items()
         ),

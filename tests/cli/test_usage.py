@@ -30,11 +30,9 @@ def test_manual_has_every_command_and_flag(cli, root):
     assert flags | {"--version"} == set(re.findall(r"--[a-z][a-z-]+", manual))
 
 
-def test_page_of_options_is_the_table(cli, root):
-    page = (root / "docs" / "options.md").read_text()
-    assert page == cli("options", "--markdown").out, (
-        "run: facemetric options --markdown > docs/options.md"
-    )
+def test_the_markdown_table_has_a_row_for_each_option(cli):
+    rows = re.findall(r"^\| `([\w.]+)` \|", cli("options", "--markdown").out, re.MULTILINE)
+    assert rows == [row["key"] for row in cli("options", "--json").objects]
 
 
 def test_options_show_a_preset_and_settings(cli):

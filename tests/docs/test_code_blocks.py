@@ -43,7 +43,7 @@ def blocks(page):
 
 @pytest.fixture
 def folder(faces, tmp_path):
-    """The files that the guide asks for. b.jpg mirrors a.jpg: accuracy is tested elsewhere."""
+    """The files that the pages name. b.jpg mirrors a.jpg: accuracy is tested elsewhere."""
     first, second, *_ = faces.probes
     shutil.copytree(faces.folder, tmp_path / "photos")
     (tmp_path / "photos" / second).rename(tmp_path / "photos" / "ada")
@@ -73,7 +73,7 @@ def run_shell(run, installed, repository, folder):
 
 
 @pytest.mark.usefixtures("builtin_model")
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/c-api.md", "docs/python.md"])
 def test_every_block_runs(page, root, folder, run_shell, monkeypatch):
     monkeypatch.chdir(folder)
     variables, uncompiled = {}, set()

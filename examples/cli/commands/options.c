@@ -1,4 +1,4 @@
-/* The library's table of options: for people, as JSON, and as docs/options.md. */
+/* The library's table of options: for people, as JSON, and as Markdown. */
 #include "commands/commands.h"
 
 #include "support/json.h"

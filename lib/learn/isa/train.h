@@ -6,7 +6,7 @@
 #include "learn/isa/loss.h"
 #include "learn/isa/network.h"
 
-/* docs/options.md describes most of these, as isa.NAME. */
+/* core/keys.def describes most of these, as isa.NAME. */
 typedef struct {
     fm_optimizer_choice optimizer;
     fm_isa_loss loss; /* but for its slope and threshold, which follow from `steepness` */
