@@ -18,7 +18,7 @@ typedef struct {
 static bool is_of_kind(const named_file *file, const fm_file_kind *kind)
 {
     const size_t size = strlen(kind->magic);
-    return file->size >= size && memcmp(file->bytes, kind->magic, size) == 0;
+    return file->bytes && file->size >= size && memcmp(file->bytes, kind->magic, size) == 0;
 }
 
 static fm_status_t read_named(const fm_options_t *options, fm_key key, named_file *file)

@@ -133,7 +133,7 @@ fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *ran
     bool *keep = FM_NEW(arena, bool, count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    find_clusters(data, people, FM_MAX(count / about, 2), clusters);
+    find_clusters(data, people, FEWEST_CLUSTERS, clusters);
 
     /* Those who show how a person varies go first. */
     fm_random_permutation(random, order, count);

@@ -31,7 +31,7 @@ static const float LEAST_LENGTH = 1e-12F;
 static const float SETTLED = -30;
 
 /* The least exponent of the softmax. A margin on top of it still leaves a normal double. */
-static const float FARTHEST = -500;
+static const double FARTHEST = -500;
 
 fm_isa_room fm_isa_room_new(size_t rows, size_t outputs, fm_arena *arena)
 {
@@ -141,7 +141,8 @@ static double add_logistic(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_r
 /* exp(-slope d), about the mean distance at the start and within the range of a double. */
 static double nearness(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair)
 {
-    return exp(fmaxf(loss->threshold - loss->slope * fm_isa_distance(loss, room, pair), FARTHEST));
+    const double exponent = loss->threshold - loss->slope * fm_isa_distance(loss, room, pair);
+    return exp(fmax(exponent, FARTHEST));
 }
 
 /* `rivalry` receives R, and `pressure` dE/dR. */
@@ -163,7 +164,7 @@ static double add_softmax(const fm_isa_loss *loss, fm_pair_list pairs, size_t ro
     for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
         if (!pair->same || pair->first == pair->second)
             continue;
-        const double own = nearness(loss, room, *pair) * exp(-loss->margin);
+        const double own = nearness(loss, room, *pair) * exp(-(double)loss->margin);
         double pull = 0;
         for (int side = 0; side < 2; side++) {
             const size_t row = side ? pair->second : pair->first;
@@ -177,7 +178,7 @@ static double add_softmax(const fm_isa_loss *loss, fm_pair_list pairs, size_t ro
     for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
         const double pressure = room->pressure[pair->first] + room->pressure[pair->second];
         const double push = pair->same ? 0 : pressure * nearness(loss, room, *pair);
-        if (push > exp(SETTLED))
+        if (push > expf(SETTLED))
             add_pair_gradient(loss, *pair, -(float)push * loss->slope, room);
     }
     room->threshold_gradient = 0;
