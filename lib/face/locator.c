@@ -165,8 +165,8 @@ static fm_status_t fill_in_marks(const fm_locator *locator, const fm_image_t *im
 }
 
 /*
- * A metric gains less from landmarks that are right than from ones that fall alike on every picture
- * of a person. So the marks only say which face is meant; where the finder sees none, they stay.
+ * A metric wants landmarks that fall alike on every picture, whoever marked it. So the marks only
+ * say which face is meant; where the finder sees none, they stay.
  */
 static fm_status_t relocate(fm_finder finder, const fm_image_t *image, fm_shape *shape)
 {

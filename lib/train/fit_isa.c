@@ -272,13 +272,15 @@ fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress)
                       fm_progress_part(progress, 0, 1, "whitening"));
 }
 
-/* It takes labels. A preset's softmax gives way to a caller who tunes the logistic loss. */
+/* It takes labels, and several pairs at once. A preset's softmax gives way to a caller who tunes
+ * the logistic loss. */
 static bool wants_softmax(const fm_fit *fit)
 {
     const fm_options_t *options = fit->options;
     const bool tunes_logistic = fm_option_is_given(options, FM_KEY_ISA_STEEPNESS) ||
                                 fm_option_is_given(options, FM_KEY_ISA_MARGIN);
     return fit->train.pair_count == 0 &&
+           fm_option_count(options, FM_KEY_ISA_BATCH, fm_in_branch(fit->branch)) > 1 &&
            (!tunes_logistic || fm_option_is_given(options, FM_KEY_ISA_LOSS)) &&
            fm_option_choice(options, FM_KEY_ISA_LOSS, fm_in_branch(fit->branch)) == FM_LOSS_SOFTMAX;
 }

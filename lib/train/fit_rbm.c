@@ -133,12 +133,13 @@ static fm_status_t validate(const rbm_job *job, double *auc)
     return status;
 }
 
-/* The option that weighs the penalty. */
+/* The option that weighs the penalty. A preset's strength gives way to the caller's beta. */
 static fm_key weight_key(const rbm_job *job)
 {
     const fm_options_t *options = job->fit->options;
-    return !fm_option_is_set_in(options, FM_KEY_RBM_BETA, job->place) &&
-                   fm_option_numbers(options, FM_KEY_RBM_STRENGTH, job->place, NULL, 0) > 0
+    const bool gives_way = fm_option_is_set_in(options, FM_KEY_RBM_BETA, job->place) &&
+                           !fm_option_is_given(options, FM_KEY_RBM_STRENGTH);
+    return !gives_way && fm_option_numbers(options, FM_KEY_RBM_STRENGTH, job->place, NULL, 0) > 0
                ? FM_KEY_RBM_STRENGTH
                : FM_KEY_RBM_BETA;
 }

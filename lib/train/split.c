@@ -71,8 +71,7 @@ static void join(cluster *clusters, fm_pair pair, size_t largest)
     kept->has_same_pair |= joined->has_same_pair || pair.same;
 }
 
-static void find_clusters(const fm_dataset *data, fm_members people, size_t parts,
-                          cluster *clusters)
+static void join_same(const fm_dataset *data, fm_members people, cluster *clusters)
 {
     for (size_t sample = 0; sample < data->samples; sample++)
         clusters[sample] = (cluster){sample, 1};
@@ -84,9 +83,13 @@ static void find_clusters(const fm_dataset *data, fm_members people, size_t part
     for (size_t p = 0; p < data->pair_count; p++)
         if (data->pairs[p].same)
             join(clusters, data->pairs[p], SIZE_MAX);
+}
+
+static void join_different(const fm_dataset *data, size_t largest, cluster *clusters)
+{
     for (size_t p = 0; p < data->pair_count; p++)
         if (!data->pairs[p].same)
-            join(clusters, data->pairs[p], data->samples / parts / CLUSTERS_IN_A_PART);
+            join(clusters, data->pairs[p], largest);
 }
 
 fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,
@@ -99,7 +102,8 @@ fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random
     size_t *part_of = FM_NEW(arena, size_t, count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    find_clusters(data, people, wanted, clusters);
+    join_same(data, people, clusters);
+    join_different(data, count / wanted / CLUSTERS_IN_A_PART, clusters);
 
     size_t with_same_pairs = 0;
     for (size_t sample = 0; sample < count; sample++)
@@ -133,7 +137,8 @@ fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *ran
     bool *keep = FM_NEW(arena, bool, count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    find_clusters(data, people, FEWEST_CLUSTERS, clusters);
+    join_same(data, people, clusters);
+    join_different(data, about / FEWEST_CLUSTERS, clusters);
 
     /* Those who show how a person varies go first. */
     fm_random_permutation(random, order, count);

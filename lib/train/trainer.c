@@ -391,6 +391,9 @@ static fm_status_t resolve_options(const fm_trainer_t *trainer, fm_arena *arena,
         status = fm_options_assign(options, "input", "vector");
     if (status == FM_OK && trainer->takes_vectors)
         status = fm_options_assign(options, "mirror", "false");
+    if (status == FM_OK && fm_option_is_set(options, FM_KEY_RBM_BETA) &&
+        !fm_option_is_given(options, FM_KEY_RBM_STRENGTH))
+        status = fm_options_assign(options, "rbm.strength", "");
     if (status == FM_OK && !(*lines = fm_options_resolve(options, arena)))
         status = FM_ERROR_MEMORY;
     fm_options_destroy(options);

@@ -153,3 +153,19 @@ def test_ctrl_c_stops_training(drawn):
             child.kill()
     assert output.endswith(b"interrupted\n")
     assert (child.returncode, complaints) == (0, b"")
+
+
+@pytest.mark.filterwarnings("ignore:.*rbm.beta")
+@pytest.mark.parametrize("given", [{}, {"rbm_beta": 1}])
+def test_the_recorded_penalty_trains_the_same_model_again(given):
+    vectors = np.random.default_rng(0).standard_normal((40, 12))
+
+    def train(**options):
+        trainer = fm.Trainer(validation=0, rbm_hidden=8, **options)
+        trainer.add_vectors(vectors, np.arange(40) // 4)
+        return trainer.train().info
+
+    first = train(**given)
+    recorded = dict(line.split("=") for line in first["options"].splitlines())
+    again = train(rbm_beta=recorded["rbm.beta"], rbm_strength=recorded["rbm.strength"])
+    assert again["fingerprint"] == first["fingerprint"]

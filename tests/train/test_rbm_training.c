@@ -25,7 +25,7 @@ START_TEST(a_strength_is_beta_times_the_penalised_rows)
 {
     static const char *const WEIGHTS[][2] = {{"rbm.strength=180", "rbm.beta=0.5"},
                                              {"rbm.strength=1e9", "rbm.beta=60"},
-                                             {"rbm.beta=2 rbm.strength=180", "rbm.beta=2"}};
+                                             {"rbm.beta=2 rbm.strength=180", "rbm.beta=0.5"}};
     double distances[2];
     for (size_t i = 0; i < 2; i++) {
         char settings[100];
