@@ -143,14 +143,15 @@ fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *ran
     /* Those who show how a person varies go first. */
     fm_random_permutation(random, order, count);
     size_t kept = 0, taken = 0;
-    for (size_t i = 0; i < 2 * count && (kept < about || taken < FEWEST_CLUSTERS); i++) {
-        const size_t sample = order[i % count];
-        const cluster *next = &clusters[sample];
-        if (next->parent != sample || next->has_same_pair != (i < count))
-            continue;
-        keep[sample] = true;
-        kept += next->size;
-        taken++;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < count && (kept < about || taken < FEWEST_CLUSTERS); i++) {
+            const cluster *next = &clusters[order[i]];
+            if (next->parent != order[i] || next->has_same_pair != (pass == 0))
+                continue;
+            keep[order[i]] = true;
+            kept += next->size;
+            taken++;
+        }
     }
     for (size_t sample = 0; sample < count; sample++)
         keep[sample] = keep[root_of(clusters, sample)];
