@@ -71,8 +71,14 @@ static void join(cluster *clusters, fm_pair pair, size_t largest)
     kept->has_same_pair |= joined->has_same_pair || pair.same;
 }
 
-static void join_same(const fm_dataset *data, fm_members people, cluster *clusters)
+/* One for each sample. A different pair makes none of more than `largest`. Check the arena. */
+static cluster *find_clusters(const fm_dataset *data, size_t largest, fm_arena *arena)
 {
+    const fm_members people =
+        fm_group_by_person(data->people, data->samples, data->person_count, arena);
+    cluster *clusters = FM_NEW(arena, cluster, data->samples);
+    if (arena->failed)
+        return NULL;
     for (size_t sample = 0; sample < data->samples; sample++)
         clusters[sample] = (cluster){sample, 1};
     for (size_t sample = 0; sample < data->samples; sample++)
@@ -83,27 +89,21 @@ static void join_same(const fm_dataset *data, fm_members people, cluster *cluste
     for (size_t p = 0; p < data->pair_count; p++)
         if (data->pairs[p].same)
             join(clusters, data->pairs[p], SIZE_MAX);
-}
-
-static void join_different(const fm_dataset *data, size_t largest, cluster *clusters)
-{
     for (size_t p = 0; p < data->pair_count; p++)
         if (!data->pairs[p].same)
             join(clusters, data->pairs[p], largest);
+    return clusters;
 }
 
 fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,
                                 fm_arena *arena, fm_partition *partition)
 {
     const size_t count = data->samples;
-    const fm_members people = fm_group_by_person(data->people, count, data->person_count, arena);
-    cluster *clusters = FM_NEW(arena, cluster, count);
+    cluster *clusters = find_clusters(data, count / wanted / CLUSTERS_IN_A_PART, arena);
     size_t *order = FM_NEW(arena, size_t, count);
     size_t *part_of = FM_NEW(arena, size_t, count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    join_same(data, people, clusters);
-    join_different(data, count / wanted / CLUSTERS_IN_A_PART, clusters);
 
     size_t with_same_pairs = 0;
     for (size_t sample = 0; sample < count; sample++)
@@ -131,14 +131,11 @@ fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *ran
     *thinned = *data;
     if (count <= about)
         return FM_OK;
-    const fm_members people = fm_group_by_person(data->people, count, data->person_count, arena);
-    cluster *clusters = FM_NEW(arena, cluster, count);
+    cluster *clusters = find_clusters(data, about / FEWEST_CLUSTERS, arena);
     size_t *order = FM_NEW(arena, size_t, count);
     bool *keep = FM_NEW(arena, bool, count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    join_same(data, people, clusters);
-    join_different(data, about / FEWEST_CLUSTERS, clusters);
 
     /* Those who show how a person varies go first. */
     fm_random_permutation(random, order, count);
