@@ -15,13 +15,8 @@ def quickstart(run, root, build, tmp_path):
             "FACEMETRIC_BUILD": str(build),
             "FACEMETRIC_DATA": str(tmp_path / "absent"),
         }
-        return run(
-            root / "examples" / "quickstart",
-            *arguments,
-            env=environment,
-            status=status,
-            cwd=tmp_path,
-        )
+        with_warnings = ("sh", "-c", '"$@" 2>&1', "sh", root / "examples" / "quickstart")
+        return run(*with_warnings, *arguments, env=environment, status=status, cwd=tmp_path)
 
     return quickstart
 
@@ -35,7 +30,8 @@ def test_without_data_it_draws_faces(quickstart):
         (f"person0{i}",) * 2 for i in range(1, 5)
     ]
     assert re.findall(r"^result +(\w+)", shown, re.MULTILINE) == ["same", "different"]
-    assert shown.count("--far 0.02") == 2
+    assert shown.count("--far 0.02") == shown.count("--far 0.05") == 2
+    assert "warning" not in shown
     tallies = re.findall(r"Of all (\d+) new photos: (\d+) named rightly, (\d+) wrongly", shown)
     (total, right, wrong), (open_total, open_right, _) = (map(int, row) for row in tallies)
     assert right + wrong == total == open_total > 4
