@@ -292,8 +292,8 @@ static fm_isa_settings read_settings(const fm_fit *fit)
     const fm_branch output = fm_branch_of_options(options, fit->branch);
     const fm_optimizer_choice optimizer = fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch);
     const bool softmax = optimizer == FM_OPTIMIZER_MINIBATCH && wants_softmax(fit);
-    const fm_key margin = softmax ? FM_KEY_SOFTMAX_MARGIN : FM_KEY_ISA_MARGIN;
-    const fm_key steepness = softmax ? FM_KEY_SOFTMAX_STEEPNESS : FM_KEY_ISA_STEEPNESS;
+    const fm_key margin = softmax ? FM_KEY_ISA_SOFTMAX_MARGIN : FM_KEY_ISA_MARGIN;
+    const fm_key steepness = softmax ? FM_KEY_ISA_SOFTMAX_STEEPNESS : FM_KEY_ISA_STEEPNESS;
     fm_isa_settings settings = {
         .optimizer = optimizer,
         .loss = {.chi_square = output.distance == FM_DISTANCE_CHI_SQUARE,
