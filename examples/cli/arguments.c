@@ -59,6 +59,8 @@ bool parse_arguments(arena *memory, const char *command, flag_set allowed, char 
             continue;
         const char *value = NULL;
         const flag which = find_flag(word, &value);
+        if (which == FLAG_MODEL && !(allowed >> which & 1) && allowed & WITH(GALLERY))
+            return FAIL("'%s' takes no '%s': a gallery holds its own model", command, word);
         if (which == FLAG_COUNT || !(allowed >> which & 1))
             return FAIL("'%s' takes no '%s'; see 'facemetric %s --help'", command, word, command);
         if (value && !FLAGS[which].value)

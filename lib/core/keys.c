@@ -21,7 +21,7 @@ static const struct {
 } TYPES[] = {
     [FM_TYPE_BOOLEAN] = {"boolean", "true or false"},
     [FM_TYPE_INTEGER] = {"integer", "a whole number in "},
-    [FM_TYPE_NUMBER] = {"number", "a number with a decimal point, in "},
+    [FM_TYPE_NUMBER] = {"number", "a number in "},
     [FM_TYPE_CHOICE] = {"choice", "one of "},
     [FM_TYPE_SIZE] = {"size", "WIDTHxHEIGHT, each in "},
     [FM_TYPE_NUMBERS] = {"numbers", "numbers with commas between them, each in "},
@@ -165,7 +165,9 @@ fm_status_t fm_key_check(fm_key key, const char *value)
 {
     const fm_key_row *row = &TABLE[key];
     if (!is_valid(row, value))
-        return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' cannot be '%.100s'; it takes %s%s",
-                       row->name, value, TYPES[row->type].phrase, row->range);
+        return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' cannot be '%.100s'; it takes %s%s%s",
+                       row->name, value, TYPES[row->type].phrase, row->range,
+                       row->type == FM_TYPE_NUMBER && strchr(value, ',') ? ", with a decimal point"
+                                                                         : "");
     return FM_OK;
 }

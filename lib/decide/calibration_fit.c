@@ -212,7 +212,8 @@ static void warn_if_blind(const pair_kind *same, const fm_calibration *calibrati
     if (same->count > 0 && accepted < FEW_ACCEPTED)
         fm_warn("with this calibration only %.0f%% of the pairs of one person are accepted, at a "
                 "false-accept rate of %.2g; check that each name is one person, and that the "
-                "model's settings suit the data",
+                "model's settings suit the data (a model of crops needs faces that are cropped "
+                "alike, or else input=photo)",
                 100 * accepted, rate);
 }
 

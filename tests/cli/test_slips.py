@@ -106,3 +106,9 @@ def test_enrolling_with_a_recalibrated_model_says_which_calibration_holds(
     assert "keeps its own calibration" in cli(*enroll, "-m", tmp_path / "own.fmm").errors
     assert "keeps its own" not in cli(*enroll).errors
     assert "keeps its own" not in cli("calibrate", "-g", gallery, strangers).errors
+
+
+def test_a_name_that_differs_in_a_space_is_pointed_out(cli, gallery):
+    errors = cli("rename", "-g", gallery, "person01", "person02 ").errors
+    assert "to merge the two, give the name as $'person02'" in errors
+    assert "give the name as $'person02 '" in cli("remove", "-g", gallery, "person02").errors

@@ -64,6 +64,7 @@ def test_options_show_a_preset_and_settings(cli):
         ("verify a b --json=1", "takes no value"),
         ("verify -m absent a b", "absent"),
         ("match a", "-g GALLERY is missing"),
+        ("match -m m -g g a", "holds its own model"),
         ("match -g g --top 0 a", "1 or more"),
         ("match -g g --far 0.1 --closed-set a", "do not go together"),
         ("enroll -g g a.jpg", "--name"),

@@ -32,7 +32,7 @@ static const struct {
     {"seed", "-1", "0..4294967295"},
     {"seed", "", "whole number"},
     {"reduce.whiten", "0,5", "decimal point"},
-    {"reduce.whiten", "nan", "decimal point"},
+    {"reduce.whiten", "nan", "a number in 0..1"},
     {"face.size", "80x80x80", "WIDTHxHEIGHT"},
     {"face.size", "0x80", "WIDTHxHEIGHT"},
     {"vector.blocks", "4,,4", "commas"},

@@ -47,21 +47,30 @@ static const char *shell_word(arena *memory, const char *text)
     return arena_format(memory, "$'%s'", word);
 }
 
+/* A name as it looks in a table, where spaces at its ends do not show. */
+static const char *looks_of(arena *memory, const char *name)
+{
+    char *plain = plain_spelling(memory, name);
+    for (size_t length = strlen(plain); length > 0 && plain[length - 1] == ' '; length--)
+        plain[length - 1] = '\0';
+    return plain + strspn(plain, " ");
+}
+
 /* Names the people whose names look like this one, and have other bytes. */
-static bool warn_of_twins(const session *run, const char *name)
+static bool warn_of_twins(const session *run, const char *name, const char *remedy)
 {
     fm_roster_t *roster = NULL;
     TRY(check(fm_gallery_list(run->gallery, NULL, &roster)));
-    const char *plain = plain_spelling(run->memory, name);
+    const char *plain = looks_of(run->memory, name);
     for (size_t i = 0; i < fm_roster_count(roster); i++) {
         const char *label = fm_roster_label(roster, i);
         if (strcmp(label, name) == 0 ||
             (i > 0 && strcmp(label, fm_roster_label(roster, i - 1)) == 0))
             continue;
-        if (strcmp(plain_spelling(run->memory, label), plain) == 0)
-            warn("the gallery still holds '%s', which differs from the name given only in how its "
-                 "accents, quotes or spaces are encoded; to remove it, give the name as %s",
-                 label, shell_word(run->memory, label));
+        if (strcmp(looks_of(run->memory, label), plain) == 0)
+            warn("the gallery still holds '%s', which differs from the name given only in spaces, "
+                 "or in how its accents or quotes are encoded; to %s, give the name as %s",
+                 label, remedy, shell_word(run->memory, label));
     }
     fm_roster_destroy(roster);
     return true;
@@ -84,7 +93,7 @@ bool command_remove(session *run)
                                       : fm_gallery_remove(run->gallery, name));
     const size_t count = before - fm_gallery_template_count(run->gallery);
     TRY(!removed || finish_change(run));
-    TRY(warn_of_twins(run, name) && removed);
+    TRY(warn_of_twins(run, name, "remove it") && removed);
     print_change(run, "removed", count);
     return true;
 }
@@ -102,7 +111,8 @@ static bool change_person(session *run,
 
 bool command_rename(session *run)
 {
-    return change_person(run, fm_gallery_rename, "rename takes two names", "renamed");
+    return change_person(run, fm_gallery_rename, "rename takes two names", "renamed") &&
+           warn_of_twins(run, run->given.operands[1], "merge the two");
 }
 
 bool command_merge(session *run)
