@@ -8,11 +8,11 @@ project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_of() {
     case $1 in
     build)
-        echo gcc libc6-dev meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev \
+        echo build-essential meson ninja-build pkg-config libopenblas-dev libpng-dev libjpeg-dev \
             libutf8proc-dev libheif-dev libwebp-dev libtiff-dev libsqlite3-dev
         ;;
     test)
-        echo check g++ gfortran cmake make git doxygen locales patchelf libvlfeat-dev \
+        echo check gfortran cmake git doxygen locales patchelf libvlfeat-dev \
             sqlite3 time libopenblas0-{pthread,openmp,serial} \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
