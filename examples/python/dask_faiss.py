@@ -2,6 +2,7 @@
 
     python3 dask_faiss.py [--model MODEL] [--scheduler ADDRESS] FOLDER PHOTO...
 
+It needs `pip install 'dask[distributed]' faiss-cpu`.
 FOLDER holds PERSON/PHOTO, and every worker must see it under the same path. For a network model
 each also needs ONNX Runtime. Without a scheduler, two worker processes start on this machine. Each
 PHOTO gets a line of JSON with the nearest people, and with the decision.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -87,3 +88,27 @@ def test_the_manuals_example_runs():
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, variables)
     assert variables["search"].best_score_ > 0.8
+
+
+def test_a_short_template_keeps_its_length():
+    lengths = {
+        count: np.linalg.norm(LinearMetric(count).fit_transform(*people(0)), axis=1)
+        for count in (2, 16)
+    }
+    assert lengths[2].std() > 0.1 * lengths[2].mean()
+    assert lengths[16] == pytest.approx(1, abs=1e-5)
+
+
+def test_a_failed_fit_leaves_no_model():
+    vectors, labels = people(0)
+    metric = LinearMetric().fit(vectors, labels)
+    with pytest.raises(fm.ArgumentError, match=r"^n_components: "):
+        metric.set_params(n_components=None).fit(vectors[:, ::-1], labels)
+    with pytest.raises(NotFittedError):
+        metric.transform(vectors)
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_people_with_few_vectors_give_no_warning():
+    vectors, labels = people(0, each=2)
+    assert LinearMetric().fit_transform(vectors[:50], [*labels[:20], *range(50, 80)]).shape[0] == 50

@@ -2,28 +2,33 @@
 
     make_pipeline(LinearMetric(), KNeighborsClassifier(1)).fit(vectors, people)
 
-`transform` gives templates, between which the Euclidean distance is the learned one.
+`transform` gives templates, between which the Euclidean distance is the learned one. The distances
+and thresholds of `model_` are its square.
 """
 
 import numbers
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_array, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._arrays import Array, same_count
 from .errors import ArgumentError
-from .options import OptionValue
+from .model import Model
+from .options import Options, OptionValue
 from .trainer import Trainer
 
 __all__ = ["ISAMetric", "LinearMetric", "RBMMetric"]
 
 SomeMetric = TypeVar("SomeMetric", bound="_Metric")
 RandomState = int | np.random.RandomState | None
+Normalize = bool | Literal["auto"]
+
+# Unit length costs one dimension, which shorter templates cannot spare.
+LONG_TEMPLATE = 16
 
 
 class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,9 +36,11 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     _reduce: ClassVar[str] = "none"
     _keys: ClassVar[dict[str, str]]  # the library's option for each parameter
 
-    normalize: bool
+    n_components: int
+    normalize: Normalize
     options: Mapping[str, OptionValue] | None
     random_state: RandomState
+    model_: Model
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -41,23 +48,40 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _settings(self) -> dict[str, Any]:
+    def _template_length(self) -> int:
+        return int(min(self.n_components, self.n_features_in_))
+
+    def _own_settings(self) -> dict[str, Any]:
+        own = {key: getattr(self, name) for name, key in self._keys.items()}
+        for name, key in self._keys.items():
+            try:
+                Options(**{key: own[key]})
+            except ArgumentError as error:
+                raise ArgumentError(f"{name}: {error}") from None
+        automatic = self.normalize == "auto"
+        normalize = self._template_length() >= LONG_TEMPLATE if automatic else self.normalize
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = int(check_random_state(seed).randint(2**31))
-        own = {key: getattr(self, name) for name, key in self._keys.items()}
-        own |= {"metric": self._metric, "normalize": bool(self.normalize), "seed": seed}
+        return own | {"metric": self._metric, "normalize": normalize, "seed": seed}
+
+    def _settings(self) -> dict[str, Any]:
+        own = self._own_settings()
         others = {key.replace(".", "_"): value for key, value in (self.options or {}).items()}
         if twice := sorted(own.keys() & others.keys()):
             raise ArgumentError(f"the estimator sets {twice[0]} itself; take it out of `options`")
         return {"validation": 0, "reduce": self._reduce} | own | others
 
-    def _add_labelled(self, trainer: Trainer, vectors: Any, labels: Any) -> None:
+    def _fit_labelled(self, vectors: Any, labels: Any) -> Model:
         vectors, labels = validate_data(self, vectors, labels, dtype="f", ensure_min_samples=2)
-        check_classification_targets(labels)
-        trainer.add_vectors(vectors, np.unique(labels, return_inverse=True)[1].tolist())
+        # scikit-learn's own check takes many people with few photos each for a regression.
+        if labels.dtype.kind == "f" and (labels % 1).any():
+            raise ArgumentError("Unknown label type: continuous; y names a person for each vector")
+        with Trainer(**self._settings()) as trainer:
+            trainer.add_vectors(vectors, np.unique(labels, return_inverse=True)[1].tolist())
+            return trainer.train()
 
-    def _add_pairs(self, trainer: Trainer, pairs: Any, same: Any) -> None:
+    def _fit_pairs(self, pairs: Any, same: Any) -> Model:
         pairs, same = check_array(pairs, dtype="f", allow_nd=True), np.asarray(same)
         if pairs.shape[1] != 2 or same.ndim != 1 or not np.isin(same, (-1, 0, 1)).all():
             raise ArgumentError(
@@ -68,9 +92,11 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         vectors = validate_data(self, pairs.reshape(-1, pairs.shape[2]))
         # A vector that is in several pairs is one sample, so that they can be held back together.
         vectors, samples = np.unique(vectors, axis=0, return_inverse=True)
-        trainer.add_vectors(vectors)
-        for (first, second), target in zip(samples.reshape(-1, 2).tolist(), same, strict=True):
-            trainer.add_pair(first, second, target == 1)
+        with Trainer(**self._settings()) as trainer:
+            trainer.add_vectors(vectors)
+            for (first, second), target in zip(samples.reshape(-1, 2).tolist(), same, strict=True):
+                trainer.add_pair(first, second, target)
+            return trainer.train()
 
     def fit(self: SomeMetric, X: Any, y: Any) -> SomeMetric:  # noqa: N803
         """Learns from vectors and their labels, or from pairs.
@@ -79,9 +105,9 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         The result is `model_`, a facemetric.Model. To have that calibrated, which holds some
         people back, set `options={"validation": 0.25}`.
         """
-        with Trainer(**self._settings()) as trainer:
-            (self._add_pairs if np.asarray(X).ndim == 3 else self._add_labelled)(trainer, X, y)
-            self.model_ = trainer.train()
+        if hasattr(self, "model_"):
+            del self.model_  # A failure must not leave it under the new features' names.
+        self.model_ = (self._fit_pairs if np.asarray(X).ndim == 3 else self._fit_labelled)(X, y)
         self._n_features_out = self.model_.template_length
         return self
 
@@ -89,9 +115,8 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """A float32 template for each vector. Pairs of vectors give pairs of templates."""
         check_is_fitted(self, "model_")
         if (values := np.asarray(X)).ndim == 3:
-            return self.transform(values.reshape(-1, values.shape[2])).reshape(
-                *values.shape[:2], -1
-            )
+            templates = np.asarray(self.transform(values.reshape(-1, values.shape[2])))
+            return templates.reshape(*values.shape[:2], -1)
         return self.model_.embed_vectors(validate_data(self, X, dtype="f", reset=False))
 
 
@@ -99,10 +124,10 @@ class LinearMetric(_Metric):
     """PCA, and then whitening of the differences within a person.
 
     Args:
-        n_components: The most values in a template.
+        n_components: The most values that the metric gives.
         shrinkage: What is added to each variance within people, as a share of the mean one.
-        normalize: Scales templates to unit length. That suits faces, but not a handful of features.
-        options: Any others of the library's options, such as `{"reduce": "pca"}`.
+        normalize: Scales templates to unit length. "auto" does so for 16 values or more.
+        options: Any others of the library's options, such as `{"weights": "int8"}`.
         random_state: Seeds the training.
     """
 
@@ -114,7 +139,7 @@ class LinearMetric(_Metric):
         n_components: int = 250,
         *,
         shrinkage: float = 0.3,
-        normalize: bool = True,
+        normalize: Normalize = "auto",
         options: Mapping[str, OptionValue] | None = None,
         random_state: RandomState = 0,
     ) -> None:
@@ -129,7 +154,7 @@ class ISAMetric(_Metric):
     """An ISA network, which starts as the linear metric and is fine-tuned on pairs.
 
     Args:
-        n_components: The most values in a template.
+        n_components: The most values that the metric gives.
         shrinkage: As for LinearMetric.
         n_steps: The most steps of fine-tuning.
         normalize: As for LinearMetric.
@@ -146,7 +171,7 @@ class ISAMetric(_Metric):
         *,
         shrinkage: float = 0.3,
         n_steps: int = 100,
-        normalize: bool = True,
+        normalize: Normalize = "auto",
         options: Mapping[str, OptionValue] | None = None,
         random_state: RandomState = 0,
     ) -> None:
@@ -160,6 +185,8 @@ class ISAMetric(_Metric):
 
 class RBMMetric(_Metric):
     """LDA, and then an RBM that is penalised for differences within a person.
+
+    Where features differ in their units, put a StandardScaler before it.
 
     Args:
         n_components: The hidden units.
@@ -180,7 +207,7 @@ class RBMMetric(_Metric):
         *,
         beta: float = 10,
         n_epochs: int = 20,
-        normalize: bool = True,
+        normalize: Normalize = "auto",
         options: Mapping[str, OptionValue] | None = None,
         random_state: RandomState = 0,
     ) -> None:
@@ -190,3 +217,6 @@ class RBMMetric(_Metric):
         self.normalize = normalize
         self.options = options
         self.random_state = random_state
+
+    def _template_length(self) -> int:
+        return self.n_components
