@@ -20,7 +20,9 @@
 #include <facemetric/facemetric.h>
 
 #include <array>
+#include <charconv>
 #include <cstdio>
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -28,6 +30,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -54,7 +57,8 @@ class FM_API Error : public std::runtime_error
 
 /**
  * Hears each warning, on the thread of the call. If it throws, the call has taken effect all the
- * same; to refuse poor photos, set `enroll.checks=refuse`.
+ * same; to refuse poor photos, set `enroll.checks=refuse`. It also hears, as they are destroyed,
+ * of options that nothing has read and of a gallery file's unsaved changes.
  */
 using WarningHandler = std::function<void(const std::string &warning)>;
 
@@ -71,8 +75,17 @@ struct Listener {
 /** Visible, so that a program and its shared libraries have one. */
 FM_API inline Listener &listener()
 {
-    static Listener only;
+    static Listener &only = *new Listener; // It outlives static handles, which may warn.
     return only;
+}
+
+inline void warn(const std::string &warning)
+{
+    std::unique_lock<std::mutex> lock(listener().mutex);
+    const WarningHandler handler = listener().handler;
+    lock.unlock();
+    if (handler)
+        handler(warning);
 }
 
 /** They are copied first, since the handler may call the library. */
@@ -83,13 +96,35 @@ inline void pass_on_warnings(bool and_failure = false)
         warnings.emplace_back(warning);
     if (and_failure)
         warnings.emplace_back(fm_last_error());
-    if (warnings.empty())
-        return;
-    std::unique_lock<std::mutex> lock(listener().mutex);
-    const WarningHandler handler = listener().handler;
-    lock.unlock();
-    for (size_t i = 0; handler && i < warnings.size(); i++)
-        handler(warnings[i]);
+    for (const std::string &warning : warnings)
+        warn(warning);
+}
+
+/** Warns of what would end unnoticed with a handle. */
+inline void warn_of_loss(const void *)
+{
+}
+
+inline void warn_of_loss(const fm_gallery_t *gallery)
+{
+    if (fm_gallery_unsaved(gallery))
+        warn("the changes to a gallery file are lost; call save() before it is destroyed");
+}
+
+inline void warn_of_loss(const fm_options_t *options)
+{
+    for (size_t i = 0; const char *key = fm_options_unused(options, i); i++)
+        warn(std::string("setting ") + key + " had no effect: no call has read it");
+}
+
+/** Where an exception is under way, that tells of the loss. */
+template <typename Object> void take_leave(const Object *object) noexcept
+{
+    try {
+        if (std::uncaught_exceptions() == 0)
+            warn_of_loss(object);
+    } catch (...) { // A destructor cannot pass on what the handler throws.
+    }
 }
 
 template <typename Object> struct Destroy;
@@ -98,6 +133,7 @@ template <typename Object> struct Destroy;
     template <> struct Destroy<fm_##name##_t> {                                                    \
         void operator()(fm_##name##_t *object) const noexcept                                      \
         {                                                                                          \
+            take_leave(object);                                                                    \
             fm_##name##_destroy(object);                                                           \
         }                                                                                          \
     };
@@ -133,6 +169,16 @@ inline size_t common_length(const std::vector<float> &first, const std::vector<f
     return first.size();
 }
 
+inline std::vector<float> in_rows(const std::vector<std::vector<float>> &templates)
+{
+    std::vector<float> rows;
+    for (const std::vector<float> &each : templates) {
+        common_length(each, templates.front());
+        rows.insert(rows.end(), each.begin(), each.end());
+    }
+    return rows;
+}
+
 inline std::optional<std::string> optional_string(const char *text)
 {
     return text ? std::optional<std::string>(text) : std::nullopt;
@@ -162,25 +208,39 @@ inline void check(fm_status_t status)
     throw Error(status, message.c_str());
 }
 
-/** A string argument, borrowed for the call. It may be null wherever C takes NULL. */
+using Path = std::filesystem::path;
+
+/** A string argument. It may be nullptr wherever C takes NULL. */
 class Text
 {
   public:
-    Text(const char *text = nullptr) noexcept : text_(text)
+    Text(const char *text = nullptr) : text_(detail::optional_string(text))
     {
     }
 
-    Text(const std::string &text) : text_(detail::c_string(text))
+    Text(std::string text) : text_(std::move(text))
+    {
+        detail::c_string(*text_);
+    }
+
+    Text(std::string_view text) : Text(std::string(text))
     {
     }
+
+    Text(const Path &path) : Text(path.native())
+    {
+    }
+
+    /** A label of 0 would be taken for none. */
+    Text(int) = delete;
 
     [[nodiscard]] const char *get() const noexcept
     {
-        return text_;
+        return text_ ? text_->c_str() : nullptr;
     }
 
   private:
-    const char *text_;
+    std::optional<std::string> text_;
 };
 
 /** A false-accept rate. An integer is refused, since a `top` of 1 in its place would name anybody.
@@ -243,7 +303,6 @@ template <typename Object> class Owner
 
 } // namespace detail
 
-using Path = std::filesystem::path;
 using Template = std::vector<float>;
 
 /** Settings: `Trainer(Options::preset("isa").set("input", "photo"))`. */
@@ -257,12 +316,12 @@ class Options : public detail::Owner<fm_options_t>
     {
     }
 
-    [[nodiscard]] static Options preset(Text name)
+    [[nodiscard]] static Options preset(const Text &name)
     {
         return Options(create<fm_options_t>(fm_options_create, name.get()));
     }
 
-    Options &set(Text key, Text value) &
+    Options &set(const Text &key, const Text &value) &
     {
         if (!get())
             *this = preset(nullptr);
@@ -270,7 +329,16 @@ class Options : public detail::Owner<fm_options_t>
         return *this;
     }
 
-    [[nodiscard]] Options set(Text key, Text value) &&
+    /** For a number or a bool. */
+    template <typename Number, typename = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    Options &set(const Text &key, Number value) &
+    {
+        std::array<char, 64> digits{};
+        std::to_chars(digits.data(), &digits.back(), +value);
+        return set(key, digits.data());
+    }
+
+    template <typename Value> [[nodiscard]] Options set(const Text &key, const Value &value) &&
     {
         return std::move(set(key, value));
     }
@@ -372,7 +440,53 @@ struct Matches {
                                   fm_matches_distance(matches, rank),
                                   fm_matches_probability(matches, rank)});
     }
+
+    /** Whether somebody is named. */
+    explicit operator bool() const noexcept
+    {
+        return identity.has_value();
+    }
 };
+
+/** Faces in groups, which are numbered from 1. */
+class Groups : public detail::Owner<fm_groups_t>
+{
+  public:
+    using Owner::Owner;
+
+    [[nodiscard]] size_t count() const noexcept
+    {
+        return fm_groups_count(get());
+    }
+
+    /** 0 for a face in no group. */
+    [[nodiscard]] size_t of(size_t face) const noexcept
+    {
+        return fm_groups_of(get(), face);
+    }
+
+    [[nodiscard]] std::optional<std::string> label(size_t group) const
+    {
+        return detail::optional_string(fm_groups_label(get(), group));
+    }
+};
+
+namespace detail
+{
+
+template <typename Function, typename Object>
+Groups cluster(Function function, const Object *object, const std::vector<Template> &faces,
+               size_t length, const std::vector<size_t> &photos, const Options &options)
+{
+    if (!photos.empty() && photos.size() != faces.size())
+        throw Error(FM_ERROR_ARGUMENT, "give a photo's number for each face, or for none");
+    return Groups(create<fm_groups_t>(function, object, in_rows(faces).data(), faces.size(),
+                                      faces.empty() ? length : faces.front().size(),
+                                      photos.empty() ? nullptr : photos.data(), options.get(),
+                                      nullptr, nullptr));
+}
+
+} // namespace detail
 
 /** Turns faces into templates, and compares those. */
 class Model : public detail::Owner<fm_model_t>
@@ -450,7 +564,25 @@ class Model : public detail::Owner<fm_model_t>
     [[nodiscard]] Verification verify(const Image &first, const Image &second, Rate rate = {},
                                       const Options &options = {}) const
     {
-        return verify_templates(embed(first), embed(second), rate, options);
+        const Template one = embed_as(first, "the first picture: ");
+        return verify_templates(one, embed_as(second, "the second picture: "), rate, options);
+    }
+
+    [[nodiscard]] Groups cluster(const std::vector<Template> &faces,
+                                 const std::vector<size_t> &photos = {},
+                                 const Options &options = {}) const
+    {
+        return detail::cluster(fm_model_cluster, get(), faces, template_length(), photos, options);
+    }
+
+  private:
+    [[nodiscard]] Template embed_as(const Image &image, const std::string &context) const
+    {
+        try {
+            return embed(image);
+        } catch (const Error &error) {
+            throw Error(error.status(), (context + error.what()).c_str());
+        }
     }
 };
 
@@ -471,7 +603,7 @@ class Gallery : public detail::Owner<fm_gallery_t>
             create<fm_gallery_t>(fm_gallery_load, detail::c_string(path.native()), options.get()));
     }
 
-    /** For update. */
+    /** For update. A database stores each change at once, but a file only at save(). */
     [[nodiscard]] static Gallery open(const Path &path, const Options &options = {})
     {
         return Gallery(create<fm_gallery_t>(fm_gallery_open, detail::c_string(path.native()),
@@ -501,24 +633,35 @@ class Gallery : public detail::Owner<fm_gallery_t>
         return fm_gallery_person_count(get());
     }
 
-    void enroll(const Image &image, Text label, Text source = {})
+    /** Each person's, in order. */
+    [[nodiscard]] std::vector<std::string> labels() const
+    {
+        const auto roster = create<fm_roster_t>(fm_gallery_list, get(), nullptr);
+        std::vector<std::string> found;
+        for (size_t i = 0; i < fm_roster_count(roster.get()); i++)
+            if (found.empty() || found.back() != fm_roster_label(roster.get(), i))
+                found.emplace_back(fm_roster_label(roster.get(), i));
+        return found;
+    }
+
+    void enroll(const Image &image, const Text &label, const Text &source = {})
     {
         check(fm_gallery_enroll(get(), image.get(), label.get(), source.get()));
     }
 
     /** Without the checks of enroll(). */
-    void enroll_template(const Template &face, Text label, Text source = {})
+    void enroll_template(const Template &face, const Text &label, const Text &source = {})
     {
         check(
             fm_gallery_enroll_template(get(), face.data(), face.size(), label.get(), source.get()));
     }
 
-    void set_metadata(Text label, Text metadata)
+    void set_metadata(const Text &label, const Text &metadata)
     {
         check(fm_gallery_set_metadata(get(), label.get(), metadata.get()));
     }
 
-    void remove(Text label)
+    void remove(const Text &label)
     {
         check(fm_gallery_remove(get(), label.get()));
     }
@@ -552,6 +695,14 @@ class Gallery : public detail::Owner<fm_gallery_t>
         return match_many(fm_gallery_match_faces, faces, rate, top, options);
     }
 
+    [[nodiscard]] Groups cluster(const std::vector<Template> &faces,
+                                 const std::vector<size_t> &photos = {},
+                                 const Options &options = {}) const
+    {
+        return detail::cluster(fm_gallery_cluster, get(), faces, model().template_length(), photos,
+                               options);
+    }
+
   private:
     [[nodiscard]] std::vector<Matches> match_many(decltype(&fm_gallery_match_faces) search,
                                                   const std::vector<Template> &faces, Rate rate,
@@ -559,11 +710,7 @@ class Gallery : public detail::Owner<fm_gallery_t>
     {
         if (faces.empty())
             return {};
-        std::vector<float> rows;
-        for (const Template &face : faces) {
-            detail::common_length(face, faces.front());
-            rows.insert(rows.end(), face.begin(), face.end());
-        }
+        const std::vector<float> rows = detail::in_rows(faces);
         std::vector<fm_matches_t *> made(faces.size());
         std::vector<Handle<fm_matches_t>> owners(faces.size());
         const fm_status_t status = search(get(), rows.data(), faces.size(), faces.front().size(),
@@ -587,7 +734,7 @@ class Trainer : public detail::Owner<fm_trainer_t>
     }
 
     /** Gives the sample's number. */
-    size_t add_image(const Image &image, Text label)
+    size_t add_image(const Image &image, const Text &label = {})
     {
         size_t sample = 0;
         check(fm_trainer_add_image(get(), image.get(), label.get(), &sample));
@@ -595,7 +742,7 @@ class Trainer : public detail::Owner<fm_trainer_t>
     }
 
     /** Gives the sample's number. */
-    size_t add_vector(const std::vector<float> &vector, Text label)
+    size_t add_vector(const std::vector<float> &vector, const Text &label = {})
     {
         size_t sample = 0;
         check(fm_trainer_add_vector(get(), vector.data(), vector.size(), label.get(), &sample));
@@ -614,9 +761,9 @@ class Trainer : public detail::Owner<fm_trainer_t>
             detail::pass_on_warnings(fm_results_status(results.get(), i) != FM_OK);
     }
 
-    void add_pair(size_t first, size_t second, bool same)
+    void add_pair(size_t first, size_t second, int same)
     {
-        check(fm_trainer_add_pair(get(), first, second, same ? 1 : 0));
+        check(fm_trainer_add_pair(get(), first, second, same));
     }
 
     [[nodiscard]] Model train()

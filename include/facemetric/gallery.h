@@ -9,9 +9,9 @@
  * A gallery is stored in one of two ways. A **file** is read whole, and changed in memory until
  * fm_gallery_save(). A **database**, in SQLite, is live: each change is on the disk when its call
  * returns, several programs may have it open, and each call sees what the others have committed.
- * A new gallery whose name ends in `.db` is a database; an existing one is told by its content.
- * Without SQLite's library, a database is FM_ERROR_UNSUPPORTED. A forked child may go on with a
- * database's handle, unless a transaction was open.
+ * A new gallery whose name ends in `.db`, `.sqlite` or `.sqlite3` is a database; an existing one is
+ * told by its content. Without SQLite's library, a database is FM_ERROR_UNSUPPORTED. A forked child
+ * may go on with a database's handle, unless a transaction was open.
  *
  * Threads: any call from any thread at any time, except fm_gallery_destroy().
  */
@@ -88,6 +88,12 @@ FM_API fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path);
  */
 FM_API fm_status_t fm_gallery_save_memory(const fm_gallery_t *gallery, void **bytes, size_t *size);
 
+/**
+ * 1 if a file that fm_gallery_open() holds for update has been changed since the last
+ * fm_gallery_save(). 0 otherwise, and for any other gallery.
+ */
+FM_API int fm_gallery_unsaved(const fm_gallery_t *gallery);
+
 /** Frees the gallery, without saving it, and lets go of its lock. */
 FM_API void fm_gallery_destroy(fm_gallery_t *gallery);
 
@@ -119,7 +125,7 @@ FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t 
  * faces are of about one size it is FM_ERROR_AMBIGUOUS: crop the picture, or mark the face.
  *
  * It warns of a face with a flaw (see faces.h), of one that is enrolled under another name, and of
- * one that is unlike all those of its own name. `enroll.checks=refuse` makes the first
+ * one that is unlike most of those of its own name. `enroll.checks=refuse` makes the first
  * FM_ERROR_QUALITY, and the others FM_ERROR_DUPLICATE. The second check costs a search, at a rate
  * of 0.001 or the finest there is; without a calibration it finds only equal templates.
  * `enroll.checks=off` leaves all three out.

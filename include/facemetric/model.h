@@ -199,7 +199,10 @@ FM_API fm_status_t fm_model_binarize(const fm_model_t *model, const float *face_
 FM_API fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, size_t length,
                                         float *reconstruction, size_t capacity);
 
-/** Gives the distance between two templates, each of `length` finite values. */
+/**
+ * Gives the distance between two templates, each of `length` finite values. It is the *squared*
+ * Euclidean distance, unless a branch has `distance=chi-square`.
+ */
 FM_API fm_status_t fm_model_compare(const fm_model_t *model, const float *first,
                                     const float *second, size_t length, double *distance);
 

@@ -60,6 +60,8 @@ fm_status_t fm_gallery_finish_change(fm_gallery_t *gallery, fm_status_t status)
 {
     if (gallery->database)
         status = fm_database_end(gallery->database, status);
+    else if (status == FM_OK)
+        gallery->unsaved = true;
     fm_guard_leave(gallery->guard, FM_WRITING);
     return status;
 }

@@ -366,7 +366,16 @@ fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path)
     FM_REQUIRE(gallery);
     FM_REQUIRE(path);
     FM_TRY(fm_guard_enter(gallery->guard, FM_SAVING));
+    /* Cleared beforehand, so that another thread's change during the save still counts. */
+    const bool was_unsaved = atomic_exchange(&gallery->unsaved, false);
     const fm_status_t status = save(gallery, path);
+    if (status != FM_OK && was_unsaved)
+        gallery->unsaved = true;
     fm_guard_leave(gallery->guard, FM_SAVING);
     return status;
+}
+
+int fm_gallery_unsaved(const fm_gallery_t *gallery)
+{
+    return gallery && gallery->unsaved && fm_file_lock_is_held(&gallery->lock);
 }

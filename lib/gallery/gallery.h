@@ -23,6 +23,7 @@ struct fm_gallery {
     fm_store store;
     fm_database *database; /* or NULL */
     size_t batches;
+    atomic_bool unsaved;
 
     /* These are under FM_SAVING. */
     fm_origin *origins;

@@ -3,6 +3,7 @@
 
 #include <check.h>
 #include <fstream>
+#include <random>
 
 extern "C" {
 #include "support/support.h"
@@ -13,7 +14,8 @@ namespace fm = facemetric;
 
 static_assert(std::is_nothrow_move_constructible_v<fm::Gallery> &&
               std::is_nothrow_move_assignable_v<fm::Image> &&
-              !std::is_copy_constructible_v<fm::Model> && !std::is_constructible_v<fm::Rate, int>);
+              !std::is_copy_constructible_v<fm::Model> && !std::is_constructible_v<fm::Rate, int> &&
+              !std::is_constructible_v<fm::Text, int>);
 
 template <typename Work> static fm_status_t failure_of(Work work)
 {
@@ -41,8 +43,11 @@ static std::vector<float> vector_of(size_t sample)
 START_TEST(vectors_are_learned_from_labels_or_pairs)
 {
     fm::set_warning_handler(nullptr);
-    fm::Trainer trainer(
-        fm::Options().set("metric", "linear").set("units", "5").set("validation", "0"));
+    fm::Trainer trainer(fm::Options()
+                            .set("metric", "linear")
+                            .set("units", 5)
+                            .set("validation", 0.0)
+                            .set("normalize", true));
     for (size_t sample = 0; sample < TINY_SAMPLES; sample++) {
         const char *label = _i ? tiny_label(sample) : nullptr;
         ck_assert_uint_eq(trainer.add_vector(vector_of(sample), label), sample);
@@ -64,14 +69,15 @@ START_TEST(a_gallery_outlives_its_model_and_its_file_opens_again)
     fm::set_warning_handler(nullptr);
     {
         fm::Gallery gallery(fm::Model(fm::create<fm_model_t>(tiny_model, TINY_DESCRIPTORS)));
-        gallery.enroll(picture(0), "Ada", "first.jpg");
+        gallery.enroll(picture(0), std::string_view("Ada"), fm::Path("first.jpg"));
         gallery.enroll_template(gallery.model().embed(picture(TINY_SHOTS)), "Grace");
         gallery.set_metadata("Ada", "staff");
         gallery.save("people");
     }
     auto gallery = fm::Gallery::open("people");
     const fm::Matches matches = gallery.match(picture(0), FM_CLOSED_SET, 2);
-    ck_assert(matches.identity == "Ada" && matches.metadata == "staff" &&
+    ck_assert(gallery.labels() == std::vector<std::string>({"Ada", "Grace"}));
+    ck_assert(matches && matches.identity == "Ada" && matches.metadata == "staff" &&
               matches.candidates.size() == 2);
     ck_assert(matches.candidates[0].source == "first.jpg" && matches.candidates[1].distance > 0);
 
@@ -136,6 +142,59 @@ START_TEST(a_warning_reaches_the_handler_which_may_throw)
 }
 END_TEST
 
+START_TEST(what_would_be_lost_gives_a_warning)
+{
+    const fm::Model model(fm::create<fm_model_t>(tiny_model, TINY_DESCRIPTORS));
+    std::string heard;
+    fm::set_warning_handler([&](const std::string &warning) { heard += warning; });
+    {
+        auto gallery =
+            fm::Gallery::open("people", model, fm::Options().set("enroll.checks", "off"));
+        gallery.enroll(picture(0), "Ada");
+        gallery.save("people");
+    }
+    ck_assert_str_eq(heard.c_str(), "");
+    fm::Gallery::open("people").remove("Ada");
+    ck_assert(strstr(heard.c_str(), "call save()"));
+    (void)model.verify(picture(0), picture(1), {}, fm::Options().set("detect.min_size", 99));
+    ck_assert(strstr(heard.c_str(), "detect.min_size had no effect"));
+    fm::Trainer trainer;
+    trainer.add_pair(trainer.add_vector({1}), trainer.add_vector({2}), -1);
+    ck_assert(strstr(heard.c_str(), "counts as one person"));
+}
+END_TEST
+
+START_TEST(faces_are_grouped_and_named)
+{
+    fm::set_warning_handler(nullptr);
+    std::mt19937 random(0); // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::normal_distribution<float> normal;
+    std::vector<fm::Template> faces(100 * size_t{TINY_SHOTS}, fm::Template(32));
+    fm::Trainer trainer(fm::Options().set("metric", "none").set("reduce", "none"));
+    for (size_t face = 0; face < faces.size(); face++) {
+        for (size_t i = 0; i < faces[face].size(); i++)
+            faces[face][i] =
+                face % TINY_SHOTS ? faces[face - 1][i] + normal(random) / 8 : normal(random);
+        trainer.add_vector(faces[face], std::to_string(face / TINY_SHOTS));
+    }
+    const fm::Model model = trainer.train();
+    for (fm::Template &face : faces)
+        face = model.embed_vector(face);
+
+    const fm::Groups groups = model.cluster(faces);
+    ck_assert(groups.of(0) > 0 && groups.of(0) == groups.of(1) &&
+              groups.of(0) != groups.of(TINY_SHOTS));
+    ck_assert_uint_eq(model.cluster(faces, std::vector<size_t>(faces.size())).count(), 0);
+    ck_assert_uint_eq(model.cluster({}).count(), 0);
+    ck_assert_int_eq(failure_of([&] { (void)model.cluster(faces, {1}); }), FM_ERROR_ARGUMENT);
+
+    fm::Gallery gallery(model);
+    gallery.enroll_template(faces[0], "Ada");
+    const fm::Groups named = gallery.cluster(faces);
+    ck_assert(named.label(named.of(1)) == "Ada" && !named.label(named.of(TINY_SHOTS)));
+}
+END_TEST
+
 START_TEST(each_face_of_a_photo_has_a_box_and_a_template)
 {
     const auto model = fm::Model::builtin();
@@ -155,6 +214,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pictures_come_from_pixels_bytes_and_files);
     tcase_add_test(tests, each_bad_picture_in_a_folder_gives_a_warning);
     tcase_add_test(tests, a_warning_reaches_the_handler_which_may_throw);
+    tcase_add_test(tests, what_would_be_lost_gives_a_warning);
+    tcase_add_test(tests, faces_are_grouped_and_named);
     if (run_with_data("faces/lfw-photos") &&
         run_if(tiny_is_supported(TINY_PHOTO), "no built-in model"))
         tcase_add_test(tests, each_face_of_a_photo_has_a_box_and_a_template);

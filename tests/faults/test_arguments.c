@@ -455,6 +455,8 @@ static void try_gallery_files(fm_gallery_t *gallery)
     TRY(fm_gallery_load(SOME("gallery"), NULL, MADE(loaded)));
     fm_gallery_destroy(loaded);
     TRY(fm_gallery_open(SOME("gallery"), NULL, NULL, MADE(loaded)));
+    ASSERT_OK(fm_gallery_set_metadata(loaded, "Ada", "changed"));
+    GET(fm_gallery_unsaved(SOME(loaded)));
     fm_gallery_destroy(loaded);
     TRY(fm_gallery_save_memory(SOME(gallery), MADE(bytes), SOME(&size)));
     TRY(fm_gallery_load_memory(SOME(bytes), SIZE(size, FM_ERROR_FORMAT), NULL, MADE(loaded)));

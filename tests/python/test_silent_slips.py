@@ -204,3 +204,43 @@ def test_a_film_is_refused_by_its_first_bytes(load, tmp_path):
         film.truncate(50_000_000_000)  # A hole, beyond every limit.
     with pytest.raises(fm.FormatError):
         load(tmp_path / "film")
+
+
+def test_minus_one_marks_two_people_and_text_is_refused():
+    assert fm.Roc([1, 2, 3, 4], np.array([1, 1, -1, -1])).auc == 1
+    with pytest.raises(fm.ArgumentError, match="give a bool"):
+        fm.Roc([1, 2], ["1", "0"])
+    trainer = fm.Trainer()
+    sample = trainer.add_vector([1, 2])
+    with pytest.raises(fm.ArgumentError, match="cannot differ from itself"):
+        trainer.add_pair(sample, sample, -1)
+
+
+def test_a_table_gives_its_rows_and_not_its_headings():
+    class Table(dict):
+        def __array__(self):
+            return np.transpose(list(self.values()))
+
+    assert fm.Trainer().add_vectors(Table(x=[1, 2, 3], y=[4, 5, 6]), "abc") == [0, 1, 2]
+
+
+def test_vectors_too_small_to_learn_from_give_a_warning():
+    trainer = fm.Trainer(metric="linear", validation=0)
+    trainer.add_vectors(1e-15 * np.random.default_rng(0).random((40, 5)), [*range(10)] * 4)
+    with pytest.warns(fm.FacemetricWarning, match="scale the vectors up"):
+        trainer.train()
+
+
+@pytest.mark.filterwarnings("error")
+def test_unsaved_changes_give_a_warning(drawn_gallery, tmp_path):
+    path, (first, second, *_) = tmp_path / "people", drawn_gallery.labels()
+    fm.Gallery.from_bytes(drawn_gallery.to_bytes()).save(path)
+    with pytest.warns(fm.FacemetricWarning, match="call save"), fm.Gallery.open(path) as gallery:
+        gallery.remove(first)
+    with pytest.warns(fm.FacemetricWarning, match="call save"):
+        fm.Gallery.open(path).remove(first)
+    with fm.Gallery.open(path) as gallery:
+        gallery.remove(first)
+        gallery.save()
+    with fm.Gallery.load(path) as copy:
+        copy.remove(second)

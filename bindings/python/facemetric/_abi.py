@@ -166,6 +166,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_gallery_match_faces": _SEARCH_MANY,
     "fm_gallery_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),
     "fm_gallery_person_count": (SIZE, [POINTER]),
+    "fm_gallery_unsaved": (INT, [POINTER]),
     "fm_gallery_template_count": (SIZE, [POINTER]),
     "fm_gallery_list": (STATUS, [POINTER, TEXT, POINTER]),
     "fm_roster_destroy": (None, [POINTER]),

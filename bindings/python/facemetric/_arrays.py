@@ -116,3 +116,10 @@ def same_count(**counts: int) -> None:
     if len(set(counts.values())) > 1:
         found = " and ".join(f"{count} {name}" for name, count in counts.items())
         raise ArgumentError(f"there are {found}; give as many of each")
+
+
+def is_same(flag: Any) -> bool:
+    """Whether a pair shows one person. Data sets mark two people with False, 0 or -1."""
+    if isinstance(flag, str | bytes) or flag != flag:
+        raise ArgumentError(f"{flag!r} does not say whether a pair shows one person; give a bool")
+    return bool(flag) and bool(flag != -1)

@@ -88,6 +88,20 @@ class Gallery(Handle):
             raise errors.ArgumentError("this gallery was not read from a file; give a path")
         call("fm_gallery_save", self, encode_path(path))
 
+    def close(self) -> None:
+        """Frees the gallery and its lock. It warns if open() gave it, and changes are unsaved."""
+        unsaved = not self.closed and invoke("fm_gallery_unsaved", self)
+        super().close()
+        if unsaved:
+            _calls.warn(f"the changes to {self._path} are lost; call save() before closing it")
+
+    def __exit__(self, *exception: object) -> None:
+        if exception[0] is not None:
+            super().close()
+        self.close()
+
+    __del__ = close
+
     def to_bytes(self) -> bytes:
         """The bytes of a gallery file."""
         return _calls.saved_bytes("fm_gallery_save_memory", self)

@@ -215,7 +215,7 @@ class Model(Handle):
         return result.vector()
 
     def compare(self, first: Vector, second: Vector) -> float:
-        """The distance between two templates. Lower is more alike."""
+        """The distance between two templates: squared Euclidean, for most models."""
         return _calls.number("fm_model_compare", self, *_pair(first, second))
 
     def distances(self, first: Matrix, second: Matrix | None = None) -> Array:

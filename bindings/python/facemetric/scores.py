@@ -25,7 +25,7 @@ class Roc(Handle):
     def __init__(self, distances: Vector, same: Iterable[object]) -> None:
         """Takes each pair's distance, and whether it shows one person."""
         values = _arrays.vector(distances, _arrays.DOUBLE)
-        flags = Buffer(_arrays.BYTE, map(bool, same))
+        flags = Buffer(_arrays.BYTE, map(_arrays.is_same, same))
         _arrays.same_count(distances=len(values), flags=len(flags))
         self._create("fm_roc_create", values, flags, len(values))
 

@@ -78,15 +78,15 @@ class Trainer(Handle):
         self, vectors: Matrix, labels: Iterable[Label | None] | None = None
     ) -> list[int]:
         """Adds each row, and gives their sample numbers."""
-        rows = list(vectors)
+        rows = list(vectors.__array__() if hasattr(vectors, "__array__") else vectors)
         names: list[Label | None] = [None] * len(rows) if labels is None else [*labels]
         _arrays.same_count(vectors=len(rows), labels=len(names))
         return list(map(self.add_vector, rows, names))
 
     def add_pair(self, first: int, second: int, same: bool) -> None:
-        """Says that two samples show one person, or two."""
+        """Says that two samples show one person, or two: False, 0 or -1."""
         pair = _calls.size(first, "a sample's number"), _calls.size(second, "a sample's number")
-        self._attempt("fm_trainer_add_pair", *pair, bool(same)).check()
+        self._attempt("fm_trainer_add_pair", *pair, _arrays.is_same(same)).check()
 
     def exclude(self, samples: Iterable[int]) -> None:
         """Leaves these samples, and only these, out of later training, for cross-validation.

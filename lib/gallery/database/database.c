@@ -53,7 +53,7 @@ static const char SCHEMA[] =
 static const char SETTINGS[] =
     "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON; PRAGMA cell_size_check = ON";
 
-static const char MAGIC[] = "SQLite format 3", SUFFIX[] = ".db";
+static const char MAGIC[] = "SQLite format 3";
 
 /* A file that cannot be opened is left to the caller, who will say why. */
 static fm_status_t peek(const char *path, char start[sizeof MAGIC])
@@ -74,14 +74,23 @@ static fm_status_t peek(const char *path, char start[sizeof MAGIC])
 }
 
 /* Until its first commit is through, a database starts with zeros. */
+static bool is_named_as_database(const char *path)
+{
+    static const char *const SUFFIXES[] = {".db", ".sqlite", ".sqlite3"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < FM_COUNT_OF(SUFFIXES); i++)
+        if (strcasecmp(dot, SUFFIXES[i]) == 0)
+            return true;
+    return false;
+}
+
 fm_status_t fm_path_is_database(const char *path, bool *is_database)
 {
     char start[sizeof MAGIC] = {0};
     FM_TRY(peek(path, start));
-    const char *dot = strrchr(path, '.');
-    *is_database = memcmp(start, MAGIC, sizeof MAGIC) == 0 ||
-                   (dot && strcasecmp(dot, SUFFIX) == 0 &&
-                    memcmp(start, (char[sizeof MAGIC]){0}, sizeof MAGIC) == 0);
+    *is_database =
+        memcmp(start, MAGIC, sizeof MAGIC) == 0 ||
+        (is_named_as_database(path) && memcmp(start, (char[sizeof MAGIC]){0}, sizeof MAGIC) == 0);
     return FM_OK;
 }
 
