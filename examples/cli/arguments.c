@@ -18,6 +18,9 @@ static const struct {
 
 enum { HELP_COLUMN = 26 };
 
+/* A rate so high is more often a percentage without its sign. */
+static const double LOOSE_RATE = 0.1;
+
 /* The flag that a word names, or FLAG_COUNT. A value may be attached: --top=3, or -gFILE. */
 static flag find_flag(const char *word, const char **attached)
 {
@@ -119,9 +122,10 @@ bool flag_count(const arguments *given, flag which, size_t least, size_t most, s
 bool flag_rate(const arguments *given, double *rate)
 {
     TRY(flag_share(given, FLAG_FAR, rate));
-    if (*rate == 1 && !strchr(given->values[FLAG_FAR], '%'))
-        return FAIL("--far %s would accept everybody; write 1%% for one in a hundred, or 100%%",
-                    given->values[FLAG_FAR]);
+    const char *text = given->values[FLAG_FAR];
+    if (text && !strchr(text, '%') && *rate >= LOOSE_RATE && *rate < 1)
+        warn("--far %s accepts %g%% of strangers; write %g%% if you mean that, or else %s%%", text,
+             100 * *rate, 100 * *rate, text);
     return true;
 }
 

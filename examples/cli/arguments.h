@@ -39,7 +39,7 @@ bool at_most_one_of(const arguments *given, flag_set flags);
 bool flag_count(const arguments *given, flag which, size_t least, size_t most, size_t *count);
 bool flag_share(const arguments *given, flag which, double *share);
 
-/* --far, where a bare 1 is taken for a slip. */
+/* --far. It warns of a high one that may have lost its per cent sign. */
 bool flag_rate(const arguments *given, double *rate);
 
 #endif

@@ -54,7 +54,7 @@ static const command COMMANDS[] = {
      "store your own text with a person; '' removes it", WITH(GALLERY)},
     {"copy", command_copy, "GALLERY NEW_GALLERY",
      "copy a gallery, from a file or a database to either", WITH(FORCE)},
-    {"calibrate", command_calibrate, "(-m MODEL | -g GALLERY) DATA",
+    {"calibrate", command_calibrate, "(-m MODEL | -g GALLERY | -o FILE) DATA",
      "fit the thresholds to people that the model was not trained on",
      FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FORCE), KIND_MODEL},
     {"embed", command_embed, "[-m MODEL] -o OUT.npy FILE...", "write a template for each picture",

@@ -1,21 +1,25 @@
-"""Greets the people who step before a camera, once each. It needs OpenCV, to read the frames.
+"""Greets the people who step before a camera, once each. It needs `pip install opencv-python`."""
 
-python3 camera.py GALLERY [CAMERA_NUMBER | VIDEO_FILE]
-"""
-
-import sys
+import argparse
 
 import cv2
 
 import facemetric
 
-source = sys.argv[2] if sys.argv[2:] else "0"
-camera = cv2.VideoCapture(int(source) if source.isdigit() else source)
-if not camera.isOpened():
-    sys.exit(f"cannot read the camera or video {source}")
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("gallery", help="one named *.db can be changed while this runs")
+parser.add_argument("source", nargs="?", default="0", help="a camera's number, or a video file")
+given = parser.parse_args()
 
-visit = facemetric.Visit(facemetric.Gallery.load(sys.argv[1]))
+try:
+    visit = facemetric.Visit(facemetric.Gallery.load(given.gallery))
+except facemetric.Error as error:
+    parser.error(str(error))
+camera = cv2.VideoCapture(int(given.source) if given.source.isdigit() else given.source)
+if not camera.isOpened():
+    parser.error(f"cannot read the camera or video {given.source}")
+
 while (frame := camera.read()[1]) is not None:
     for visitor in visit.add_frame(facemetric.Image(frame, "bgr")):
-        if visitor.just_decided and visitor.identity:
-            print("hello", visitor.identity)
+        if visitor.just_decided:
+            print(f"hello {visitor.identity}" if visitor.identity else "a stranger has left")

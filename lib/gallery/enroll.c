@@ -11,7 +11,7 @@
 /* Of new people whom the check takes for somebody who is enrolled. */
 static const double DUPLICATE_RATE = 0.001;
 
-/* Below this probability for its best pair, a face is not that of the name that it is given. */
+/* Below this probability, two faces are not one person's. */
 static const double UNLIKE = 0.02;
 
 enum { MESSAGE_SIZE = 1024 };
@@ -70,14 +70,18 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);
 }
 
+/* Most, and not all: once a name holds several people, some of them resemble any newcomer. */
 static bool is_unlike(const fm_store *store, fm_record record)
 {
     const fm_person *person = fm_store_find(store, record.label);
-    float least = INFINITY;
-    for (const fm_entry *entry = person ? person->entries : NULL; entry; entry = entry->next)
-        least = fminf(least, fm_pipeline_distance(store->model->pipeline, record.values,
-                                                  fm_store_row(store, FM_FORM_FLOATS, entry->row)));
-    return person && fm_calibration_probability(store->model->calibration, least) < UNLIKE;
+    ptrdiff_t majority = 0;
+    for (const fm_entry *entry = person ? person->entries : NULL; entry; entry = entry->next) {
+        const float distance = fm_pipeline_distance(
+            store->model->pipeline, record.values, fm_store_row(store, FM_FORM_FLOATS, entry->row));
+        majority +=
+            fm_calibration_probability(store->model->calibration, distance) < UNLIKE ? 1 : -1;
+    }
+    return majority > 0;
 }
 
 /* Two people under one name would each open the other's door. */
@@ -94,7 +98,7 @@ static fm_status_t check_namesake(fm_gallery_t *gallery, fm_record record, fm_ch
         return status;
     char message[MESSAGE_SIZE];
     fm_format(message, sizeof message,
-              "this face is unlike every one that is enrolled as '%.200s'; if it is another "
+              "this face is unlike those that are enrolled as '%.200s'; if it is another "
               "person's, give them a name of their own",
               record.label);
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);

@@ -76,12 +76,23 @@ static fm_status_t answer(const fm_store *store, const fm_question *asked, size_
     return FM_OK;
 }
 
+/* Only a model that was calibrated on hundreds of people keeps a crowding: one for any camera. */
+static void warn_if_alone(const fm_store *store, const fm_question *asked)
+{
+    if (store->people.count == 1 && store->model->crowding && asked->rate != FM_CLOSED_SET &&
+        fm_option_choice(asked->options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL) == FM_RULE_ADAPTIVE)
+        fm_warn("a gallery of one person cannot show how alike people look to this camera, so many "
+                "more strangers than were asked for may be named; enrol other people too, or "
+                "calibrate on this camera");
+}
+
 static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *asked,
                               fm_matches_t **matches)
 {
     const fm_store *store = &gallery->store;
     double threshold = NAN;
     fm_status_t status = threshold_of(gallery, asked->rate, &threshold);
+    warn_if_alone(store, asked);
     if (asked->factor > 0 && fm_calibration_is_measured(store->model->calibration))
         threshold = fm_calibration_scale(store->model->calibration, threshold, asked->factor);
     for (size_t first = 0; status == FM_OK && first < asked->count; first += FM_SWEEP_PROBES) {

@@ -5,19 +5,24 @@
 
 #include <math.h>
 
-/* The training people lie far apart, so a calibration on them accepts nearly every stranger. */
+/* Of the strangers that are accepted. A few dozen new people can exceed it by chance. */
+static const double MOST_LOOSENING = 2;
+
+/* The training people lie far apart, even in new photos, so a calibration on them is too loose. */
 static fm_status_t warn_if_much_looser(const fm_calibration *before, const fm_calibration *after)
 {
     if (!fm_calibration_is_measured(before))
         return FM_OK;
     const double rate = fmax(FM_DEFAULT_SEARCH_RATE, fmax(fm_calibration_finest_rate(before),
                                                           fm_calibration_finest_rate(after)));
-    double threshold = 0, loose = 0;
+    double threshold = 0;
     FM_TRY(fm_calibration_pair_threshold(after, rate, &threshold));
-    FM_TRY(fm_calibration_pair_threshold(before, fmax(rate, fmin(10 * rate, 0.5)), &loose));
-    if (threshold > loose)
-        fm_warn("the new calibration accepts ten times as many strangers as the earlier one would. "
-                "If these are people that the model was trained on, do not use it");
+    const double loosening = fm_calibration_rate(before, threshold) / rate;
+    if (loosening > MOST_LOOSENING)
+        fm_warn(
+            "the new calibration accepts %.1f times as many strangers as the earlier one would. "
+            "If these are people that the model was trained on, do not use it",
+            loosening);
     return FM_OK;
 }
 

@@ -52,7 +52,9 @@ static fm_status_t open_library(void **library)
                        by_variable ? VARIABLE : "the program", dlerror());
     return FM_FAIL(FM_ERROR_UNSUPPORTED,
                    "a network needs ONNX Runtime, which is not installed. Install libonnxruntime, "
-                   "set %s to its file, or in Python run: pip install facemetric[network]",
+                   "or set %s to its file, such as onnxruntime/capi/libonnxruntime.so.1.* of its "
+                   "Python package. For "
+                   "Python programs this is enough: pip install facemetric[network]",
                    VARIABLE);
 }
 

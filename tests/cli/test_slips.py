@@ -2,6 +2,7 @@
 
 import shutil
 import unicodedata
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -112,3 +113,17 @@ def test_a_name_that_differs_in_a_space_is_pointed_out(cli, gallery):
     errors = cli("rename", "-g", gallery, "person01", "person02 ").errors
     assert "to merge the two, give the name as $'person02'" in errors
     assert "give the name as $'person02 '" in cli("remove", "-g", gallery, "person02").errors
+
+
+def test_a_high_rate_without_its_sign_is_pointed_out(cli, gallery, strangers):
+    match = ("match", "-g", gallery, strangers / "person01" / "01.pgm")
+    assert "accepts 50% of strangers" in cli(*match, "--far=0.5").errors
+    assert not cli(*match, "--far=50%").errors
+
+
+def test_the_builtin_model_does_not_replace_another(cli, builtin_model, model, photos, tmp_path):
+    own = Path(shutil.copy(model, tmp_path / "own.fmm"))
+    assert "give it with -m" in cli("calibrate", "-o", own, photos, status=2).errors
+    assert own.read_bytes() == model.read_bytes()
+    cli("calibrate", "-m", "builtin", "-o", own, photos)
+    cli("calibrate", "-o", own, photos)

@@ -71,17 +71,18 @@ def test_enrolment_warns_of_a_second_name_or_refuses_it(model, photos, tmp_path)
     assert gallery.labels() == ["Ada"]
 
 
-@pytest.mark.parametrize("name", ["people.fmg", "people.DB"])
+@pytest.mark.parametrize("name", ["people.fmg", "people.DB", "people.sqlite"])
 def test_enrolment_doubts_a_second_person_under_one_name(builtin_model, data, tmp_path, name):
     ann, bo = (sorted((data / "faces" / "cfp-frontal" / each).iterdir()) for each in ("001", "002"))
     with fm.Gallery.open(tmp_path / name, builtin_model) as gallery:
         gallery.enroll(ann[0], "Ann")
         gallery.save()
-    assert (tmp_path / name).read_bytes().startswith(b"SQLite") == name.endswith("DB")
+    assert (tmp_path / name).read_bytes().startswith(b"SQLite") != name.endswith("fmg")
     with fm.Gallery.open(tmp_path / name, enroll_checks="refuse") as gallery:
-        with pytest.raises(fm.DuplicateError, match="unlike every one that is enrolled as 'Ann'"):
+        with pytest.raises(fm.DuplicateError, match="unlike those that are enrolled as 'Ann'"):
             gallery.enroll(bo[0], "Ann")
         gallery.enroll(ann[1], "Ann")
+        gallery.save()
 
 
 def test_a_calibration_on_names_that_are_no_people_warns(model, photos):
@@ -125,3 +126,33 @@ def test_degraded_copies_change_no_template_and_do_not_depend_on_threads(drawn):
     assert one.to_bytes() == two.to_bytes()
     assert one.info["fingerprint"] == none.info["fingerprint"]
     assert (one.info["knows_degradation"], none.info["knows_degradation"]) == ("true", "false")
+
+
+def test_enrolment_doubts_a_name_that_holds_many_people(builtin_model, data):
+    photos, _ = fm.labelled_photos(data / "faces" / "cfp-frontal")
+    gallery = fm.Gallery(builtin_model, enroll_checks="refuse")
+    for photo in photos[:200:5]:
+        gallery.enroll_template(builtin_model.embed(photo), "staff")
+    refused = 0
+    for photo in photos[1:200:10]:  # Each of these people is there already, among 19 others.
+        try:
+            gallery.enroll(photo, "staff")
+        except fm.DuplicateError:
+            refused += 1
+    assert refused >= 4
+
+
+def test_a_gallery_of_one_warns_unless_the_camera_is_known(builtin_model, model, portrait):
+    def warnings_of(gallery, **keywords):
+        with warnings.catch_warnings(record=True) as heard:
+            warnings.simplefilter("always")
+            gallery.match(portrait, **keywords)
+        return sum("gallery of one person" in str(each.message) for each in heard)
+
+    general, own = fm.Gallery(builtin_model), fm.Gallery(model)
+    for gallery in general, own:
+        gallery.enroll(portrait, "Ann")
+    assert warnings_of(general) == 1
+    assert warnings_of(own) == warnings_of(general, rate=fm.CLOSED_SET) == 0
+    general.enroll_template(-builtin_model.embed(portrait), "Bo")
+    assert warnings_of(general) == 0

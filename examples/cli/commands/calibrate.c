@@ -104,8 +104,25 @@ static bool save(session *run, const char *path)
 {
     if (!run->gallery)
         return check(fm_model_save(run->model, path));
-    return start_change(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
-           finish_change(run);
+    TRY(start_change(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
+        finish_change(run));
+    double threshold = 0; /* Asking for it warns if searches no longer have their default rate. */
+    return check(fm_gallery_threshold(run->gallery, FM_DEFAULT_RATE, &threshold));
+}
+
+/* Somebody who means their own model, and writes -o for -m, would lose it to the built-in one. */
+static bool check_same_model(const session *run, const char *path)
+{
+    if (kind_of_file(path) != KIND_MODEL)
+        return true;
+    fm_model_t *stored = NULL;
+    const bool differs =
+        fm_model_load(path, run->options, &stored) == FM_OK &&
+        strcmp(fm_model_info(stored, "fingerprint"), fm_model_info(run->model, "fingerprint")) != 0;
+    fm_model_destroy(stored);
+    return !differs || FAIL("-o would write the built-in model over '%s'; to calibrate that one, "
+                            "give it with -m, and to replace it, add -m builtin",
+                            path);
 }
 
 static void print_result(const session *run, const char *path)
@@ -139,6 +156,7 @@ bool command_calibrate(session *run)
         path = gallery ? gallery : model;
     sample_list samples = {0};
     TRY(gallery ? load_gallery(run) : load_model(run));
+    TRY(gallery || model || check_same_model(run, path));
     TRY(check_writable(run->memory, path) && load_data(run, &samples) && keep_labelled(&samples));
     TRY(recalibrate(run, &samples) && save(run, path));
     print_result(run, path);

@@ -77,21 +77,23 @@ static bool enroll_all(session *run, const sample_list *samples, const entrant *
     const char *path = given(run, FLAG_GALLERY);
     TRY(start_change(run, run->model));
     const size_t before = fm_gallery_template_count(run->gallery);
-    bool anybody = false;
+    size_t accepted = 0;
     for (size_t i = 0; i < samples->count; i++) {
         progress_show(NULL, "enrolling", (double)i / (double)samples->count);
-        anybody |= enroll(run, &samples->items[i], entrants[i]);
+        accepted += enroll(run, &samples->items[i], entrants[i]);
     }
     progress_clear();
-    const bool annotates = anybody && given(run, FLAG_METADATA);
+    const bool annotates = accepted > 0 && given(run, FLAG_METADATA);
     if (annotates)
         TRY(check(fm_gallery_set_metadata(run->gallery, given(run, FLAG_NAME),
                                           given(run, FLAG_METADATA))));
     const size_t added = fm_gallery_template_count(run->gallery) - before;
-    if (!anybody && !path_exists(path))
+    if (accepted == 0 && !path_exists(path))
         return FAIL("nobody was enrolled, so '%s' was not created", path);
     TRY(added > 0 || annotates ? finish_change(run) : check(fm_gallery_commit(run->gallery)));
     print_change(run, "enrolled", added);
+    if (accepted > added && !run->json)
+        printf("%zu left out, which their person had already\n", accepted - added);
     return true;
 }
 

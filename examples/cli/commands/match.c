@@ -145,7 +145,7 @@ bool command_match(session *run)
     search query = {run, 1, given(run, FLAG_CLOSED_SET) ? FM_CLOSED_SET : FM_DEFAULT_RATE};
     TRY(at_most_one_of(&run->given, WITH(FAR) | WITH(CLOSED_SET)));
     TRY(flag_count(&run->given, FLAG_TOP, 1, SIZE_MAX, &query.top));
-    TRY(flag_share(&run->given, FLAG_FAR, &query.rate));
+    TRY(flag_rate(&run->given, &query.rate));
     if (given(run, FLAG_FAR) && query.rate == 1)
         warn("a --far of 1 is 100%%, and names somebody for every face; write 1%% for one in a "
              "hundred");

@@ -7,6 +7,7 @@
 #include "work/outputs.h"
 
 #include <string.h>
+#include <strings.h>
 
 void finish_gallery_result(const session *run)
 {
@@ -67,8 +68,9 @@ static bool warn_of_twins(const session *run, const char *name, const char *reme
         if (strcmp(label, name) == 0 ||
             (i > 0 && strcmp(label, fm_roster_label(roster, i - 1)) == 0))
             continue;
-        if (strcmp(looks_of(run->memory, label), plain) == 0)
-            warn("the gallery still holds '%s', which differs from the name given only in spaces, "
+        if (strcasecmp(looks_of(run->memory, label), plain) == 0)
+            warn("the gallery still holds '%s', which differs from the name given only in "
+                 "capitals, spaces, "
                  "or in how its accents or quotes are encoded; to %s, give the name as %s",
                  label, remedy, shell_word(run->memory, label));
     }
