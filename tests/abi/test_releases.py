@@ -1,11 +1,13 @@
 """Programs written against a release keep working, and the files that it stored keep opening."""
 
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from abi import freeze
+from abi import names, stored
 
 RELEASES = {
     path.parent: json.loads(path.read_text())
@@ -15,13 +17,21 @@ STORED = [(folder, kind) for folder, promises in RELEASES.items() for kind in pr
 each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
 
 
-def test_the_first_release_is_recorded():
-    assert "1.0" in [folder.name for folder in RELEASES]
+def test_each_release_is_recorded(root):
+    released = re.findall(r"^## (\d+\.\d+)\.0$", (root / "CHANGELOG.md").read_text(), re.MULTILINE)
+    assert "1.0" in released
+    assert {folder.name for folder in RELEASES if (folder / "facemetric.abi").exists()} == {
+        *released
+    }
 
 
 @pytest.mark.parametrize(("folder", "kind"), STORED, ids=[f"{f.name}-{k}" for f, k in STORED])
-def test_stored_files_give_their_scores(folder, kind):
-    expected, observed = dict(RELEASES[folder]["scores"][kind]), freeze.observe(folder, kind)
+def test_stored_files_give_their_scores(folder, kind, request, tmp_path):
+    if kind == "network":
+        request.getfixturevalue("onnxruntime")
+    # A migration may write into a database.
+    copy = shutil.copytree(folder, tmp_path / folder.name)
+    expected, observed = dict(RELEASES[folder]["scores"][kind]), stored.observe(copy, kind)
     assert observed.pop("names") == expected.pop("names")
     # Another CPU rounds differently, which can move a pixel of the working picture by one level.
     for name, values in expected.items():
@@ -38,7 +48,7 @@ def test_the_builtin_models_templates_never_change(builtin_model):
 
 @each_release
 def test_no_option_is_lost_or_narrowed(folder):
-    today = freeze.option_rows()
+    today = names.option_rows()
     for key, (kind, scope, allowed) in RELEASES[folder]["options"].items():
         assert today[key][:2] == [kind, scope], key
         if kind == "choice":
@@ -52,9 +62,9 @@ def test_no_option_is_lost_or_narrowed(folder):
 
 @each_release
 def test_no_python_name_is_lost(folder):
-    assert not set(RELEASES[folder]["python"]) - set(freeze.python_names())
+    assert not set(RELEASES[folder]["python"]) - set(names.python_names())
 
 
 @each_release
 def test_no_command_flag_is_lost(folder, command):
-    assert not set(RELEASES[folder]["flags"]) - set(freeze.command_flags(command))
+    assert not set(RELEASES[folder]["flags"]) - set(names.command_flags(command))
