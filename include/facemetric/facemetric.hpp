@@ -28,6 +28,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -57,8 +58,8 @@ class FM_API Error : public std::runtime_error
 
 /**
  * Hears each warning, on the thread of the call. If it throws, the call has taken effect all the
- * same; to refuse poor photos, set `enroll.checks=refuse`. It also hears, as they are destroyed,
- * of options that nothing has read and of a gallery file's unsaved changes.
+ * same; to refuse poor photos, set `enroll.checks=refuse`. A gallery file that is destroyed with
+ * unsaved changes warns too, so what a handler captures must outlive the galleries.
  */
 using WarningHandler = std::function<void(const std::string &warning)>;
 
@@ -67,8 +68,14 @@ namespace detail
 
 struct Listener {
     std::mutex mutex;
-    WarningHandler handler = [](const std::string &warning) {
-        std::fprintf(stderr, "facemetric: warning: %s\n", warning.c_str());
+    std::set<std::string> printed;
+    WarningHandler handler = [this](const std::string &warning) {
+        constexpr size_t most_remembered = 100;
+        const std::lock_guard<std::mutex> lock(mutex);
+        if (printed.size() > most_remembered)
+            printed.clear();
+        if (printed.insert(warning).second)
+            std::fprintf(stderr, "facemetric: warning: %s\n", warning.c_str());
     };
 };
 
@@ -100,29 +107,17 @@ inline void pass_on_warnings(bool and_failure = false)
         warn(warning);
 }
 
-/** Warns of what would end unnoticed with a handle. */
-inline void warn_of_loss(const void *)
+/** Called before a handle is destroyed. */
+inline void take_leave(const void *) noexcept
 {
-}
-
-inline void warn_of_loss(const fm_gallery_t *gallery)
-{
-    if (fm_gallery_unsaved(gallery))
-        warn("the changes to a gallery file are lost; call save() before it is destroyed");
-}
-
-inline void warn_of_loss(const fm_options_t *options)
-{
-    for (size_t i = 0; const char *key = fm_options_unused(options, i); i++)
-        warn(std::string("setting ") + key + " had no effect: no call has read it");
 }
 
 /** Where an exception is under way, that tells of the loss. */
-template <typename Object> void take_leave(const Object *object) noexcept
+inline void take_leave(const fm_gallery_t *gallery) noexcept
 {
     try {
-        if (std::uncaught_exceptions() == 0)
-            warn_of_loss(object);
+        if (std::uncaught_exceptions() == 0 && fm_gallery_unsaved(gallery))
+            warn("a gallery file was closed without its changes; call save() first");
     } catch (...) { // A destructor cannot pass on what the handler throws.
     }
 }
@@ -186,7 +181,9 @@ inline std::optional<std::string> optional_string(const char *text)
 
 } // namespace detail
 
-/** Replaces the handler, which at first prints to stderr, and gives the old one. Null drops them.
+/**
+ * Replaces the handler, and gives the old one. Null drops the warnings. The first prints them to
+ * stderr, without repeats.
  */
 inline WarningHandler set_warning_handler(WarningHandler handler)
 {
@@ -333,6 +330,7 @@ class Options : public detail::Owner<fm_options_t>
     template <typename Number, typename = std::enable_if_t<std::is_arithmetic_v<Number>>>
     Options &set(const Text &key, Number value) &
     {
+        static_assert(!std::is_same_v<Number, char>, "give a string or a number");
         std::array<char, 64> digits{};
         std::to_chars(digits.data(), &digits.back(), +value);
         return set(key, digits.data());
@@ -341,6 +339,15 @@ class Options : public detail::Owner<fm_options_t>
     template <typename Value> [[nodiscard]] Options set(const Text &key, const Value &value) &&
     {
         return std::move(set(key, value));
+    }
+
+    /** The keys that no call has read. Each reads only those that concern it. */
+    [[nodiscard]] std::vector<std::string> unused() const
+    {
+        std::vector<std::string> keys;
+        while (const char *key = fm_options_unused(get(), keys.size()))
+            keys.emplace_back(key);
+        return keys;
     }
 };
 
@@ -561,11 +568,10 @@ class Model : public detail::Owner<fm_model_t>
                 fm_verdict_threshold(made.get()), fm_verdict_probability(made.get())};
     }
 
-    [[nodiscard]] Verification verify(const Image &first, const Image &second, Rate rate = {},
-                                      const Options &options = {}) const
+    [[nodiscard]] Verification verify(const Image &first, const Image &second, Rate rate = {}) const
     {
         const Template one = embed_as(first, "the first picture: ");
-        return verify_templates(one, embed_as(second, "the second picture: "), rate, options);
+        return verify_templates(one, embed_as(second, "the second picture: "), rate);
     }
 
     [[nodiscard]] Groups cluster(const std::vector<Template> &faces,
@@ -761,9 +767,10 @@ class Trainer : public detail::Owner<fm_trainer_t>
             detail::pass_on_warnings(fm_results_status(results.get(), i) != FM_OK);
     }
 
+    /** Two people are false, 0 or -1. */
     void add_pair(size_t first, size_t second, int same)
     {
-        check(fm_trainer_add_pair(get(), first, second, same));
+        check(fm_trainer_add_pair(get(), first, second, same > 0 ? 1 : 0));
     }
 
     [[nodiscard]] Model train()

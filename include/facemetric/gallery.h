@@ -89,8 +89,9 @@ FM_API fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path);
 FM_API fm_status_t fm_gallery_save_memory(const fm_gallery_t *gallery, void **bytes, size_t *size);
 
 /**
- * 1 if a file that fm_gallery_open() holds for update has been changed since the last
- * fm_gallery_save(). 0 otherwise, and for any other gallery.
+ * 1 if the gallery has changes that the file which fm_gallery_open() holds for it lacks; a save to
+ * another path does not count. 0 otherwise, and for a gallery that holds no file, such as a
+ * database or one from fm_gallery_load().
  */
 FM_API int fm_gallery_unsaved(const fm_gallery_t *gallery);
 

@@ -56,14 +56,18 @@ fm_status_t fm_gallery_start_change(fm_gallery_t *gallery)
     return status == FM_OK ? FM_OK : fm_gallery_finish_change(gallery, status);
 }
 
-fm_status_t fm_gallery_finish_change(fm_gallery_t *gallery, fm_status_t status)
+static fm_status_t stop_writing(fm_gallery_t *gallery, fm_status_t status)
 {
     if (gallery->database)
         status = fm_database_end(gallery->database, status);
-    else if (status == FM_OK)
-        gallery->unsaved = true;
     fm_guard_leave(gallery->guard, FM_WRITING);
     return status;
+}
+
+fm_status_t fm_gallery_finish_change(fm_gallery_t *gallery, fm_status_t status)
+{
+    gallery->changes += status == FM_OK;
+    return stop_writing(gallery, status);
 }
 
 fm_status_t fm_gallery_begin(fm_gallery_t *gallery)
@@ -85,7 +89,7 @@ static fm_status_t end_batch(fm_gallery_t *gallery, fm_status_t outcome)
                        "there is no transaction to end; call fm_gallery_begin()");
     }
     gallery->batches--;
-    return fm_gallery_finish_change(gallery, outcome);
+    return stop_writing(gallery, outcome);
 }
 
 fm_status_t fm_gallery_commit(fm_gallery_t *gallery)

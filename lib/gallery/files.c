@@ -293,6 +293,15 @@ static fm_status_t write_file(fm_gallery_t *gallery, const char *path, const fm_
     return status;
 }
 
+/* Another thread's change during the save counts as unsaved. */
+static fm_status_t write_own_file(fm_gallery_t *gallery, const char *path)
+{
+    const size_t changes = gallery->changes;
+    FM_TRY(write_file(gallery, path, &gallery->lock));
+    gallery->saved_changes = changes;
+    return FM_OK;
+}
+
 /* A database's stamp is the token of its revision. One that has only its model is new. */
 static fm_status_t stamp_database(fm_database *database, fm_stamp *stamp, bool *exists)
 {
@@ -353,7 +362,7 @@ static fm_status_t save(fm_gallery_t *gallery, const char *path)
     if (is_database)
         return write_database(gallery, lock.path);
     if (strcmp(lock.path, gallery->lock.path) == 0 && fm_file_lock_is_held(&gallery->lock))
-        return write_file(gallery, path, &gallery->lock);
+        return write_own_file(gallery, path);
     FM_TRY(fm_file_lock_take(path, gallery->patience, &lock));
     const fm_status_t status = write_file(gallery, path, &lock);
     fm_file_lock_release(&lock);
@@ -366,16 +375,13 @@ fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path)
     FM_REQUIRE(gallery);
     FM_REQUIRE(path);
     FM_TRY(fm_guard_enter(gallery->guard, FM_SAVING));
-    /* Cleared beforehand, so that another thread's change during the save still counts. */
-    const bool was_unsaved = atomic_exchange(&gallery->unsaved, false);
     const fm_status_t status = save(gallery, path);
-    if (status != FM_OK && was_unsaved)
-        gallery->unsaved = true;
     fm_guard_leave(gallery->guard, FM_SAVING);
     return status;
 }
 
 int fm_gallery_unsaved(const fm_gallery_t *gallery)
 {
-    return gallery && gallery->unsaved && fm_file_lock_is_held(&gallery->lock);
+    return gallery && gallery->changes != gallery->saved_changes &&
+           fm_file_lock_is_held(&gallery->lock);
 }

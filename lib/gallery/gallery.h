@@ -23,11 +23,12 @@ struct fm_gallery {
     fm_store store;
     fm_database *database; /* or NULL */
     size_t batches;
-    atomic_bool unsaved;
+    atomic_size_t changes; /* that the store has taken */
 
     /* These are under FM_SAVING. */
     fm_origin *origins;
     fm_file_lock lock;
+    atomic_size_t saved_changes; /* of those, how many the locked file holds */
 
     /* These never change. */
     fm_pipeline *pipeline; /* so that templates are checked without a lock */

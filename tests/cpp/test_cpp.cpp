@@ -52,7 +52,7 @@ START_TEST(vectors_are_learned_from_labels_or_pairs)
         const char *label = _i ? tiny_label(sample) : nullptr;
         ck_assert_uint_eq(trainer.add_vector(vector_of(sample), label), sample);
         if (!label && sample > 0)
-            trainer.add_pair(sample - 1, sample, sample % TINY_SHOTS != 0);
+            trainer.add_pair(sample - 1, sample, sample % TINY_SHOTS ? 1 : -1);
     }
     trainer.train().save("model");
     const auto model = fm::Model::load("model");
@@ -156,11 +156,10 @@ START_TEST(what_would_be_lost_gives_a_warning)
     ck_assert_str_eq(heard.c_str(), "");
     fm::Gallery::open("people").remove("Ada");
     ck_assert(strstr(heard.c_str(), "call save()"));
-    (void)model.verify(picture(0), picture(1), {}, fm::Options().set("detect.min_size", 99));
-    ck_assert(strstr(heard.c_str(), "detect.min_size had no effect"));
-    fm::Trainer trainer;
-    trainer.add_pair(trainer.add_vector({1}), trainer.add_vector({2}), -1);
-    ck_assert(strstr(heard.c_str(), "counts as one person"));
+    const auto options = fm::Options().set("threshold.rule", "fixed").set("detect.min_size", 99);
+    const fm::Template face = model.embed(picture(0));
+    ck_assert(model.verify_templates(face, face, {}, options));
+    ck_assert(options.unused() == std::vector<std::string>{"detect.min_size"});
 }
 END_TEST
 

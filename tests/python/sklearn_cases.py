@@ -97,6 +97,8 @@ def test_a_short_template_keeps_its_length():
     }
     assert lengths[2].std() > 0.1 * lengths[2].mean()
     assert lengths[16] == pytest.approx(1, abs=1e-5)
+    vectors, labels = people(0)
+    assert np.linalg.norm(LinearMetric().fit_transform(vectors[:, :4], labels), axis=1).std() > 0.1
 
 
 def test_a_failed_fit_leaves_no_model():
@@ -105,7 +107,7 @@ def test_a_failed_fit_leaves_no_model():
     with pytest.raises(fm.ArgumentError, match=r"^n_components: "):
         metric.set_params(n_components=None).fit(vectors[:, ::-1], labels)
     with pytest.raises(NotFittedError):
-        metric.transform(vectors)
+        metric.get_feature_names_out()
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,5 +1,6 @@
 """Slips that must give the right answer, a warning or an error, and never a silent wrong answer."""
 
+import contextlib
 import io
 import os
 import struct
@@ -206,10 +207,10 @@ def test_a_film_is_refused_by_its_first_bytes(load, tmp_path):
         load(tmp_path / "film")
 
 
-def test_minus_one_marks_two_people_and_text_is_refused():
+def test_minus_one_marks_two_people_and_text_is_pointed_out():
     assert fm.Roc([1, 2, 3, 4], np.array([1, 1, -1, -1])).auc == 1
-    with pytest.raises(fm.ArgumentError, match="give a bool"):
-        fm.Roc([1, 2], ["1", "0"])
+    with pytest.warns(fm.FacemetricWarning, match="'0' counts as one person"):
+        fm.Roc([1, 2], ["0", ""])
     trainer = fm.Trainer()
     sample = trainer.add_vector([1, 2])
     with pytest.raises(fm.ArgumentError, match="cannot differ from itself"):
@@ -235,11 +236,15 @@ def test_vectors_too_small_to_learn_from_give_a_warning():
 def test_unsaved_changes_give_a_warning(drawn_gallery, tmp_path):
     path, (first, second, *_) = tmp_path / "people", drawn_gallery.labels()
     fm.Gallery.from_bytes(drawn_gallery.to_bytes()).save(path)
-    with pytest.warns(fm.FacemetricWarning, match="call save"), fm.Gallery.open(path) as gallery:
-        gallery.remove(first)
+    gallery = fm.Gallery.open(path)
+    gallery.remove(first)
+    gallery.save(tmp_path / "backup")
     with pytest.warns(fm.FacemetricWarning, match="call save"):
-        fm.Gallery.open(path).remove(first)
-    with fm.Gallery.open(path) as gallery:
+        gallery.close()
+    with contextlib.suppress(fm.NotEnrolledError), fm.Gallery.open(path) as gallery:
+        gallery.remove(first)
+        gallery.remove(first)
+    with fm.Gallery.open(path) as gallery, gallery.transaction():
         gallery.remove(first)
         gallery.save()
     with fm.Gallery.load(path) as copy:

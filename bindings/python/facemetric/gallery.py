@@ -38,6 +38,7 @@ class Gallery(Handle):
     """
 
     _destructor = "fm_gallery_destroy"
+    _failing = False  # An exception has ended its `with` block, and tells of any loss.
 
     def __init__(self, model: Model, **options: OptionValue) -> None:
         """Makes an empty gallery, which keeps its model alive.
@@ -90,17 +91,14 @@ class Gallery(Handle):
 
     def close(self) -> None:
         """Frees the gallery and its lock. It warns if open() gave it, and changes are unsaved."""
-        unsaved = not self.closed and invoke("fm_gallery_unsaved", self)
+        unsaved = not self._failing and invoke("fm_gallery_unsaved", self._owned)
         super().close()
         if unsaved:
-            _calls.warn(f"the changes to {self._path} are lost; call save() before closing it")
+            _calls.warn(f"{self._path} was closed without its changes; call save() first")
 
     def __exit__(self, *exception: object) -> None:
-        if exception[0] is not None:
-            super().close()
+        self._failing = any(exception)
         self.close()
-
-    __del__ = close
 
     def to_bytes(self) -> bytes:
         """The bytes of a gallery file."""

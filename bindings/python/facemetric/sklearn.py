@@ -48,8 +48,12 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _template_length(self) -> int:
-        return int(min(self.n_components, self.n_features_in_))
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.model_.template_length
 
     def _own_settings(self) -> dict[str, Any]:
         own = {key: getattr(self, name) for name, key in self._keys.items()}
@@ -59,7 +63,7 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             except ArgumentError as error:
                 raise ArgumentError(f"{name}: {error}") from None
         automatic = self.normalize == "auto"
-        normalize = self._template_length() >= LONG_TEMPLATE if automatic else self.normalize
+        normalize = self.n_components >= LONG_TEMPLATE if automatic else self.normalize
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = int(check_random_state(seed).randint(2**31))
@@ -72,16 +76,14 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise ArgumentError(f"the estimator sets {twice[0]} itself; take it out of `options`")
         return {"validation": 0, "reduce": self._reduce} | own | others
 
-    def _fit_labelled(self, vectors: Any, labels: Any) -> Model:
+    def _add_labelled(self, trainer: Trainer, vectors: Any, labels: Any) -> None:
         vectors, labels = validate_data(self, vectors, labels, dtype="f", ensure_min_samples=2)
         # scikit-learn's own check takes many people with few photos each for a regression.
         if labels.dtype.kind == "f" and (labels % 1).any():
             raise ArgumentError("Unknown label type: continuous; y names a person for each vector")
-        with Trainer(**self._settings()) as trainer:
-            trainer.add_vectors(vectors, np.unique(labels, return_inverse=True)[1].tolist())
-            return trainer.train()
+        trainer.add_vectors(vectors, np.unique(labels, return_inverse=True)[1].tolist())
 
-    def _fit_pairs(self, pairs: Any, same: Any) -> Model:
+    def _add_pairs(self, trainer: Trainer, pairs: Any, same: Any) -> None:
         pairs, same = check_array(pairs, dtype="f", allow_nd=True), np.asarray(same)
         if pairs.shape[1] != 2 or same.ndim != 1 or not np.isin(same, (-1, 0, 1)).all():
             raise ArgumentError(
@@ -92,10 +94,15 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         vectors = validate_data(self, pairs.reshape(-1, pairs.shape[2]))
         # A vector that is in several pairs is one sample, so that they can be held back together.
         vectors, samples = np.unique(vectors, axis=0, return_inverse=True)
-        with Trainer(**self._settings()) as trainer:
-            trainer.add_vectors(vectors)
-            for (first, second), target in zip(samples.reshape(-1, 2).tolist(), same, strict=True):
+        trainer.add_vectors(vectors)
+        for (first, second), target in zip(samples.reshape(-1, 2).tolist(), same, strict=True):
+            if first != second:  # No metric can part two equal vectors.
                 trainer.add_pair(first, second, target)
+
+    def _train(self, settings: dict[str, Any], data: Any, targets: Any) -> Model:
+        add = self._add_pairs if np.asarray(data).ndim == 3 else self._add_labelled
+        with Trainer(**settings) as trainer:
+            add(trainer, data, targets)
             return trainer.train()
 
     def fit(self: SomeMetric, X: Any, y: Any) -> SomeMetric:  # noqa: N803
@@ -107,13 +114,17 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """
         if hasattr(self, "model_"):
             del self.model_  # A failure must not leave it under the new features' names.
-        self.model_ = (self._fit_pairs if np.asarray(X).ndim == 3 else self._fit_labelled)(X, y)
-        self._n_features_out = self.model_.template_length
+        settings = self._settings()
+        model = self._train(settings, X, y)
+        # The data may have fewer dimensions than were asked for.
+        if self.normalize == "auto" and model.template_length < LONG_TEMPLATE <= self.n_components:
+            model = self._train(settings | {"normalize": False}, X, y)
+        self.model_ = model
         return self
 
     def transform(self, X: Any) -> Array:  # noqa: N803
         """A float32 template for each vector. Pairs of vectors give pairs of templates."""
-        check_is_fitted(self, "model_")
+        check_is_fitted(self)
         if (values := np.asarray(X)).ndim == 3:
             templates = np.asarray(self.transform(values.reshape(-1, values.shape[2])))
             return templates.reshape(*values.shape[:2], -1)
@@ -217,6 +228,3 @@ class RBMMetric(_Metric):
         self.normalize = normalize
         self.options = options
         self.random_state = random_state
-
-    def _template_length(self) -> int:
-        return self.n_components
