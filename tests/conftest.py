@@ -6,6 +6,7 @@ checkout's package with that build's library, here and in child processes.
 """
 
 import importlib
+import json
 import os
 import shutil
 import subprocess
@@ -35,6 +36,21 @@ def root():
 def build():
     """The build folder."""
     return BUILD
+
+
+@pytest.fixture(scope="session")
+def needs(build):
+    """Skips if the build has turned off a meson option, or the one that a file's suffix takes."""
+    options = json.loads((build / "meson-info" / "intro-buildoptions.json").read_text())
+    off = {option["name"] for option in options if option["value"] in ("disabled", False)}
+    by_suffix = {"db": "sqlite", "heic": "heif", "avif": "heif", "tif": "tiff"}
+
+    def needs(name):
+        word = name.rpartition(".")[2].lower()
+        if (option := by_suffix.get(word, word)) in off:
+            pytest.skip(f"built without {option}")
+
+    return needs
 
 
 @pytest.fixture(scope="session")

@@ -26,7 +26,8 @@ def test_each_release_is_recorded(root):
 
 
 @pytest.mark.parametrize(("folder", "kind"), STORED, ids=[f"{f.name}-{k}" for f, k in STORED])
-def test_stored_files_give_their_scores(folder, kind, request, tmp_path):
+def test_stored_files_give_their_scores(folder, kind, request, tmp_path, needs):
+    needs(stored.gallery_of(kind))
     if kind == "network":
         request.getfixturevalue("onnxruntime")
     # A migration may write into a database.

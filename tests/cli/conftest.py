@@ -107,7 +107,8 @@ def photos(draw):
 
 
 @pytest.fixture(scope="session")
-def photo_model(cli, small, photos):
+def photo_model(cli, small, photos, needs):
+    needs("builtin_model")
     path = photos.parent / "photo.fmm"
     cli("train", photos, "-o", path, *small, "--set", "input=photo")
     return path

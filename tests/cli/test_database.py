@@ -10,7 +10,8 @@ import pytest
 
 
 @pytest.fixture
-def database(cli, gallery, tmp_path):
+def database(cli, gallery, tmp_path, needs):
+    needs("sqlite")
     cli("copy", gallery, tmp_path / "people.db")
     return tmp_path / "people.db"
 
@@ -20,7 +21,10 @@ def administer(path, script):
         connection.executescript(script)
 
 
-def test_both_kinds_and_their_copies_give_the_same_answers(cli, model, gallery, faces, strangers):
+def test_both_kinds_and_their_copies_give_the_same_answers(
+    cli, model, gallery, faces, strangers, needs
+):
+    needs("sqlite")
     database, back = gallery.with_name("new.db"), gallery.with_name("back.fmg")
     cli("enroll", "-m", model, "-g", database, faces)
     cli("copy", database, back)
@@ -61,7 +65,8 @@ def test_copy_replaces_only_a_gallery_and_only_by_force(cli, gallery, database, 
     assert "a gallery" in cli("embed", "-o", database, gallery, status=2).errors
 
 
-def test_no_database_is_left_where_nobody_is_enrolled(cli, model, faces, tmp_path):
+def test_no_database_is_left_where_nobody_is_enrolled(cli, model, faces, tmp_path, needs):
+    needs("sqlite")
     path = tmp_path / "new.db"
     cli("enroll", "-m", model, "-g", path, "--name=A", tmp_path / "absent.jpg", status=2)
     assert not path.exists()
@@ -113,7 +118,10 @@ def test_a_read_only_gallery_is_searched_and_not_changed(cli, request, kind, fac
     assert path.read_bytes() == before
 
 
-def test_a_large_database_finds_a_duplicate_without_reading_everybody(cli, model, faces, tmp_path):
+def test_a_large_database_finds_a_duplicate_without_reading_everybody(
+    cli, model, faces, tmp_path, needs
+):
+    needs("sqlite")
     path, photo = tmp_path / "large.db", faces / "person01" / "01.pgm"
     cli("enroll", "-m", model, "-g", path, "--name=Ann", photo)
     length = cli("info", model, "--json").last["feature_length"]

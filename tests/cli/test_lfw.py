@@ -155,7 +155,8 @@ def test_cache_is_keyed_by_what_affects_a_fold(lfw, faces, tmp_path):
     assert not cached()
 
 
-def test_picture_without_a_face_makes_its_pairs_different(lfw, tmp_path):
+def test_picture_without_a_face_makes_its_pairs_different(lfw, tmp_path, needs):
+    needs("builtin_model")
     picture = tmp_path / "lfw" / "person01" / "person01_0002.pgm"
     picture.unlink()
     Image.new("L", (80, 96), 99).save(picture)

@@ -38,7 +38,8 @@ def test_without_data_it_draws_faces(quickstart):
     assert right >= open_right > total / 2
 
 
-def test_small_folder_of_whole_photos(quickstart, photos, tmp_path):
+def test_small_folder_of_whole_photos(quickstart, photos, tmp_path, needs):
+    needs("builtin_model")
     for number, name in enumerate(["Ann Lee", "Zoë"], 1):
         shutil.copytree(photos / f"person0{number}", tmp_path / "my photos" / name)
     shown = quickstart("my photos")

@@ -46,7 +46,8 @@ def test_outputs_spare_files_of_another_kind(cli, model, gallery, faces, tmp_pat
         assert path.read_bytes() == before
 
 
-def test_outputs_replace_their_own_kind_and_empty_files(cli, model, faces, tmp_path):
+def test_outputs_replace_their_own_kind_and_empty_files(cli, model, faces, tmp_path, needs):
+    needs("builtin_model")
     probe = faces / "person01" / "01.pgm"
     (tmp_path / "empty.jpg").touch()
     for _ in range(2):
@@ -54,7 +55,9 @@ def test_outputs_replace_their_own_kind_and_empty_files(cli, model, faces, tmp_p
         cli("detect", probe, "--draw", tmp_path / "drawn.png")
 
 
-def test_settings_without_effect_are_named(cli, model, faces, photos):
+def test_settings_without_effect_are_named(cli, model, faces, photos, needs):
+    needs("builtin_model")
+
     def is_idle(setting, *words):
         return (
             f"setting {setting.split('=')[0]} had no effect" in cli(*words, "--set", setting).errors

@@ -62,7 +62,8 @@ def test_exif_photos_come_out_as_in_pillow(data, orientation):
         ("RGB", "WebP"),
     ],
 )
-def test_what_pillow_writes_reads_as_in_pillow(tmp_path, mode, kind):
+def test_what_pillow_writes_reads_as_in_pillow(tmp_path, mode, kind, needs):
+    needs(kind)
     colours = np.random.default_rng(0).integers(60, 200, (23, 31, 3), dtype=np.uint8)
     Image.fromarray(colours).convert(mode).save(tmp_path / "picture", kind)
     assert difference(tmp_path / "picture").max() <= (1 if kind == "JPEG" else 0)
@@ -82,10 +83,11 @@ def waves():
 
 
 @pytest.fixture
-def encode(tmp_path):
+def encode(tmp_path, needs):
     """A picture's file, with an orientation as a phone or a scanner stores it."""
 
     def encode(picture, suffix, orientation=1):
+        needs(suffix)
         path, exif = tmp_path / f"picture.{suffix}", Image.Exif()
         exif[0x0112] = orientation
         if suffix in ("heic", "avif"):

@@ -26,7 +26,8 @@ def get_network(root, build, run, onnxruntime, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def model(get_network, data, tmp_path_factory):
+def model(get_network, data, tmp_path_factory, needs):
+    needs("builtin_model")
     path = tmp_path_factory.mktemp("network") / "network.fmm"
     said = get_network(path, FACEMETRIC_DATA=str(data), FACEMETRIC_ONNXRUNTIME="")
     assert "CC0" in said

@@ -20,13 +20,15 @@ facemetric.Gallery.open(sys.argv[1]).remove("nobody")
 
 
 @pytest.fixture(params=["people.fmg", "people.db"])
-def stored(request, drawn_gallery, tmp_path):
+def stored(request, drawn_gallery, tmp_path, needs):
+    needs(request.param)
     drawn_gallery.save(tmp_path / request.param)
     return tmp_path / request.param
 
 
 @pytest.fixture
-def database(drawn_gallery, tmp_path):
+def database(drawn_gallery, tmp_path, needs):
+    needs("sqlite")
     drawn_gallery.save(tmp_path / "people.db")
     return tmp_path / "people.db"
 
@@ -81,7 +83,11 @@ def test_an_administrators_sql_is_followed(database, drawn, journal):
     assert administer(database, "SELECT count(*) FROM templates") == [(gallery.template_count,)]
 
 
-def test_a_folder_is_one_transaction_and_an_enrolment_writes_little(drawn_model, drawn, tmp_path):
+def test_a_folder_is_one_transaction_and_an_enrolment_writes_little(
+    drawn_model, drawn, tmp_path, needs
+):
+    needs("sqlite")
+
     def commits():
         return int.from_bytes(path.read_bytes()[24:28], "big")
 

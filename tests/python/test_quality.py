@@ -72,7 +72,10 @@ def test_enrolment_warns_of_a_second_name_or_refuses_it(model, photos, tmp_path)
 
 
 @pytest.mark.parametrize("name", ["people.fmg", "people.DB", "people.sqlite"])
-def test_enrolment_doubts_a_second_person_under_one_name(builtin_model, data, tmp_path, name):
+def test_enrolment_doubts_a_second_person_under_one_name(
+    builtin_model, data, tmp_path, name, needs
+):
+    needs(name)
     ann, bo = (sorted((data / "faces" / "cfp-frontal" / each).iterdir()) for each in ("001", "002"))
     with fm.Gallery.open(tmp_path / name, builtin_model) as gallery:
         gallery.enroll(ann[0], "Ann")

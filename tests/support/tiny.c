@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 #include "core/random.h"
+#include "model/builtin.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -151,12 +152,7 @@ fm_status_t tiny_gallery_with(tiny_kind kind, size_t count, const fm_options_t *
 
 bool tiny_is_supported(tiny_kind kind)
 {
-    if (kind != TINY_PHOTO)
-        return true;
-    fm_trainer_t *trainer = NULL;
-    const fm_status_t status = tiny_trainer(kind, &trainer);
-    fm_trainer_destroy(trainer);
-    return status != FM_ERROR_UNSUPPORTED;
+    return kind != TINY_PHOTO || fm_builtin_finder().size > 0;
 }
 
 fm_status_t tiny_pictures(fm_pictures_t **pictures)

@@ -38,7 +38,8 @@ def test_a_name_does_not_pass_to_whoever_takes_the_place(drawn_gallery, people):
     assert listed[0][0].id != listed[-1][0].id
 
 
-def test_a_visitor_who_is_removed_loses_their_name(drawn_gallery, people, tmp_path):
+def test_a_visitor_who_is_removed_loses_their_name(drawn_gallery, people, tmp_path, needs):
+    needs("sqlite")
     ann, anns = next(iter(people.items()))
     drawn_gallery.save(path := tmp_path / "people.db")
     visit = fm.Visit(fm.Gallery.load(path))
