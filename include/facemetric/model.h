@@ -32,8 +32,8 @@ typedef struct fm_model fm_model_t;
 
 /** Which faces of a photo are embedded. A face that is marked on the picture is always the one. */
 typedef enum fm_face_choice {
-    FM_FACE_LARGEST = 0,     /**< The largest. */
-    FM_FACE_UNAMBIGUOUS = 1, /**< The same, but a close call is FM_ERROR_AMBIGUOUS. */
+    FM_FACE_LARGEST = 0,     /**< The largest, with a warning if another is nearly as large. */
+    FM_FACE_UNAMBIGUOUS = 1, /**< The same, but that close call is FM_ERROR_AMBIGUOUS. */
     FM_FACE_ALL = 2 /**< Each one; to find none is a success. It needs a model for photos. */
 } fm_face_choice_t;
 

@@ -58,6 +58,7 @@ static fm_status_t work_on_file(const fm_picture_job *job, const fm_picture *fil
     fm_image_t *image = NULL;
     fm_status_t status = fm_picture_decode(file, job->options, &image);
     if (status == FM_OK) {
+        image->path = file->path;
         result->scale = (double)FM_MAX(image->plane.width, image->plane.height) /
                         FM_MAX(image->full_size.width, image->full_size.height);
         status =

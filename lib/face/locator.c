@@ -213,15 +213,19 @@ fm_status_t fm_require_face(const fm_faces_t *faces)
     return FM_OK;
 }
 
-static fm_status_t check_unambiguous(fm_finder finder, fm_plane picture, const fm_faces_t *faces)
+static bool is_close_call(fm_finder finder, fm_plane picture, const fm_faces_t *faces)
 {
-    if (faces->count < 2 || fm_prominence(finder, picture, &faces->faces[1]) <
-                                CLOSE_CALL * fm_prominence(finder, picture, faces->faces))
-        return FM_OK;
-    return FM_FAIL(FM_ERROR_AMBIGUOUS,
-                   "the picture shows several faces of about one size (%.0f and %.0f pixels wide); "
-                   "crop it to the one to enrol",
-                   faces->faces[0].box.width, faces->faces[1].box.width);
+    return faces->count > 1 && fm_prominence(finder, picture, &faces->faces[1]) >=
+                                   CLOSE_CALL * fm_prominence(finder, picture, faces->faces);
+}
+
+void fm_warn_of_close_call(const fm_locator *locator, const fm_image_t *image,
+                           const fm_faces_t *faces)
+{
+    if (is_close_call(locator->finder, image->plane, faces))
+        fm_warn("%s shows several faces of about one size, and the largest was taken; crop it to "
+                "the one that is meant",
+                image->path ? image->path : "a picture");
 }
 
 static fm_status_t find_in_photo(const fm_locator *locator, const fm_image_t *image,
@@ -236,10 +240,15 @@ static fm_status_t find_in_photo(const fm_locator *locator, const fm_image_t *im
         return FM_OK;
     fm_faces_t *found = *faces;
     FM_TRY(fm_require_face(found));
-    if (query.choice == FM_FACE_UNAMBIGUOUS)
-        FM_TRY(check_unambiguous(locator->finder, image->plane, found));
+    if (query.choice == FM_FACE_UNAMBIGUOUS && is_close_call(locator->finder, image->plane, found))
+        return FM_FAIL(FM_ERROR_AMBIGUOUS,
+                       "the picture shows several faces of about one size (%.0f and %.0f pixels "
+                       "wide); crop it to the one to enrol",
+                       found->faces[0].box.width, found->faces[1].box.width);
     if (query.central)
         found->faces[0] = *central_face(found, image->plane);
+    else
+        fm_warn_of_close_call(locator, image, found);
     found->count = 1;
     return FM_OK;
 }

@@ -48,11 +48,15 @@ fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image
                               fm_detect_settings settings, fm_faces_t **faces);
 
 /*
- * The faces to embed: exactly one, unless the choice is FM_FACE_ALL. It warns of a whole photo
- * where a crop is expected. `*faces` is for free(), after a failure too.
+ * The faces to embed: exactly one, unless the choice is FM_FACE_ALL. It warns of a close call,
+ * and of a whole photo where a crop is expected. `*faces` is for free(), after a failure too.
  */
 fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, fm_face_query query,
                             fm_faces_t **faces);
+
+/* For a caller that uses only the first of these faces, and so may take the wrong person. */
+void fm_warn_of_close_call(const fm_locator *locator, const fm_image_t *image,
+                           const fm_faces_t *faces);
 
 /* Moves a rough shape onto its face, if the model has a finder of its own. */
 fm_status_t fm_locator_refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape);

@@ -146,9 +146,11 @@ fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *imag
     fm_probe probe = {0};
     fm_status_t status = fm_gallery_embed(gallery, image, FM_FACE_ALL, options, &probe);
     const size_t length = gallery->pipeline->template_length;
-    if (status == FM_OK)
+    if (status == FM_OK) {
+        fm_warn_of_close_call(&gallery->pipeline->extractor->locator, image, probe.faces);
         status = ask(gallery, (fm_question){probe.face_template, 1, length, top, rate, options},
                      matches);
+    }
     if (status == FM_OK && !isnan(probe.faces->faces->score))
         (*matches)->faces = probe.faces;
     else

@@ -199,6 +199,7 @@ fm_image_t *fm_image_share(const fm_image_t *image)
     fm_image_t *copy = fm_alloc(1, sizeof *copy);
     if (copy) {
         *copy = *image;
+        copy->path = NULL;
         copy->store->references++;
     }
     return copy;

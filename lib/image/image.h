@@ -18,6 +18,7 @@ struct fm_image {
     fm_plane plane;               /* grey */
     fm_size full_size;            /* upright, and before `image.max_side` */
     fm_marks marks;
+    const char *path; /* for warnings: lent while a list's file is worked on, or else NULL */
 };
 
 static inline fm_size fm_plane_size(fm_plane plane)

@@ -128,6 +128,9 @@ START_TEST(each_picture_has_its_own_status_and_faces)
     ASSERT_FAILS(fm_results_status(results, 1), FM_ERROR_NOT_FOUND, "absent.jpg");
     ck_assert_ptr_null(fm_results_faces(results, 1));
     ck_assert_int_eq(fm_results_status(results, 2), EXPECTED[_i].twins);
+    ck_assert(warned("twins.pgm shows several faces") == (_i == FM_FACE_LARGEST));
+    ASSERT_OK(fm_results_status(results, 0));
+    ck_assert(!warned("several faces"));
     ck_assert_int_eq(fm_results_status(results, 3), EXPECTED[_i].wall);
     float listed[TINY_ROOM] = {0}, alone[TINY_ROOM] = {0};
     ck_assert_int_ne(fm_results_template(results, 3, 0, listed, TINY_ROOM), FM_OK);

@@ -17,7 +17,7 @@ static fm_image_t *scene(float left_side, float right_side)
     return image;
 }
 
-START_TEST(a_close_call_is_matched_but_not_enrolled)
+START_TEST(a_close_call_is_matched_with_a_warning_but_not_enrolled)
 {
     fm_gallery_t *gallery = NULL;
     ASSERT_OK(tiny_gallery(TINY_PHOTO, 0, &gallery));
@@ -28,7 +28,11 @@ START_TEST(a_close_call_is_matched_but_not_enrolled)
     ck_assert_uint_eq(fm_gallery_template_count(gallery), 1);
 
     fm_matches_t *matches = NULL;
+    ASSERT_OK(fm_gallery_match(gallery, clear, 1, FM_CLOSED_SET, NULL, &matches));
+    ck_assert(!warned("several faces"));
+    fm_matches_destroy(matches);
     ASSERT_OK(fm_gallery_match(gallery, close, 1, FM_CLOSED_SET, NULL, &matches));
+    ck_assert(warned("a picture shows several faces"));
     ck_assert_uint_eq(fm_faces_count(fm_matches_faces(matches)), 2);
     fm_matches_destroy(matches);
     ASSERT_FAILS(fm_gallery_match(gallery, close, 0, 1, NULL, &matches), FM_ERROR_ARGUMENT, "top");
@@ -56,5 +60,5 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_blank_picture_matches_nobody);
     if (run_if(tiny_is_supported(TINY_PHOTO), "this build has no face finder"))
-        tcase_add_test(tests, a_close_call_is_matched_but_not_enrolled);
+        tcase_add_test(tests, a_close_call_is_matched_with_a_warning_but_not_enrolled);
 }
