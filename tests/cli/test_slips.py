@@ -124,7 +124,8 @@ def test_a_high_rate_without_its_sign_is_pointed_out(cli, gallery, strangers):
     assert not cli(*match, "--far=50%").errors
 
 
-def test_the_builtin_model_does_not_replace_another(cli, builtin_model, model, photos, tmp_path):
+def test_the_builtin_model_does_not_replace_another(cli, model, photos, tmp_path, needs):
+    needs("builtin_model")
     own = Path(shutil.copy(model, tmp_path / "own.fmm"))
     assert "give it with -m" in cli("calibrate", "-o", own, photos, status=2).errors
     assert own.read_bytes() == model.read_bytes()
