@@ -19,9 +19,9 @@ packages_of() {
     network) echo curl ca-certificates bzip2 python3-{pip,onnx} ;;
     ci)
         echo clang clang-format clang-tidy libclang-rt-dev shellcheck mypy abigail-tools gcovr \
-            qemu-user
+            qemu-user libblas3 liblapack3
         ;;
-    cross) echo qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
+    cross) echo qemu-user libblas3 liblapack3 gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
     bench) echo check time python3-{numpy,pil,scipy} ;;
     finder) echo mate-backgrounds plasma-workspace-wallpapers fonts-dejavu-core python3-pil ;;
     scenes) echo python3-opencv opencv-data mate-backgrounds lomiri-wallpapers-{16.04,20.04} ;;

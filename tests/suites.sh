@@ -35,6 +35,15 @@ run_check_suites() {
     done
 }
 
+# run_without_avx BUILD_FOLDER [PATTERN]: the same on an emulated x86-64 CPU that has no AVX.
+# The reference BLAS and LAPACK stand in for OpenBLAS, which OPENBLAS_CORETYPE may tie to the
+# kernels of the real CPU.
+run_without_avx() {
+    local libraries=/usr/lib/x86_64-linux-gnu
+    local reference=$libraries/blas/libblas.so.3:$libraries/lapack/liblapack.so.3
+    wrapper="qemu-x86_64 -cpu Nehalem -E LD_PRELOAD=$reference" run_check_suites "$@"
+}
+
 # run_python_suites BUILD_FOLDER PYTEST_ARGUMENT...
 run_python_suites() {
     local log=$1/test-logs/pytest status=0 summary failures
