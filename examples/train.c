@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The default of 1% takes a hundred people or more to train on. */
+static const double RATE = 0.1;
+
 /* Prints what the latest call had to say, and ends the program if it failed. */
 static void check(fm_status_t status)
 {
@@ -60,7 +63,7 @@ static void print_name(const fm_gallery_t *gallery, const char *path)
     fm_image_t *photo = NULL;
     fm_matches_t *matches = NULL;
     check(fm_image_load(path, NULL, &photo));
-    check(fm_gallery_match(gallery, photo, 1, FM_DEFAULT_RATE, NULL, &matches));
+    check(fm_gallery_match(gallery, photo, 1, RATE, NULL, &matches));
     const char *identity = fm_matches_identity(matches);
     puts(identity ? identity : "unknown");
     fm_matches_destroy(matches);

@@ -1,6 +1,6 @@
 /* Do two photos show one person?   verify FIRST SECOND [MODEL]
  *
- * Exits with 0 for the same person, 1 for different people and 2 for an error.
+ * Exits with 0 for the same person, 1 if that is not shown, and 2 for an error.
  */
 #include <facemetric/facemetric.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ int main(int argc, char **argv)
         status = fm_model_verify(model, first, second, FM_DEFAULT_RATE, &same, &distance, NULL);
 
     if (status == FM_OK)
-        printf("%s (distance %.3f)\n", same ? "same" : "different", distance);
+        printf("%s (distance %.3f)\n", same ? "same" : "no match", distance);
     else
         fprintf(stderr, "%s\n", fm_last_error());
 

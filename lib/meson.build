@@ -1,9 +1,10 @@
 sources = files(
-  'core/container.c', 'core/file.c', 'core/keys.c', 'core/library.c', 'core/memory.c',
-  'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/patience.c', 'core/presets.c',
-  'core/progress.c', 'core/random.c', 'core/status.c', 'core/text.c',
+  'core/container.c', 'core/file.c', 'core/hash.c', 'core/keys.c', 'core/library.c',
+  'core/memory.c', 'core/options.c', 'core/parallel.c', 'core/parameters.c', 'core/patience.c',
+  'core/presets.c', 'core/progress.c', 'core/random.c', 'core/status.c', 'core/text.c',
   'kernels/bilinear.c', 'kernels/cpu.c', 'kernels/dense.c', 'kernels/descriptors.c',
-  'kernels/ferns.c', 'kernels/filter.c', 'kernels/loops.c', 'kernels/panel.c', 'kernels/scan.c',
+  'kernels/ferns.c', 'kernels/filter.c', 'kernels/loops.c', 'kernels/panel.c',
+  'kernels/quantize.c', 'kernels/scan.c',
   'image/bmp.c', 'image/decode.c', 'image/degrade.c', 'image/frame.c', 'image/grey.c',
   'image/heif.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c', 'image/marks.c',
   'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c', 'image/tiff.c',
@@ -22,21 +23,23 @@ sources = files(
   'learn/isa/regroup.c', 'learn/isa/train.c', 'learn/linear/lda.c', 'learn/linear/pca.c',
   'learn/linear/svm.c', 'learn/linear/whiten.c', 'learn/rbm/epoch.c', 'learn/rbm/rbm.c',
   'decide/calibration.c', 'decide/calibration_fit.c', 'decide/calibration_pairs.c',
-  'decide/copula.c', 'decide/crowding.c', 'decide/decision.c', 'decide/degradation.c',
-  'decide/degradation_fit.c', 'decide/roc.c', 'decide/verdict.c',
+  'decide/copula.c', 'decide/decision.c', 'decide/degradation.c',
+  'decide/degradation_fit.c', 'decide/margin.c', 'decide/reference.c', 'decide/roc.c',
+  'decide/thresholds.c', 'decide/verdict.c',
   'model/assemble.c', 'model/builtin.c', 'model/compare.c', 'model/embed.c', 'model/extractor.c',
-  'model/figures.c', 'model/import.c', 'model/migrate.c', 'model/model.c', 'model/model_file.c',
+  'model/decider_file.c', 'model/import.c', 'model/migrate.c', 'model/model.c', 'model/model_file.c',
   'model/pipeline.c', 'model/pipeline_file.c', 'model/quality.c', 'model/recalibrate.c',
-  'model/reconstruct.c', 'model/verify.c',
+  'model/reconstruct.c', 'model/supplement.c', 'model/verify.c',
   'batch/embed.c', 'batch/folder.c', 'batch/pictures.c', 'batch/results.c', 'batch/spelling.c',
-  'train/baseline.c', 'train/calibrate.c', 'train/contest.c', 'train/fit.c',
+  'train/baseline.c', 'train/calibrate.c', 'train/check_network.c',
+  'train/contest.c', 'train/fit.c',
   'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c', 'train/fit_reduce.c',
-  'train/fusion.c', 'train/join.c', 'train/kept.c', 'train/portrait.c', 'train/split.c',
+  'train/fit_reference.c', 'train/fusion.c', 'train/join.c', 'train/kept.c', 'train/portrait.c', 'train/split.c',
   'train/train.c', 'train/trainer.c',
   'gallery/access.c', 'gallery/enroll.c', 'gallery/files.c', 'gallery/format.c',
-  'gallery/gallery.c', 'gallery/guard.c', 'gallery/hash.c', 'gallery/index.c',
+  'gallery/gallery.c', 'gallery/guard.c', 'gallery/index.c',
   'gallery/matches.c', 'gallery/people.c',
-  'gallery/quantize.c', 'gallery/ranking.c', 'gallery/roster.c', 'gallery/sample.c',
+  'gallery/ranking.c', 'gallery/roster.c', 'gallery/sample.c',
   'gallery/search.c', 'gallery/store.c', 'gallery/store_edit.c', 'gallery/sweep.c',
   'gallery/database/database.c', 'gallery/database/edits.c', 'gallery/database/excerpt.c',
   'gallery/database/mirror.c', 'gallery/database/sql.c',
@@ -109,13 +112,13 @@ if get_option('builtin_model')
   finder = meson.project_source_root() / 'data' / 'finder.fmf'
   model = meson.project_source_root() / 'data' / 'builtin.fmm'
   supplement = meson.project_source_root() / 'data' / 'builtin.fms'
-  figures = meson.project_source_root() / 'data' / 'dlib.fms'
+  dlib = meson.project_source_root() / 'data' / 'dlib.fms'
   library_arguments += ['-DFM_BUILTIN_FINDER="@0@"'.format(finder),
                         '-DFM_BUILTIN_SUPPLEMENT="@0@"'.format(supplement),
-                        '-DFM_BUILTIN_FIGURES="@0@"'.format(figures),
+                        '-DFM_DLIB_SUPPLEMENT="@0@"'.format(dlib),
                         '-DFM_BUILTIN_MODEL="@0@"'.format(model)]
   # The compiler does not report what .incbin reads, so an empty header changes along with it.
-  sources += custom_target(input: [finder, model, supplement, figures], output: 'builtin_stamp.h',
+  sources += custom_target(input: [finder, model, supplement, dlib], output: 'builtin_stamp.h',
                            command: ['touch', '@OUTPUT@'])
 endif
 

@@ -152,12 +152,27 @@ def drawn_model(drawn):
     return facemetric.train(drawn.folder)
 
 
+@pytest.fixture(scope="session")
+def crowd(build, run, tmp_path_factory):
+    """Two cropped faces each of 220 other drawn people, who support the default rates."""
+    folder = tmp_path_factory.mktemp("crowd") / "faces"
+    generate = build / "examples" / "generate" / "generate"
+    run(generate, folder, "--people", 220, "--photos", 2, "--seed", 7)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def calibrated_model(drawn_model, crowd):
+    """That model, calibrated on the crowd."""
+    return drawn_model.calibrate_pictures(crowd)
+
+
 @pytest.fixture
-def drawn_gallery(drawn_model, drawn):
-    """A new gallery of that folder."""
+def drawn_gallery(calibrated_model, drawn):
+    """A new gallery of the drawn split's folder."""
     import facemetric
 
-    gallery = facemetric.Gallery(drawn_model)
+    gallery = facemetric.Gallery(calibrated_model)
     gallery.enroll_folder(drawn.folder)
     return gallery
 

@@ -1,11 +1,10 @@
 /*
- * Fits what the built-in model's own file lacks: where degraded faces lie, and which faces are
- * crowded. The pictures, each of another person, are named on the lines of standard input. The
- * last eighth is kept apart, to say how much degradation is usual.
+ * Starts the supplement of the built-in model: its plain calibration, and where degraded faces lie.
+ * The pictures, each of another person, are named on the lines of standard input. The last eighth
+ * is kept apart, to say how much degradation is usual.
  *
  *     fit-supplement MODEL OUTPUT < LIST
  */
-#include "core/file.h"
 #include "tool.h"
 #include "train/fit_degradation.h"
 
@@ -57,7 +56,6 @@ static void fit(fm_model_t *model, fm_matrix templates, const fm_portrait *const
     check(fm_options_set(options, "degraded.copies", COPIES));
     const fm_degradation_fold fold = {model->pipeline, &seen, &unseen};
     check(fm_fit_degradation(portraits, used, &fold, 1, options, FM_NO_PROGRESS, model));
-    check(fm_crowding_fit(&all, fm_pipeline_measure(model->pipeline), arena, &model->crowding));
     fm_options_destroy(options);
 }
 
@@ -78,12 +76,7 @@ int main(int count, char **arguments)
         taken += take_picture(model->pipeline, path, fm_row(templates, taken), &portraits[taken]);
     templates.rows = taken;
     fit(model, templates, (const fm_portrait *const *)portraits, &arena);
-
-    void *bytes = NULL;
-    size_t size = 0;
-    check(fm_supplement_encode(model, model->pipeline->fingerprint, &bytes, &size));
-    check(fm_file_write(arguments[2], bytes, size, FM_FILE_PUBLIC));
-    free(bytes);
+    write_supplement(model, arguments[2]);
     while (taken-- > 0)
         free(portraits[taken]);
     fm_arena_free(&arena);

@@ -17,4 +17,5 @@ train_finder = executable(
 )
 
 executable('fit-supplement', 'fit_supplement.c', dependencies: internals_dep)
-executable('fit-figures', 'fit_figures.c', dependencies: internals_dep)
+executable('fit-network', 'fit_network.c', dependencies: internals_dep)
+executable('fit-reference', 'fit_reference.c', dependencies: internals_dep)

@@ -2,8 +2,10 @@
 #ifndef FM_TOOLS_TOOL_H
 #define FM_TOOLS_TOOL_H
 
-#include "core/status.h"
+#include "core/file.h"
+#include "model/supplement.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +27,25 @@ static inline bool read_path(char path[PATH_MAX])
         return false;
     path[strcspn(path, "\n")] = '\0';
     return true;
+}
+
+/* The pictures that the lines of standard input name, each labelled with its folder. */
+static inline fm_pictures_t *read_pictures(void)
+{
+    fm_pictures_t *pictures = NULL;
+    check(fm_pictures_create(&pictures));
+    for (char path[PATH_MAX], folder[PATH_MAX]; read_path(path);)
+        check(fm_pictures_add_file(pictures, path, dirname(memcpy(folder, path, sizeof path))));
+    return pictures;
+}
+
+static inline void write_supplement(const fm_model_t *model, const char *path)
+{
+    void *bytes = NULL;
+    size_t size = 0;
+    check(fm_supplement_encode(model, &bytes, &size));
+    check(fm_file_write(path, bytes, size, FM_FILE_PUBLIC));
+    free(bytes);
 }
 
 #endif

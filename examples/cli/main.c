@@ -30,9 +30,10 @@ typedef struct {
 static const command COMMANDS[] = {
     {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors",
      FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
-    {"import", command_import, "NETWORK.onnx [DATA] -o MODEL",
-     "make a model of a pretrained network, and calibrate it on DATA",
-     FOR_DATA | WITH(OUTPUT) | WITH(FINDER) | WITH(FAMILY) | WITH(FORCE), KIND_MODEL},
+    {"import", command_import, "NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL",
+     "make a model of a pretrained network, and calibrate it",
+     FOR_DATA | WITH(OUTPUT) | WITH(FINDER) | WITH(FAMILY) | WITH(FORCE) | WITH(REFERENCE),
+     KIND_MODEL},
     {"verify", command_verify, "[-m MODEL] A B", "say whether two pictures show one person",
      FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
@@ -54,9 +55,12 @@ static const command COMMANDS[] = {
      "store your own text with a person; '' removes it", WITH(GALLERY)},
     {"copy", command_copy, "GALLERY NEW_GALLERY",
      "copy a gallery, from a file or a database to either", WITH(FORCE)},
-    {"calibrate", command_calibrate, "(-m MODEL | -g GALLERY | -o FILE) DATA",
+    {"calibrate", command_calibrate,
+     "(-m MODEL | -g GALLERY | -o FILE) (DATA | --reference FOLDER | --restore)",
      "fit the thresholds to people that the model was not trained on",
-     FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FORCE), KIND_MODEL},
+     FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FORCE) | WITH(REFERENCE) |
+         WITH(RESTORE),
+     KIND_MODEL},
     {"embed", command_embed, "[-m MODEL] -o OUT.npy FILE...", "write a template for each picture",
      FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(ALL_FACES), KIND_ARRAY},
     {"detect", command_detect, "[-m MODEL] FILE...", "find faces and their landmarks",
@@ -80,7 +84,8 @@ static const char TERMS[] =
     "\nDATA is a folder of PERSON/PHOTO, a CSV of file,label, or a .npy file with --labels.\n"
     "A FILE is a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, PGM or PPM), a folder of\n"
     "pictures, or a .npy file of vectors.\n"
-    "The exit status is 0; 1 if verify says 'different'; 2 after any error.\n";
+    "The exit status is 0; 1 if verify does not say 'same', or match names nobody; 2 after any\n"
+    "error.\n";
 
 static void print_overview(FILE *file)
 {

@@ -8,8 +8,9 @@ each also needs ONNX Runtime. Without a scheduler, two worker processes start on
 PHOTO gets a line of JSON with the nearest people, and with the decision.
 
 FAISS only ranks. A threshold alone would not hold its rate on an unknown camera, so the decision is
-made by a small gallery of the nearest template and a sample of the others. That gallery gets its
-share of the false-accept rate: as all N templates together may have the rate r, m have r m / N.
+made by a small gallery of the nearest template and a sample of the others, which normalises the
+distance against the model's reference set as any search does. That gallery gets its share of the
+false-accept rate: as all N templates together may have the rate r, m have r m / N.
 """
 
 import argparse

@@ -413,10 +413,11 @@ class Faces : public detail::Owner<fm_faces_t>
     }
 };
 
-/** The decision on a pair. */
+/** The decision on a pair. Where neither `same` nor `different` is true, it is inconclusive. */
 struct Verification {
     bool same = false;
     double distance = 0, threshold = 0, probability = 0;
+    bool different = false;
 
     explicit operator bool() const noexcept
     {
@@ -565,7 +566,8 @@ class Model : public detail::Owner<fm_model_t>
             create<fm_verdict_t>(fm_model_verify_templates, get(), first.data(), second.data(),
                                  detail::common_length(first, second), rate.value, options.get());
         return {fm_verdict_same(made.get()) != 0, fm_verdict_distance(made.get()),
-                fm_verdict_threshold(made.get()), fm_verdict_probability(made.get())};
+                fm_verdict_threshold(made.get()), fm_verdict_probability(made.get()),
+                fm_verdict_different(made.get()) != 0};
     }
 
     [[nodiscard]] Verification verify(const Image &first, const Image &second, Rate rate = {}) const

@@ -118,8 +118,18 @@ FM_API fm_status_t fm_gallery_rollback(fm_gallery_t *gallery);
 /** Gives a handle to the gallery's model, which the caller destroys. */
 FM_API fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model);
 
-/** Takes a recalibrated model. One of another fingerprint is FM_ERROR_CONFLICT. */
+/**
+ * Takes a recalibrated model. One of another fingerprint is FM_ERROR_CONFLICT. One that is coarser
+ * than the present one, and too coarse to search the present people at the default rate, is
+ * FM_ERROR_CALIBRATION.
+ */
 FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model);
+
+/**
+ * As fm_gallery_set_model(), however coarse the calibration, and even without one. The fingerprint
+ * must still be the same. A search that then fails names the finest rate that it can have.
+ */
+FM_API fm_status_t fm_gallery_force_model(fm_gallery_t *gallery, const fm_model_t *model);
 
 /**
  * Enrols a picture. If the person already has this very template, nothing changes. Where two
@@ -196,9 +206,9 @@ FM_API fm_status_t fm_gallery_set_metadata(fm_gallery_t *gallery, const char *la
                                            const char *metadata);
 
 /**
- * Asks who is in a picture. The threshold tightens as the gallery grows, so that the rate holds
- * for the whole search, and where the gallery's own people show that strangers look more alike
- * than the calibration expects; see verdict.h. An empty gallery answers "unknown".
+ * Asks who is in a picture. The rate holds for the whole search: the threshold allows for the size
+ * of the gallery, and for how alike its own people look; see verdict.h. A gallery can outgrow its
+ * calibration, and searches are then FM_ERROR_CALIBRATION. An empty gallery answers "unknown".
  *
  * @param gallery The gallery.
  * @param image   The picture.
@@ -238,9 +248,9 @@ FM_API fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const flo
                                           const fm_options_t *options, fm_matches_t **matches);
 
 /**
- * Gives the threshold that a search would start from now, and use under `threshold.rule=fixed`. No
- * search accepts a greater distance. Alone, it holds the rate only for pictures like those of the
- * calibration.
+ * Gives the threshold that a search would use now under `threshold.rule=fixed`. It relates to a
+ * search as fm_model_threshold() does to a pair: alone, it holds the rate only for pictures like
+ * those of the calibration.
  */
 FM_API fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate,
                                         double *threshold);

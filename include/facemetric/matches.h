@@ -29,8 +29,8 @@ FM_API const char *fm_matches_identity(const fm_matches_t *matches);
 FM_API double fm_matches_threshold(const fm_matches_t *matches);
 
 /**
- * The verdict on the person at a rank, with its own threshold and what that rests on. Only the one
- * at rank 0 names somebody. It belongs to the result.
+ * The verdict on the person at a rank. Only the one at rank 0 names somebody, and the others are
+ * approximate, with no higher a threshold. It belongs to the result.
  */
 FM_API const fm_verdict_t *fm_matches_verdict(const fm_matches_t *matches, size_t rank);
 

@@ -8,9 +8,10 @@
  *
  * A **false-accept rate** (`rate`) is the share of strangers that a decision accepts: a
  * fraction above 0 and up to 1, so 1% is 0.01. FM_DEFAULT_RATE asks for 0.1% for a pair and 1% for
- * a search or, with a warning, for the finest rate that the calibration supports. Any other rate
- * that it does not support is FM_ERROR_CALIBRATION, and so is any decision by a model without
- * calibration.
+ * a search. A calibration supports rates down to a finest one, and is the *coarser* the fewer
+ * people it was measured on. A rate below half of the finest, be it the default or the caller's, is
+ * FM_ERROR_CALIBRATION, and so is any decision by a model without calibration. Between the two, the
+ * finest is used, with a warning.
  *
  * Threads: a model never changes, so share it freely.
  */
@@ -84,6 +85,8 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | `euclidean` | `true` if the distance is the templates' squared Euclidean distance |
  * | `calibrated` | `true` or `false` |
  * | `finest_rate` | The finest false-accept rate for a pair; empty without calibration |
+ * | `reference_people` | How many strangers its reference set holds; 0 without one |
+ * | `restorable` | `true` if fm_model_restore_calibration() has something to restore |
  * | `knows_degradation` | `true` if it keeps faces that are degraded alike from matching |
  * | `samples`, `people` | How many it was trained on |
  * | `options` | Every option that it was trained with, as lines of `key=value`, in order |
@@ -226,14 +229,18 @@ FM_API fm_status_t fm_model_distances(const fm_model_t *model, const float *firs
 
 /**
  * The probability that a pair at this distance shows one person, had that been as likely as not
- * beforehand. NaN without calibration. It is not the chance that a name from a search is right.
- * It holds for ordinary faces: prefer fm_verdict_probability(), which knows of degraded ones.
+ * beforehand. It is not the chance that a name from a search is right. It holds for faces like
+ * those of the calibration, so prefer fm_verdict_probability(). It is NaN for a model that has
+ * never been calibrated on two pictures of one person, as with a reference set alone.
  */
 FM_API double fm_model_probability(const fm_model_t *model, double distance);
 
 /**
- * Gives the greatest distance at which a pair of ordinary faces is accepted, for a false-accept
- * rate. Verifying lowers it for faces that are degraded alike; see verdict.h.
+ * Gives the threshold of `threshold.rule=fixed`, which is one distance for all pairs. Alone, it
+ * holds the rate only for faces like those of the calibration, so let fm_model_verify_templates()
+ * decide. If the model was calibrated on named people, as the built-in one and dlib's were, this
+ * comes from that calibration, and no verification accepts a greater distance. With a reference set
+ * alone, it is the threshold of a typical pair, and that of another pair may be greater.
  */
 FM_API fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *threshold);
 
@@ -244,7 +251,7 @@ FM_API fm_status_t fm_model_threshold(const fm_model_t *model, double rate, doub
  * @param first     A picture.
  * @param second    Another.
  * @param rate      The false-accept rate, or FM_DEFAULT_RATE.
- * @param same      Receives 1 or 0; 0 after a failure.
+ * @param same      Receives 1 or 0; 0 for an inconclusive pair too, and after a failure.
  * @param distance  Optional: receives the pair's distance.
  * @param threshold Optional: receives the threshold used.
  */
@@ -271,6 +278,9 @@ FM_API fm_status_t fm_model_verify_templates(const fm_model_t *model, const floa
 /**
  * Makes a copy of the model that is calibrated on the caller's own people, camera and light. Its
  * fingerprint is the same, so templates stay valid. Use people that it was not trained on.
+ *
+ * The copy keeps any reference set, but its rates are now those of these people, without a margin
+ * for other cameras. So a few people make a coarse calibration. See fm_model_restore_calibration().
  *
  * @param model      The model.
  * @param templates `count` of its templates, one after another.
@@ -303,6 +313,44 @@ FM_API fm_status_t fm_model_calibrate_pictures(const fm_model_t *model,
                                                const fm_options_t *options, fm_progress_fn progress,
                                                void *user, fm_results_t **results,
                                                fm_model_t **calibrated);
+
+/**
+ * Makes a copy of the model that holds a reference set of strangers, and is calibrated on them.
+ * Each decision is then normalised against the strangers who are nearest to its two faces, and has
+ * a margin for impostors who share a camera. Templates stay valid. A calibration on named people
+ * remains as a limit on the distance, and any earlier reference set is replaced.
+ *
+ * To calibrate on named people as well, do that afterwards.
+ *
+ * The copy holds the strangers' templates, and so does every file and gallery of it. A new model
+ * file is readable by its owner alone. The call needs a Euclidean model for pictures, with
+ * templates of at most 4,096 values; any other is FM_ERROR_UNSUPPORTED. So is, in a build without
+ * training, one that has yet to learn degradation.
+ *
+ * @param model      The model.
+ * @param pictures   One photo each of many people that the model was not trained on, of every
+ *                   population that it will meet. The largest face counts, and labels do not. Fewer
+ *                   than 200 faces are FM_ERROR_DATA, as are photos that are seen to repeat their
+ *                   people. Of more than 4,096 photos, that many are taken, evenly.
+ * @param options    Optional: `seed`, and those of fm_model_embed_pictures().
+ * @param progress   Optional.
+ * @param user       Optional: passed to `progress`.
+ * @param results    Receives each picture's status, face and template. Those that fail are left out
+ *                   of the set. One that was read but not taken has FM_OK and no face.
+ * @param calibrated Receives the handle.
+ */
+FM_API fm_status_t fm_model_calibrate_reference(const fm_model_t *model,
+                                                const fm_pictures_t *pictures,
+                                                const fm_options_t *options,
+                                                fm_progress_fn progress, void *user,
+                                                fm_results_t **results, fm_model_t **calibrated);
+
+/**
+ * Makes a copy of the model that undoes every fm_model_calibrate() and
+ * fm_model_calibrate_pictures(), except one that gave the model its first calibration. The present
+ * reference set stays. FM_ERROR_CALIBRATION if there is nothing to undo.
+ */
+FM_API fm_status_t fm_model_restore_calibration(const fm_model_t *model, fm_model_t **restored);
 
 FM_END_DECLS
 

@@ -31,8 +31,11 @@ FM_BEGIN_DECLS
  * Makes a model whose template is a face recognition network's output.
  *
  * Where the project has measured that very file, with these `network.*`, on aligned faces and
- * without `mirror`, the model comes calibrated. Otherwise it decides nothing until
- * fm_model_calibrate_pictures() has been called; fm_model_info() tells `calibrated`.
+ * without `mirror`, the model comes calibrated. Otherwise it decides nothing until it is
+ * calibrated, best by fm_model_calibrate_reference(); fm_model_info() tells `calibrated`.
+ *
+ * Its first calibration on pictures also checks it: a face must match a shifted copy of itself, and
+ * strangers must spread out. A network that fails is FM_ERROR_DATA there, with the likely cause.
  *
  * A file that is damaged, keeps its weights in other files, has the wrong inputs or outputs, or
  * that the runtime cannot run, is FM_ERROR_FORMAT. Of two outputs, the first is the template.

@@ -59,7 +59,7 @@ typedef enum fm_status {
     FM_ERROR_NO_FACE = 8,   /**< The picture shows no face. Neither "unknown" nor "different". */
     FM_ERROR_AMBIGUOUS = 9, /**< The picture shows several faces of about one size. */
     FM_ERROR_DATA = 10,     /**< The samples or scores are not enough to learn or measure from. */
-    FM_ERROR_CALIBRATION = 11, /**< The model's calibration does not support the requested rate. */
+    FM_ERROR_CALIBRATION = 11, /**< The model's calibration does not support what was asked. */
     FM_ERROR_NOT_FOUND = 12,   /**< No such file, person or source. */
     FM_ERROR_CONFLICT = 13,    /**< The file changed since it was loaded, or two models differ. */
     FM_ERROR_UNSUPPORTED = 14, /**< This model or this build cannot do that. */

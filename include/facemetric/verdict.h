@@ -2,20 +2,26 @@
  * @file
  * The decision on a pair of templates, from fm_model_verify_templates() or fm_matches_verdict().
  *
- * A threshold starts at the calibration's for the requested rate. It is then lowered for whatever,
- * other than being one person, brings the two faces together; it is never raised. The *basis* says
- * what went into it, in these words, to which later releases may add:
+ * It has one of three results: the *same* person, *different* people, or else *inconclusive*. An
+ * inconclusive pair is too far apart to be accepted at the requested rate, yet too near, or by the
+ * model's knowledge of degradation too poorly pictured, to be called two people. Try a better
+ * picture. In a search, act on fm_matches_identity() alone.
+ *
+ * Each pair has its own threshold, which allows for whatever, other than being one person, brings
+ * the two faces together. The *basis* says what went into it, in these words, to which later
+ * releases may add:
  *
  * | Word          | The threshold                                                            |
  * |---------------|--------------------------------------------------------------------------|
  * | `calibration` | starts from measured false-accept rates                                  |
- * | `guess`       | starts from a guess: the default rate, where nobody was held back        |
- * | `quality`     | was lowered, since both faces are degraded alike: blurred, dark, covered |
  * | `gallery`     | allows for how alike the gallery's own people look (searches only)       |
+ * | `quality`     | was lowered, since both faces are degraded alike: blurred, dark, covered |
  * | `rival`       | was lowered, since another face of the photo fits that person better     |
+ * | `reference`   | allows for how near the model's reference strangers are to each face     |
  *
  * A rate of 1 accepts everybody, and has no basis. The option `threshold.rule=fixed` leaves out
- * `quality` and `gallery`: the threshold and the probability are then the calibration's alone.
+ * `gallery`, `quality` and `reference`: the threshold is then the same for all faces, and holds the
+ * rate only for pictures like those of the calibration.
  *
  * Threads: share it freely.
  */
@@ -35,6 +41,13 @@ FM_API void fm_verdict_destroy(fm_verdict_t *verdict);
 /** 1 if the distance is within the threshold, and otherwise 0; for NULL too. */
 FM_API int fm_verdict_same(const fm_verdict_t *verdict);
 
+/**
+ * 1 if the evidence shows two people, and otherwise 0; for NULL too. Never accept a pair because
+ * this is 0: use fm_verdict_same(). The false-accept rate says nothing of how often one person is
+ * called different, and a later release may draw that line elsewhere.
+ */
+FM_API int fm_verdict_different(const fm_verdict_t *verdict);
+
 /** The pair's distance, as fm_model_compare() gives it. */
 FM_API double fm_verdict_distance(const fm_verdict_t *verdict);
 
@@ -43,7 +56,7 @@ FM_API double fm_verdict_threshold(const fm_verdict_t *verdict);
 
 /**
  * As fm_model_probability(), with the same evidence as the threshold. It is below 0.5 where faces
- * that are degraded alike were not accepted. NaN without calibration.
+ * that are degraded alike were not accepted. It is NaN wherever fm_model_probability() is.
  */
 FM_API double fm_verdict_probability(const fm_verdict_t *verdict);
 

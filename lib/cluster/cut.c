@@ -1,5 +1,5 @@
 /*
- * Shifts. Strangers in one room are nearer than the calibration expects. A face's distances to a
+ * Shifts. Strangers in one room are nearer than the calibration expects. A face's scores against a
  * cohort of the others are sorted, and its shift is their shortfall at some ranks, as in
  * decision.c. But the cohort also holds the face's own person. So there are two passes. The first
  * reads a far rank, which shows a stranger unless one person makes up most of the collection, and
@@ -12,9 +12,9 @@
  */
 #include "cluster/cut.h"
 
+#include "core/hash.h"
 #include "core/parallel.h"
 #include "core/sort.h"
-#include "gallery/hash.h"
 
 #include <facemetric/model.h>
 #include <math.h>
@@ -22,7 +22,7 @@
 enum { COHORT_SIZE = 512 };
 
 /* docs/photo-libraries.md says what these were chosen on. */
-static const double MOST_SHIFT = 0.45; /* of the strangers' median distance */
+static const double MOST_SHIFT = 0.45; /* of the strangers' median score */
 static const double LOOSEST_RATE = 0.002, FINEST_RATE = 1e-6;
 
 typedef struct {
@@ -48,11 +48,12 @@ typedef struct {
     float *links; /* FM_NEIGHBOURS for each face */
 } survey;
 
-static float distance(const fm_collection *faces, size_t first, size_t second)
+static float score(const fm_collection *faces, size_t first, size_t second)
 {
     const fm_measure measure = faces->decider.measure;
-    return measure.between(measure.context, fm_row(faces->templates, first),
-                           fm_row(faces->templates, second));
+    return (float)fm_score(faces->normalizers[first], faces->normalizers[second],
+                           measure.between(measure.context, fm_row(faces->templates, first),
+                                           fm_row(faces->templates, second)));
 }
 
 static int by_hash(const void *first, const void *second)
@@ -77,7 +78,7 @@ static double shortfall(const survey *job, size_t face)
     size_t count = 0;
     for (const ticket *next = job->cohort; next < job->cohort + job->cohort_size; next++)
         if (job->roots[next->face] != job->roots[face])
-            others[count++] = distance(job->faces, face, next->face);
+            others[count++] = score(job->faces, face, next->face);
     fm_sort_floats(others, count);
     const fm_calibration *calibration = job->faces->decider.calibration;
     const double nearest = job->rule->own_share * (double)(job->cohort_size - count);
@@ -91,18 +92,11 @@ static double shortfall(const survey *job, size_t face)
     return fmin(most, MOST_SHIFT * fm_calibration_quantile(calibration, 0.5));
 }
 
-/* A network is little moved by the room, and has its clusters of degraded faces instead. */
 static fm_status_t measure_shift(void *context, size_t face, size_t worker)
 {
     (void)worker;
     const survey *job = context;
-    const fm_decider *decider = &job->faces->decider;
-    const fm_crowding *clusters = decider->degradation ? decider->degradation->clusters : NULL;
-    const double crowding =
-        clusters ? fm_crowding_of(clusters, decider->measure, fm_row(job->faces->templates, face))
-                 : 0;
-    job->shifts[face] = (float)fmax(clusters && job->rule == &FIRST_PASS ? 0 : shortfall(job, face),
-                                    fm_degradation_clustered(crowding, crowding));
+    job->shifts[face] = (float)shortfall(job, face);
     return FM_OK;
 }
 
@@ -124,9 +118,8 @@ static fm_status_t measure_links(void *context, size_t face, size_t worker)
         const size_t other = all[face].rows[k];
         const bool counts = k < all[face].count && (face < other || !lists(&all[other], face));
         job->links[face * FM_NEIGHBOURS + k] =
-            counts
-                ? distance(job->faces, face, other) + (job->shifts[face] + job->shifts[other]) / 2
-                : INFINITY;
+            counts ? score(job->faces, face, other) + (job->shifts[face] + job->shifts[other]) / 2
+                   : INFINITY;
     }
     return FM_OK;
 }
@@ -171,7 +164,7 @@ static bool is_alike_but_apart(const survey *job)
     size_t doubtful = 0;
     for (const ticket *next = job->cohort; next < job->cohort + half; next++)
         doubtful += job->roots[next->face] != job->roots[next[half].face] &&
-                    distance(job->faces, next->face, next[half].face) <= near;
+                    score(job->faces, next->face, next[half].face) <= near;
     return 2 * doubtful > half;
 }
 
@@ -189,12 +182,6 @@ static fm_status_t group(const fm_collection *faces, fm_progress progress, fm_ar
                   FM_NEW_MATRIX(scratch, float, count, FM_NEIGHBOURS)};
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    if (!fm_calibration_is_measured(faces->decider.calibration)) {
-        fm_linkage guessed = {job.shifts};
-        FM_TRY(fm_calibration_pair_threshold(faces->decider.calibration, FM_DEFAULT_RATE,
-                                             &guessed.cut));
-        return fm_link_faces(faces, guessed, progress, roots);
-    }
     draw_cohort(faces->templates, tickets);
     for (uint32_t face = 0; face < count; face++)
         roots[face] = face;

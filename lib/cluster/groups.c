@@ -1,6 +1,7 @@
 /* The public calls that group faces, and their result. */
 #include "cluster/cut.h"
 #include "cluster/names.h"
+#include "core/parallel.h"
 #include "gallery/sweep.h"
 
 #include <facemetric/groups.h>
@@ -85,9 +86,22 @@ static fm_status_t check_request(const request *asked)
     if (templates.rows > INT32_MAX || templates.columns > FM_SWEEP_LONGEST)
         return FM_FAIL(FM_ERROR_LIMIT, "at most %d templates of %d values can be grouped",
                        INT32_MAX, FM_SWEEP_LONGEST);
+    if (!asked->model->decider.calibration)
+        return FM_FAIL(FM_ERROR_CALIBRATION,
+                       "the model is not calibrated, so it cannot tell which faces belong "
+                       "together; calibrate it on people that it was not trained on");
     for (size_t face = 0; face < templates.rows; face++)
         FM_TRY(fm_pipeline_check_own(asked->model->pipeline, fm_row(templates, face),
                                      templates.columns));
+    return FM_OK;
+}
+
+static fm_status_t normalize(void *context, size_t face, size_t worker)
+{
+    (void)worker;
+    const fm_collection *faces = context;
+    ((fm_normalizer *)faces->normalizers)[face] =
+        fm_normalizer_of(faces->decider.reference, fm_row(faces->templates, face));
     return FM_OK;
 }
 
@@ -99,20 +113,26 @@ static fm_status_t find_groups(request *asked, fm_arena *scratch, fm_groups_t *g
     uint32_t *siblings = FM_NEW(scratch, uint32_t, count),
              *roots = FM_NEW(scratch, uint32_t, count);
     fm_neighbours *neighbours = FM_NEW(scratch, fm_neighbours, count);
+    fm_normalizer *normalizers = FM_NEW(scratch, fm_normalizer, count);
     const char **labels = FM_NEW(scratch, const char *, count);
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    const fm_collection faces = {asked->templates, siblings, neighbours,
-                                 fm_model_decider(asked->model, FM_RULE_ADAPTIVE),
-                                 fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL)};
+    fm_collection faces = {asked->templates,
+                           siblings,
+                           neighbours,
+                           normalizers,
+                           asked->model->decider,
+                           fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL)};
     fm_options_warn_untrained(asked->options);
     const fm_progress progress = {&asked->listener, "grouping", 0, 1};
     ring_siblings(asked->photos, count, order, siblings);
     for (uint32_t face = 0; face < count; face++)
         roots[face] = face;
+    FM_TRY(fm_parallel_for(count, faces.threads, normalize, &faces,
+                           fm_progress_part(progress, 0, 0.1, NULL)));
     FM_TRY(fm_find_neighbours(
         &(fm_neighbour_search){faces.templates, roots, count, count, NULL, faces.threads},
-        fm_progress_part(progress, 0, 0.5, NULL), neighbours));
+        fm_progress_part(progress, 0.1, 0.5, NULL), neighbours));
     bool alike = false;
     FM_TRY(fm_group_faces(&faces, fm_progress_part(progress, 0.5, 0.95, NULL), roots, &alike));
     if (alike)

@@ -2,6 +2,7 @@
  * The mean squared distance between two groups is that of their centroids plus each one's scatter,
  * so a link costs one distance. Other measures take the same sum as an estimate. To it is added the
  * degradation that the centroids share (degradation.h), which keeps poor faces from joining groups.
+ * The link is the score of that distance (reference.h), under each group's mean normaliser.
  *
  * Pairs of neighbours wait in a heap, under their link as it was when last measured. The first is
  * measured again, and joins its groups if it is still the first. Where many near copies fill each
@@ -18,7 +19,8 @@ typedef struct {
     uint32_t parent, size;
     uint32_t next;    /* The members form a ring. */
     uint32_t refused; /* the latest group found to share a photo with it, or itself */
-    float scatter, shift;
+    float scatter;
+    fm_normalizer normalizer;   /* with the shift in its offset */
     fm_coordinates degradation; /* about the mean of all the faces */
 } group;
 
@@ -57,9 +59,8 @@ static pair pair_of(const forest *all, uint32_t first, uint32_t second)
     const fm_degradation *model = all->faces->decider.degradation;
     const double shared =
         model ? fm_degradation_shared(&a->degradation, &b->degradation, model->usual) : 0;
-    return (pair){apart(all, first, second) + (a->scatter + b->scatter) +
-                      (a->shift + b->shift) / 2 + (float)shared,
-                  first, second};
+    const double distance = apart(all, first, second) + (a->scatter + b->scatter) + shared;
+    return (pair){(float)fm_score(a->normalizer, b->normalizer, distance), first, second};
 }
 
 static void push(forest *all, pair next)
@@ -112,7 +113,8 @@ static void join(forest *all, uint32_t small, uint32_t large)
     group *from = &all->groups[small], *to = &all->groups[large];
     const float share = (float)from->size / (float)(from->size + to->size);
     to->scatter += share * (from->scatter - to->scatter + (1 - share) * apart(all, small, large));
-    to->shift += share * (from->shift - to->shift);
+    blend(&to->normalizer.slope, &from->normalizer.slope, 1, share);
+    blend(&to->normalizer.offset, &from->normalizer.offset, 1, share);
     blend(fm_row(all->centroids, large), fm_row(all->centroids, small), all->centroids.columns,
           share);
     blend(to->degradation.values, from->degradation.values, FM_MOST_DIRECTIONS, share);
@@ -166,7 +168,8 @@ static fm_status_t seek_among_groups(forest *all, fm_progress progress, fm_arena
             const group *next = &all->groups[face];
             if (next->parent != face || (next->size == 1) != lone)
                 continue;
-            biases[search.member_count] = next->scatter + next->shift / 2;
+            biases[search.member_count] =
+                next->scatter + next->normalizer.offset / next->normalizer.slope / 2;
             roots[search.member_count++] = face;
         }
     }
@@ -183,7 +186,8 @@ static void plant(forest *all, const float *shifts)
     fm_coordinates mean = {{0}};
     for (uint32_t face = 0; face < templates.rows; face++) {
         group *own = &all->groups[face];
-        *own = (group){face, 1, face, face, 0, shifts[face]};
+        *own = (group){face, 1, face, face, 0, all->faces->normalizers[face]};
+        own->normalizer.offset += shifts[face];
         memcpy(fm_row(all->centroids, face), fm_row(templates, face),
                templates.columns * sizeof(float));
         if (model)

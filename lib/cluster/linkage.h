@@ -10,11 +10,12 @@ typedef struct {
     fm_matrix templates;
     const uint32_t *siblings; /* The faces of one photo form a ring: each names the next. */
     const fm_neighbours *neighbours;
+    const fm_normalizer *normalizers;
     fm_decider decider;
     size_t threads;
 } fm_collection;
 
-/* The distance of two faces counts as d + (shift of one + shift of the other) / 2. */
+/* The score of two faces counts as greater by (shift of one + shift of the other) / 2. */
 typedef struct {
     const float *shifts;
     double cut;

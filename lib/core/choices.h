@@ -62,6 +62,11 @@ typedef enum { FM_FAMILY_CHOICES(FM_CHOICE_CONSTANT) } fm_family_choice;
     X(FM_CHANNELS_BGR, "bgr")
 typedef enum { FM_CHANNELS_CHOICES(FM_CHOICE_CONSTANT) } fm_channels_choice;
 
+#define FM_BORDER_CHOICES(X) \
+    X(FM_BORDER_BLACK, "black") \
+    X(FM_BORDER_EDGE, "edge")
+typedef enum { FM_BORDER_CHOICES(FM_CHOICE_CONSTANT) } fm_border_choice;
+
 #define FM_BASELINE_CHOICES(X) \
     X(FM_BASELINE_AUTO, "auto") \
     X(FM_BASELINE_KEEP_BETTER, "keep-better") \

@@ -9,10 +9,8 @@
 /* Lets a rate that was printed and typed in again pass as itself. */
 static const double RATE_TOLERANCE = 1 + 1e-3;
 
-bool fm_calibration_is_measured(const fm_calibration *calibration)
-{
-    return calibration && calibration->knot_count > 0;
-}
+/* The finest rate rests on one pair of strangers, and is uncertain by this factor anyway. */
+static const double FINEST_UNCERTAINTY = 2;
 
 bool fm_calibrations_equal(const fm_calibration *first, const fm_calibration *second)
 {
@@ -27,7 +25,7 @@ bool fm_calibrations_equal(const fm_calibration *first, const fm_calibration *se
 
 double fm_calibration_probability(const fm_calibration *calibration, double distance)
 {
-    if (!fm_calibration_is_measured(calibration) || calibration->near_slope == 0)
+    if (!calibration || calibration->near_slope == 0)
         return NAN;
     const double margin = calibration->midpoint - distance;
     const double slope = margin > 0 ? calibration->near_slope : calibration->far_slope;
@@ -43,7 +41,7 @@ static double round_up(double rate)
 
 double fm_calibration_finest_rate(const fm_calibration *calibration)
 {
-    return fm_calibration_is_measured(calibration) ? round_up(calibration->rates[0]) : NAN;
+    return calibration ? round_up(calibration->rates[0]) : NAN;
 }
 
 /* Between two knots, the log of the rate is taken to be linear in the threshold. */
@@ -80,54 +78,49 @@ static fm_status_t check_rate(double rate)
     return FM_OK;
 }
 
-static fm_status_t use_guess(const fm_calibration *guess, double rate, const char *alternative,
-                             double *threshold)
+static fm_status_t fail_uncalibrated(const char *alternative)
 {
-    if (guess && rate == FM_DEFAULT_RATE) {
-        fm_warn("the model is not calibrated, so its threshold is a guess and its false-accept "
-                "rate is unknown: many strangers may pass. Calibrate it on people that it was not "
-                "trained on or, for a few people, use the built-in model");
-        *threshold = guess->midpoint;
-        return FM_OK;
-    }
-    return FM_FAIL(
-        FM_ERROR_CALIBRATION,
-        "the model is not calibrated, so it can hold no false-accept rate; calibrate it on people "
-        "that it was not trained on, or %s",
-        alternative);
+    return FM_FAIL(FM_ERROR_CALIBRATION,
+                   "the model is not calibrated, so it can hold no false-accept rate; calibrate it "
+                   "on people that it was not trained on, or %s",
+                   alternative);
 }
 
-/* Replaces `*rate` by the one to use for a kind of decision. */
-static fm_status_t settle_rate(double *rate, double default_rate, double finest,
-                               const char *decision)
+bool fm_rate_is_supported(double rate, double finest)
 {
-    const bool asked = *rate != FM_DEFAULT_RATE;
-    const double wanted = asked ? *rate : default_rate;
-    *rate = FM_MAX(wanted, finest);
-    if (wanted * RATE_TOLERANCE >= finest)
-        return FM_OK;
-    if (asked)
+    return FINEST_UNCERTAINTY * RATE_TOLERANCE * rate >= finest;
+}
+
+static fm_status_t check_support(double rate, double finest, const char *decision)
+{
+    if (!fm_rate_is_supported(rate, finest))
         return FM_FAIL(FM_ERROR_CALIBRATION,
                        "a false-accept rate of %g is finer than the calibration supports; the "
-                       "finest for %s is %g; ask for that, or calibrate on more people",
-                       wanted, decision, round_up(finest));
-    fm_warn("the calibration does not support the default false-accept rate of %g for %s, so the "
-            "finest that it does is used: %g (up to about %g%% of strangers are accepted); "
-            "calibrate on more people",
-            default_rate, decision, round_up(finest), 100 * round_up(finest));
+                       "finest for %s is %g (%g%% of strangers). Calibrate on more people or on a "
+                       "reference set, restore the model's original calibration, or ask for that "
+                       "rate",
+                       rate, decision, round_up(finest), 100 * round_up(finest));
+    if (rate * RATE_TOLERANCE < finest)
+        fm_warn("a false-accept rate of %g is at the limit of the calibration, whose finest for %s "
+                "is %g; calibrate on more people",
+                rate, decision, round_up(finest));
     return FM_OK;
 }
 
-fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
-                                          double *threshold)
+fm_status_t fm_calibration_check_pair(const fm_calibration *calibration, double *rate)
 {
-    FM_TRY(check_rate(rate));
-    if (!fm_calibration_is_measured(calibration))
-        return use_guess(calibration, rate, "compare distances yourself", threshold);
-    const bool accept_all = rate == 1;
-    FM_TRY(settle_rate(&rate, FM_DEFAULT_PAIR_RATE, calibration->rates[0], "a pair"));
-    *threshold = accept_all ? INFINITY : fm_calibration_quantile(calibration, rate);
-    return FM_OK;
+    FM_TRY(check_rate(*rate));
+    if (!calibration)
+        return fail_uncalibrated("compare distances yourself");
+    if (*rate == FM_DEFAULT_RATE)
+        *rate = FM_DEFAULT_PAIR_RATE;
+    return check_support(*rate, calibration->rates[0], "a pair");
+}
+
+double fm_calibration_finest_search_rate(const fm_calibration *calibration, const fm_census *census)
+{
+    return calibration ? fm_copula_search_rate(calibration->copula, census, calibration->rates[0])
+                       : INFINITY;
 }
 
 static bool ask_the_same(const fm_search_rates *first, const fm_search_rates *second)
@@ -147,10 +140,8 @@ static fm_search_rates rates_of_search(const fm_calibration *calibration, double
     if (held && ask_the_same(&memo->latest, &rates)) {
         rates = memo->latest;
     } else {
-        rates.finest_search_rate =
-            fm_copula_search_rate(rates.copula, census, rates.finest_pair_rate);
-        if (rate > rates.finest_search_rate)
-            rates.pair_rate = fm_copula_pair_rate(rates.copula, census, rate);
+        rates.finest_search_rate = fm_calibration_finest_search_rate(calibration, census);
+        rates.pair_rate = fm_copula_pair_rate(rates.copula, census, rate);
     }
     if (held) {
         memo->latest = rates;
@@ -159,45 +150,25 @@ static fm_search_rates rates_of_search(const fm_calibration *calibration, double
     return rates;
 }
 
-fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
-                                            const fm_census *census, fm_search_memo *memo,
-                                            double *threshold)
+fm_status_t fm_calibration_check_search(const fm_calibration *calibration, double *rate,
+                                        const fm_census *census, fm_search_memo *memo)
 {
-    FM_TRY(check_rate(rate));
-    if (rate == 1 || fm_census_people(census) == 0) {
-        *threshold = rate == 1 ? INFINITY : 0;
+    FM_TRY(check_rate(*rate));
+    if (*rate == FM_DEFAULT_RATE)
+        *rate = FM_DEFAULT_SEARCH_RATE;
+    if (*rate == 1 || fm_census_people(census) == 0)
         return FM_OK;
-    }
-    if (!fm_calibration_is_measured(calibration))
-        return use_guess(calibration, rate, "ask for a closed-set search", threshold);
-    const fm_search_rates rates = rates_of_search(
-        calibration, rate == FM_DEFAULT_RATE ? FM_DEFAULT_SEARCH_RATE : rate, census, memo);
-    FM_TRY(settle_rate(&rate, FM_DEFAULT_SEARCH_RATE, rates.finest_search_rate,
-                       "a search of this gallery"));
-    *threshold = fm_calibration_quantile(calibration, rates.pair_rate);
-    return FM_OK;
+    if (!calibration)
+        return fail_uncalibrated("ask for a closed-set search");
+    return check_support(*rate,
+                         rates_of_search(calibration, *rate, census, memo).finest_search_rate,
+                         "a search of this gallery");
 }
 
-double fm_calibration_scale(const fm_calibration *calibration, double threshold, double factor)
+double fm_calibration_pair_rate(const fm_calibration *calibration, double search_rate,
+                                const fm_census *census, fm_search_memo *memo)
 {
-    const float *rates = calibration->rates, *thresholds = calibration->thresholds;
-    size_t above = 0;
-    while (above + 1 < calibration->knot_count && thresholds[above] < threshold)
-        above++;
-    if (above == 0 || thresholds[above] < threshold)
-        return threshold;
-    const double share =
-        (threshold - thresholds[above - 1]) / (thresholds[above] - thresholds[above - 1]);
-    return fm_calibration_quantile(calibration,
-                                   factor * rates[above - 1] *
-                                       pow((double)rates[above] / rates[above - 1], share));
-}
-
-double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,
-                                       const fm_census *census)
-{
-    return fm_calibration_quantile(calibration,
-                                   fm_copula_pair_rate(calibration->copula, census, rate));
+    return rates_of_search(calibration, search_rate, census, memo).pair_rate;
 }
 
 void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer)
@@ -217,8 +188,6 @@ static bool is_sound(const fm_calibration *calibration)
     const float *rates = calibration->rates, *thresholds = calibration->thresholds;
     const size_t count = calibration->knot_count;
     const fm_copula copula = calibration->copula;
-    if (count == 0)
-        return calibration->midpoint >= 0;
     const float near = calibration->near_slope, far = calibration->far_slope;
     bool sound = ((near > 0 && far > 0) || (near == 0 && far == 0)) && copula.across_people >= 0 &&
                  copula.across_people <= copula.within_person &&
@@ -240,6 +209,8 @@ const fm_calibration *fm_calibration_read(fm_reader *reader, fm_arena *arena)
     read.knot_count = fm_read_count(reader, 2 * sizeof(float));
     read.thresholds = fm_read_float_array(reader, arena, read.knot_count);
     read.rates = fm_read_float_array(reader, arena, read.knot_count);
+    if (read.knot_count == 0)
+        return NULL;
     const bool sound = !reader->failed && is_sound(&read);
     const fm_calibration *calibration = sound ? fm_arena_copy(arena, &read, 1, sizeof read) : NULL;
     fm_read_check(reader, calibration);

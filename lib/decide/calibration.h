@@ -12,7 +12,7 @@
 #define FM_DEFAULT_PAIR_RATE 0.001
 #define FM_DEFAULT_SEARCH_RATE 0.01
 
-/* Never changes once made. A model without calibration has NULL, which every call here takes. */
+/* Never changes once made. A model without calibration has NULL, which the calls here take. */
 typedef struct fm_calibration {
     /*
      * The log odds of a pair are (midpoint - distance) x the slope on that side of the midpoint.
@@ -22,10 +22,7 @@ typedef struct fm_calibration {
 
     fm_copula copula;
 
-    /*
-     * The false-accept rate of a pair at some thresholds. Both rise, and the last rate is 1.
-     * A guess has no knots: its midpoint is its one threshold, and the rest is 0.
-     */
+    /* The false-accept rate of a pair at some thresholds. Both rise, and the last rate is 1. */
     size_t knot_count;
     const float *thresholds, *rates;
 } fm_calibration;
@@ -50,27 +47,22 @@ fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_cou
                                const fm_calibration *earlier, fm_progress progress, fm_arena *arena,
                                const fm_calibration **calibration);
 
-/*
- * For a model with nobody held back: a cautious threshold from the templates that it was trained
- * on. Only FM_DEFAULT_RATE gets it, with a warning, and there are no probabilities and no finest
- * rate. FM_ERROR_DATA without pairs of different people.
- */
-fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_arena *arena,
-                                 const fm_calibration **calibration);
+/* The same for one fold, without the warnings of too few or too poor samples. */
+fm_status_t fm_calibration_fit_quietly(const fm_calibration_fold *fold,
+                                       const fm_calibration *earlier, fm_progress progress,
+                                       fm_arena *arena, const fm_calibration **calibration);
 
 bool fm_calibrations_equal(const fm_calibration *first, const fm_calibration *second);
 
-/* False for NULL and for a guess. */
-bool fm_calibration_is_measured(const fm_calibration *calibration);
-
-/* Of a measured one: the distance that this share of stranger pairs is within, and the reverse. */
+/* The distance that this share of stranger pairs is within, and the reverse. Not for NULL. */
 double fm_calibration_quantile(const fm_calibration *calibration, double rate);
 double fm_calibration_rate(const fm_calibration *calibration, double threshold);
 
-/* These keep the contracts of fm_model_probability() and fm_model_threshold(). */
+/* It keeps the contract of fm_model_probability(). */
 double fm_calibration_probability(const fm_calibration *calibration, double distance);
-fm_status_t fm_calibration_pair_threshold(const fm_calibration *calibration, double rate,
-                                          double *threshold);
+
+/* Checks a caller's rate for a pair, as model.h says, and replaces FM_DEFAULT_RATE by its value. */
+fm_status_t fm_calibration_check_pair(const fm_calibration *calibration, double *rate);
 
 /* The copula's answers for one kind of search, which take far longer than a small search does. */
 typedef struct {
@@ -89,25 +81,25 @@ typedef struct {
     fm_search_rates latest;
 } fm_search_memo;
 
-/*
- * fm_calibration_pair_threshold(), for a search of a gallery. Neither an empty one nor a rate of 1
- * needs a calibration.
- */
-fm_status_t fm_calibration_search_threshold(const fm_calibration *calibration, double rate,
-                                            const fm_census *census, fm_search_memo *memo,
-                                            double *threshold);
+/* That check for a search. Neither an empty gallery nor a rate of 1 needs a calibration. */
+fm_status_t fm_calibration_check_search(const fm_calibration *calibration, double *rate,
+                                        const fm_census *census, fm_search_memo *memo);
 
-/* The threshold of a measured one that accepts `factor` times the pairs that another does. */
-double fm_calibration_scale(const fm_calibration *calibration, double threshold, double factor);
+/* The rate of a pair at which a search of one or more people has this rate. Not for NULL. */
+double fm_calibration_pair_rate(const fm_calibration *calibration, double search_rate,
+                                const fm_census *census, fm_search_memo *memo);
 
-/* For a measured one, and without a word: at the finest rate, where `rate` is finer than that. */
-double fm_calibration_strict_threshold(const fm_calibration *calibration, double rate,
-                                       const fm_census *census);
+/* The finest rate for a search of one or more people; infinite without calibration. */
+double fm_calibration_finest_search_rate(const fm_calibration *calibration,
+                                         const fm_census *census);
+
+/* Whether a rate is served by a calibration whose finest is that one. */
+bool fm_rate_is_supported(double rate, double finest);
 
 /* The finest false-accept rate for a pair; NaN without calibration. */
 double fm_calibration_finest_rate(const fm_calibration *calibration);
 
-/* These two take and give no NULL calibration, unless the reader fails. */
+/* The writer takes no NULL. The reader gives NULL where it fails, or finds a mere guess. */
 void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer);
 const fm_calibration *fm_calibration_read(fm_reader *reader, fm_arena *arena);
 

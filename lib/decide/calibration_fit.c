@@ -32,10 +32,6 @@ static const double SLOPE_RANGE = 1000;  /* either way from one over that deviat
 
 static const double FEW_ACCEPTED = 0.25; /* of the same pairs, at a rate of 1% */
 
-/* A guess, as a share of the mean distance between the training people. Strangers are much nearer
- * to those than they are to each other, since the metric has pushed only them apart. */
-static const double GUESS_SHARE = 0.2;
-
 /* The distances of one kind of pair, with weights that sum to 1. */
 typedef struct {
     float *distances, *weights;
@@ -172,11 +168,8 @@ static void fit_probability(const pair_kind *same, const pair_kind *different,
 /* The midpoint keeps the rate that it had, and the slopes stay. */
 static void carry_over_probability(const fm_calibration *earlier, fm_calibration *calibration)
 {
-    if (isnan(fm_calibration_probability(earlier, 0))) {
-        fm_warn("calibrated on one picture a person, so the model gives no probabilities; for "
-                "those, add a second picture of some people");
+    if (isnan(fm_calibration_probability(earlier, 0)))
         return;
-    }
     calibration->midpoint = (float)fm_calibration_quantile(
         calibration, fm_calibration_rate(earlier, earlier->midpoint));
     calibration->near_slope = earlier->near_slope;
@@ -187,11 +180,14 @@ static void carry_over_probability(const fm_calibration *earlier, fm_calibration
 
 static void warn_if_scant(const fm_pair_summary *summary, const fm_calibration *calibration)
 {
+    if (calibration->near_slope == 0)
+        fm_warn("calibrated on one picture a person, so the model gives no probabilities; for "
+                "those, add a second picture of some people");
     if (summary->people > 0 && summary->people < AMPLE_PEOPLE)
         fm_warn("calibrated on only %zu people, so false-accept rates are rough; calibrate on %d "
                 "or more",
                 summary->people, AMPLE_PEOPLE);
-    if (calibration->rates[0] > FM_DEFAULT_PAIR_RATE)
+    if (!fm_rate_is_supported(FM_DEFAULT_PAIR_RATE, calibration->rates[0]))
         fm_warn("calibrated on too few pairs of different people for the default false-accept "
                 "rate of %g; the finest for a pair is %g",
                 FM_DEFAULT_PAIR_RATE, fm_calibration_finest_rate(calibration));
@@ -217,7 +213,7 @@ static void warn_if_blind(const pair_kind *same, const fm_calibration *calibrati
                 100 * accepted, rate);
 }
 
-static fm_status_t fit(const fm_pair_summary *summary, const fm_calibration *earlier,
+static fm_status_t fit(const fm_pair_summary *summary, const fm_calibration *earlier, bool warns,
                        fm_arena *scratch, fm_arena *arena, const fm_calibration **calibration)
 {
     if (summary->strangers.total == 0)
@@ -235,48 +231,37 @@ static fm_status_t fit(const fm_pair_summary *summary, const fm_calibration *ear
         fit_probability(&same, &different, made);
     else
         carry_over_probability(earlier, made);
-    warn_if_blind(&same, made);
-    warn_if_scant(summary, made);
+    if (warns) {
+        warn_if_blind(&same, made);
+        warn_if_scant(summary, made);
+    }
     *calibration = made;
     return FM_OK;
+}
+
+static fm_status_t fit_folds(const fm_calibration_fold *folds, size_t fold_count,
+                             const fm_calibration *earlier, bool warns, fm_progress progress,
+                             fm_arena *arena, const fm_calibration **calibration)
+{
+    fm_arena scratch = {0};
+    fm_pair_summary summary;
+    fm_status_t status = fm_summarize_pairs(folds, fold_count, progress, &scratch, &summary);
+    if (status == FM_OK)
+        status = fit(&summary, earlier, warns, &scratch, arena, calibration);
+    fm_arena_free(&scratch);
+    return status;
 }
 
 fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_count,
                                const fm_calibration *earlier, fm_progress progress, fm_arena *arena,
                                const fm_calibration **calibration)
 {
-    fm_arena scratch = {0};
-    fm_pair_summary summary;
-    fm_status_t status = fm_summarize_pairs(folds, fold_count, progress, &scratch, &summary);
-    if (status == FM_OK)
-        status = fit(&summary, earlier, &scratch, arena, calibration);
-    fm_arena_free(&scratch);
-    return status;
+    return fit_folds(folds, fold_count, earlier, true, progress, arena, calibration);
 }
 
-static fm_status_t guess(const fm_pair_summary *summary, fm_arena *scratch, fm_arena *arena,
-                         const fm_calibration **calibration)
+fm_status_t fm_calibration_fit_quietly(const fm_calibration_fold *fold,
+                                       const fm_calibration *earlier, fm_progress progress,
+                                       fm_arena *arena, const fm_calibration **calibration)
 {
-    if (summary->strangers.total == 0)
-        return FM_FAIL(FM_ERROR_DATA, "a threshold needs pairs of different people; add some");
-    const double different = gather_kind(&summary->strangers, false, scratch).mean;
-    fm_calibration *made = FM_NEW(arena, fm_calibration, 1);
-    if (scratch->failed || !made)
-        return FM_ERROR_MEMORY;
-    made->midpoint = (float)(GUESS_SHARE * different);
-    *calibration = made;
-    return FM_OK;
-}
-
-fm_status_t fm_calibration_guess(const fm_dataset *seen, fm_measure measure, fm_arena *arena,
-                                 const fm_calibration **calibration)
-{
-    const fm_calibration_fold all = {.unseen = *seen, .measure = measure};
-    fm_arena scratch = {0};
-    fm_pair_summary summary;
-    fm_status_t status = fm_summarize_pairs(&all, 1, FM_NO_PROGRESS, &scratch, &summary);
-    if (status == FM_OK)
-        status = guess(&summary, &scratch, arena, calibration);
-    fm_arena_free(&scratch);
-    return status;
+    return fit_folds(fold, 1, earlier, false, progress, arena, calibration);
 }

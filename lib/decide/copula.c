@@ -96,7 +96,7 @@ static double rate_at_score(const void *unused, double score)
     return normal_rate(score);
 }
 
-static double normal_score(double rate)
+double fm_normal_quantile(double rate)
 {
     return solve(rate_at_score, NULL, rate, LOWEST_SCORE, HIGHEST_SCORE);
 }
@@ -131,7 +131,7 @@ static double worth(const integrand *table, double count, double score)
 
 double fm_copula_worth(double correlation, double count, double rate)
 {
-    const double score = normal_score(rate);
+    const double score = fm_normal_quantile(rate);
     const integrand table = tabulate(correlation, score);
     return worth(&table, count, score);
 }
@@ -144,7 +144,7 @@ static double both_accepted(const void *score, double correlation)
 
 float fm_copula_correlation(double rate, double joint_rate)
 {
-    const double score = normal_score(rate);
+    const double score = fm_normal_quantile(rate);
     return (float)solve(both_accepted, &score, joint_rate, 0, FM_MAX_CORRELATION);
 }
 
@@ -171,7 +171,7 @@ static double search_rate_at_score(const void *context, double score)
 
 double fm_copula_search_rate(fm_copula copula, const fm_census *census, double pair_rate)
 {
-    return search_rate_at_score(&(search){copula, census}, normal_score(pair_rate));
+    return search_rate_at_score(&(search){copula, census}, fm_normal_quantile(pair_rate));
 }
 
 double fm_copula_pair_rate(fm_copula copula, const fm_census *census, double search_rate)

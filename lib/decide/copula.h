@@ -28,6 +28,9 @@ fm_census fm_census_of_equals(size_t people, size_t templates);
 
 size_t fm_census_people(const fm_census *census);
 
+/* The value that this share of the standard normal distribution lies below. */
+double fm_normal_quantile(double rate);
+
 /* The correlation at which two pairs, each accepted at `rate`, are both accepted at `joint_rate`.
  */
 float fm_copula_correlation(double rate, double joint_rate);

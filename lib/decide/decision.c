@@ -1,32 +1,19 @@
 /*
- * A threshold t is lowered by the distance that two strangers would lose through what the probe and
- * the candidate share. q(r) is the calibration's distance for the pair rate r, and s its standard
- * deviation. The cohort has m templates of n people. A search subtracts three terms; a pair alone
- * has only the first.
+ * A pair is accepted if its score (reference.h) is within a threshold. That is a threshold on the
+ * distance for that pair, which is what a verdict tells. Two things are set beside the score, and
+ * docs/results-rates.md shows what each one adds.
  *
- * Degradation. shared() of degradation.h. What the whole gallery shares is counted by the shift
- * already, so a search takes the coordinates about the cohort's mean. But it forgives no more than
- * a part of q(1/2), or a gallery of walls would make walls ordinary.
+ * Degradation. The distance counts as greater by shared() of degradation.h.
  *
- * Shift. The distances to the cohort, from the probe and from the candidate, are sorted and
- * averaged rank by rank. The calibration expects q((i + 5/8) / (m + 1/4)) at rank i (Blom's order
- * statistics). x is the mean shortfall over the nearest half, which shows one camera, or over the
- * nearest eighth, which shows a cluster; whichever is greater. In a tiny gallery that rests on few
- * distances, so the shortfall among the cohort itself is mixed in, with the weight 0.8 / (n + 2).
- * A small x is chance, and a real one is uncertain by about s / n, so the term is
+ * The gallery's own people. A pair alone is held to the cautious threshold. In a search, the cohort
+ * shows how alike the local strangers really are. The scores against the cohort, of the probe and
+ * of the candidate, are sorted and averaged rank by rank. The calibration expects the quantile
+ * (i + 5/8) / (m + 1/4) at rank i of m (Blom's order statistics). The likeness r is the ratio of
+ * the two over the nearest third, and at most 1. With n other people, the threshold is
  *
- *     sqrt(max(0, 1 - CHANCE s^2 (n / m) / x^2)) (x + s / n)
+ *     (1 - w) cautious + w r^TAIL_POWER calibrated,     w = n^4 / (n^4 + n0^4)
  *
- * Far out in the tail, distances shrink in proportion, so it is scaled by t / q(TAIL) there.
- *
- * Crowding. That of crowding.h, averaged over the two faces, times 9 / (n + 4). It stands in for
- * the shift while the gallery is too small to show it.
- *
- * A network's clusters of degraded faces lower a pair's threshold by clustered() of degradation.h.
- * That, the shift and the crowding all see one thing, many strangers nearby, so a search takes the
- * greater of it and of their sum. It too is scaled in the tail.
- *
- * The probability is the calibration's, at the distance plus the lowering.
+ * So the gallery counts for almost nothing with one other person, and for almost all with nine.
  */
 #include "decide/decision.h"
 
@@ -34,180 +21,222 @@
 
 #include <math.h>
 
-/* docs/decisions.md says what these were chosen on. */
-static const double FORGIVEN = 0.45;
-static const double CHANCE = 0.15;
-static const double TAIL = 0.01;
-static const double CROWDING_GAIN = 9;
-static const double MUTUAL_WEIGHT = 0.8;
+enum { NEAREST_PART = 3, MUTUAL_PEOPLE = 11 };
 
-static const double ONE_DEVIATION = 0.1587; /* the normal distribution's share below -1 */
-static const double DOUBTFUL = 0.49;        /* the most probability for a pair that is withheld */
+/* The nearest strangers come nearer faster than the nearest third of them does. */
+static const double TAIL_POWER = 1.28;
 
-static double shared_degradation(const fm_degradation *model, fm_trial trial, fm_coordinates *probe,
-                                 fm_coordinates *candidate)
+/* n0 above. A model without a reference set has nothing else to go by, and trusts a gallery sooner.
+ */
+static const double EVEN_PEOPLE = 3, EVEN_PEOPLE_WITHOUT_REFERENCE = 1;
+
+/* In a small cohort, the scores among its own people count this much towards the likeness. */
+static const double MUTUAL_WEIGHT = 0.35;
+
+/* The degraded copies among the references account for the rest of a pair's shared degradation. */
+static const double DEGRADATION_BESIDE_REFERENCE = 0.37;
+
+/* What a whole gallery shares is partly in its likeness, so this much of its mean is forgiven. */
+static const float FORGIVEN = 0.5F, FORGIVEN_IF_POOR = 0.45F;
+
+/* A pair is different below this probability or, without one, beyond this share of strangers. */
+static const double DIFFERENT_PROBABILITY = 0.25, DIFFERENT_RATE = 0.1;
+
+static const double DOUBTFUL = 0.49; /* the most probability for a degraded pair that is refused */
+
+typedef struct {
+    const float *values;
+    fm_normalizer normalizer;
+    double scatter;
+} face;
+
+/* What stands against a pair, beside its distance. */
+typedef struct {
+    double threshold, degraded, likeness;
+} evidence;
+
+static face face_of(const fm_decider *decider, const float *values, double scatter)
 {
-    if (!model)
-        return 0;
-    *probe = fm_degradation_of(model, trial.probe);
-    if (fm_coordinates_energy(probe) <= model->usual)
-        return 0;
-    *candidate = fm_degradation_of(model, trial.candidate);
-    return fm_degradation_shared(probe, candidate, model->usual);
+    fm_normalizer normalizer = fm_normalizer_of(decider->reference, values);
+    if (decider->reference)
+        normalizer.offset -= normalizer.slope * (float)scatter;
+    return (face){values, normalizer, scatter};
 }
 
-static double cluster_term(const fm_decider *decider, fm_trial trial)
-{
-    const fm_crowding *clusters = decider->degradation ? decider->degradation->clusters : NULL;
-    if (!clusters || !fm_calibration_is_measured(decider->calibration))
-        return 0;
-    return fmin(1, trial.threshold /
-                       fm_calibration_quantile(decider->calibration, FM_DEFAULT_PAIR_RATE)) *
-           fm_degradation_clustered(fm_crowding_of(clusters, decider->measure, trial.probe),
-                                    fm_crowding_of(clusters, decider->measure, trial.candidate));
-}
-
-static double degradation_term(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
-{
-    const fm_degradation *model = decider->degradation;
-    fm_coordinates probe = {{0}}, candidate = {{0}};
-    const double whole = shared_degradation(model, trial, &probe, &candidate);
-    if (whole == 0 || cohort->count == 0)
-        return whole;
-    const fm_coordinates mean = fm_degradation_of_mean(model, cohort->templates, cohort->count);
-    for (size_t i = 0; i < FM_MOST_DIRECTIONS; i++) {
-        probe.values[i] -= mean.values[i];
-        candidate.values[i] -= mean.values[i];
-    }
-    const double own = fm_degradation_shared(&probe, &candidate,
-                                             model->usual * (1 + 0.5 / (double)cohort->people));
-    return FM_CLAMP(own, whole - FORGIVEN * fm_calibration_quantile(decider->calibration, 0.5),
-                    whole);
-}
-
-static void sorted_distances(fm_measure measure, const float *from, const fm_cohort *cohort,
-                             float *distances)
-{
-    for (size_t i = 0; i < cohort->count; i++)
-        distances[i] = measure.between(measure.context, from, cohort->templates[i]);
-    fm_sort_floats(distances, cohort->count);
-}
-
-/* The nearest part of the cohort; two ranks at least, where it has them. */
-static size_t ranks_in(const fm_cohort *cohort, size_t parts)
-{
-    return FM_MIN(FM_MAX((cohort->count + parts - 1) / parts, 2), cohort->count);
-}
-
-static double own_shortfall(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
-{
-    float from_probe[FM_COHORT_SIZE], from_candidate[FM_COHORT_SIZE];
-    sorted_distances(decider->measure, trial.probe, cohort, from_probe);
-    sorted_distances(decider->measure, trial.candidate, cohort, from_candidate);
-    const size_t half = ranks_in(cohort, 2), eighth = ranks_in(cohort, 8);
-    double sum = 0, greatest = -INFINITY;
-    for (size_t rank = 0; rank < half; rank++) {
-        const double share = ((double)rank + 0.625) / ((double)cohort->count + 0.25);
-        sum += fm_calibration_quantile(decider->calibration, share) -
-               (from_probe[rank] + from_candidate[rank] + trial.scatter) / 2;
-        if (rank + 1 == eighth || rank + 1 == half)
-            greatest = fmax(greatest, sum / (double)(rank + 1));
-    }
-    return greatest;
-}
-
-/* n above. One person is too few to divide by. */
-static double people_in(const fm_cohort *cohort)
-{
-    return (double)FM_MAX(cohort->people, 2);
-}
-
-/* x above. The cohort's own pairs are those across its two halves. */
-static double shortfall(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
+static float score_of(const fm_decider *decider, const face *first, const face *second)
 {
     const fm_measure measure = decider->measure;
-    double sum = 0, pairs = 0;
-    for (size_t i = 0, other = cohort->count / 2; i < cohort->count / 2; i++, other++) {
-        if (cohort->persons[i] == cohort->persons[other])
-            continue;
-        sum += measure.between(measure.context, cohort->templates[i], cohort->templates[other]);
-        pairs++;
+    return (float)fm_score(first->normalizer, second->normalizer,
+                           measure.between(measure.context, first->values, second->values) +
+                               first->scatter + second->scatter);
+}
+
+static bool is_poor(const fm_decider *decider, const float *values)
+{
+    return decider->degradation &&
+           fm_degradation_quality(decider->degradation, values) < FM_POOR_TEMPLATE;
+}
+
+static double shared_degradation(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
+{
+    const fm_degradation *model = decider->degradation;
+    if (!model)
+        return 0;
+    fm_coordinates probe = fm_degradation_of(model, trial.probe);
+    if (fm_coordinates_energy(&probe) <= model->usual)
+        return 0;
+    fm_coordinates candidate = fm_degradation_of(model, trial.candidate);
+    const double whole = fm_degradation_shared(&probe, &candidate, model->usual);
+    if (!cohort || whole == 0)
+        return whole;
+    const fm_coordinates mean = fm_degradation_of_mean(model, cohort->templates, cohort->count);
+    const float forgiven = is_poor(decider, trial.probe) && is_poor(decider, trial.candidate)
+                               ? FORGIVEN_IF_POOR
+                               : FORGIVEN;
+    for (size_t i = 0; i < FM_MOST_DIRECTIONS; i++) {
+        probe.values[i] -= forgiven * mean.values[i];
+        candidate.values[i] -= forgiven * mean.values[i];
     }
-    const double own = own_shortfall(decider, trial, cohort);
-    if (pairs == 0)
-        return own;
-    const double mutual = fm_calibration_quantile(decider->calibration, 0.5) - sum / pairs;
-    return own + MUTUAL_WEIGHT / (people_in(cohort) + 2) * (mutual - own);
+    return fmin(fm_degradation_shared(&probe, &candidate, model->usual), whole);
 }
 
-static double shift_term(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
+static evidence evidence_of_pair(const fm_decider *decider, fm_trial trial)
 {
-    if (cohort->count == 0)
-        return 0;
-    const fm_calibration *calibration = decider->calibration;
-    const double spread = fm_calibration_quantile(calibration, 0.5) -
-                          fm_calibration_quantile(calibration, ONE_DEVIATION);
-    const double chance = CHANCE * spread * spread * (double)cohort->people / (double)cohort->count;
-    const double x = shortfall(decider, trial, cohort);
-    if (!(x > sqrt(chance)))
-        return 0;
-    return fmin(1, trial.threshold / fm_calibration_quantile(calibration, TAIL)) *
-           sqrt(1 - chance / (x * x)) * (x + spread / people_in(cohort));
+    const double share = decider->reference ? DEGRADATION_BESIDE_REFERENCE : 1;
+    return (evidence){trial.thresholds.cautious, share * shared_degradation(decider, trial, NULL),
+                      1};
 }
 
-static double crowding_term(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
+/* The nearest third of these scores, over what the calibration expects of it. It sorts them. */
+static double ratio_to_expected(const fm_calibration *calibration, float *scores, size_t count)
 {
-    if (!decider->crowding)
-        return 0;
-    const double sum = fm_crowding_of(decider->crowding, decider->measure, trial.probe) +
-                       fm_crowding_of(decider->crowding, decider->measure, trial.candidate);
-    return CROWDING_GAIN * sum / 2 / (people_in(cohort) + 4);
+    fm_sort_floats(scores, count);
+    const size_t ranks = FM_MIN(FM_MAX((count + NEAREST_PART - 1) / NEAREST_PART, 2), count);
+    double found = 0, expected = 0;
+    for (size_t rank = 0; rank < ranks; rank++) {
+        found += scores[rank];
+        expected +=
+            fm_calibration_quantile(calibration, ((double)rank + 0.625) / ((double)count + 0.25));
+    }
+    return expected > 0 ? found / expected : 1;
 }
 
-static fm_verdict_t conclude(const fm_decider *decider, fm_trial trial, double degradation,
-                             double lowering)
+static double likeness_to(const fm_decider *decider, const face *own, const face *others,
+                          size_t count)
 {
-    fm_verdict_t verdict = {trial.distance, fmax(trial.threshold - lowering, 0),
-                            .lowering = lowering};
-    const bool accepted = verdict.distance <= verdict.threshold;
-    /* One picture given twice is accepted however poor it is. */
-    const double counted = accepted ? fmin(lowering, trial.threshold) : lowering;
-    verdict.probability =
-        fm_calibration_probability(decider->calibration, trial.distance + counted);
-    if (degradation > 0 && !accepted && verdict.probability > DOUBTFUL)
+    float scores[FM_COHORT_SIZE];
+    for (size_t i = 0; i < count; i++)
+        scores[i] = score_of(decider, own, &others[i]);
+    return ratio_to_expected(decider->calibration, scores, count);
+}
+
+/* Among the candidate and one template each of the first few others. */
+static double mutual_likeness(const fm_decider *decider, const face *candidate, const face *others,
+                              const fm_cohort *cohort)
+{
+    const face *people[1 + MUTUAL_PEOPLE] = {candidate};
+    float scores[MUTUAL_PEOPLE * (1 + MUTUAL_PEOPLE) / 2];
+    size_t count = 0;
+    for (size_t i = 0, taken = 1; i < cohort->count && taken <= MUTUAL_PEOPLE; i++) {
+        if (i > 0 && cohort->persons[i] == cohort->persons[i - 1])
+            continue;
+        for (size_t earlier = 0; earlier < taken; earlier++)
+            scores[count++] = score_of(decider, people[earlier], &others[i]);
+        people[taken++] = &others[i];
+    }
+    return ratio_to_expected(decider->calibration, scores, count);
+}
+
+/* r above. */
+static double likeness(const fm_decider *decider, const face *probe, const face *candidate,
+                       const fm_cohort *cohort)
+{
+    face others[FM_COHORT_SIZE];
+    for (size_t i = 0; i < cohort->count; i++)
+        others[i] = face_of(decider, cohort->templates[i], 0);
+    const double own = (likeness_to(decider, probe, others, cohort->count) +
+                        likeness_to(decider, candidate, others, cohort->count)) /
+                       2;
+    const double weight = MUTUAL_WEIGHT * fmin(MUTUAL_PEOPLE / (double)cohort->people, 1);
+    const double mixed = own + weight * (mutual_likeness(decider, candidate, others, cohort) - own);
+    return FM_CLAMP(mixed, 0, 1);
+}
+
+static bool shows_two_people(const fm_decider *decider, fm_trial trial, double score,
+                             double probability)
+{
+    if (!decider->calibration || is_poor(decider, trial.probe) || is_poor(decider, trial.candidate))
+        return false;
+    return isnan(probability)
+               ? score > fm_calibration_quantile(decider->calibration, DIFFERENT_RATE)
+               : probability < DIFFERENT_PROBABILITY;
+}
+
+static fm_verdict_t conclude(const fm_decider *decider, fm_trial trial, fm_normalizer probe,
+                             fm_normalizer candidate, evidence against)
+{
+    const double limit =
+        fm_distance_at_score(probe, candidate, against.threshold) - against.degraded;
+    /* It is never below 0, so one picture given twice is accepted however poor it is. */
+    fm_verdict_t verdict = {trial.distance, fmax(fmin(limit, trial.thresholds.distance), 0),
+                            .degraded = against.degraded, .likeness = against.likeness};
+    const bool accepted = fm_verdict_same(&verdict);
+
+    /* Only the pair's own score can show two people. The other evidence just casts doubt. */
+    const double score = fm_score(probe, candidate, trial.distance);
+    verdict.different = shows_two_people(decider, trial, score,
+                                         fm_calibration_probability(decider->calibration, score));
+    const double counted = accepted ? fmin(against.degraded, verdict.threshold) : against.degraded;
+    verdict.probability = fm_calibration_probability(
+        decider->calibration,
+        fm_score(probe, candidate, trial.distance + counted) / against.likeness);
+    if (against.degraded > 0 && !accepted && verdict.probability > DOUBTFUL)
         verdict.probability = DOUBTFUL;
-    if (isfinite(trial.threshold))
-        verdict.basis = (fm_calibration_is_measured(decider->calibration) ? FM_BASIS_CALIBRATION
-                                                                          : FM_BASIS_GUESS) |
-                        (degradation > 0 ? FM_BASIS_QUALITY : 0);
-    return verdict;
-}
-
-fm_verdict_t fm_decide_runner_up(const fm_decider *decider, fm_trial trial,
-                                 const fm_verdict_t *nearest)
-{
-    fm_coordinates probe, candidate;
-    const double shared = shared_degradation(decider->degradation, trial, &probe, &candidate) +
-                          cluster_term(decider, trial);
-    fm_verdict_t verdict = conclude(decider, trial, shared, fmax(shared, nearest->lowering));
-    verdict.basis |= nearest->basis;
+    if (isfinite(against.threshold))
+        verdict.basis = FM_BASIS_CALIBRATION | (against.degraded > 0 ? FM_BASIS_QUALITY : 0) |
+                        (decider->reference ? FM_BASIS_REFERENCE : 0);
     return verdict;
 }
 
 fm_verdict_t fm_decide_pair(const fm_decider *decider, fm_trial trial)
 {
-    return fm_decide_runner_up(decider, trial, &(fm_verdict_t){0});
+    return conclude(decider, trial, face_of(decider, trial.probe, trial.scatter).normalizer,
+                    face_of(decider, trial.candidate, 0).normalizer,
+                    evidence_of_pair(decider, trial));
 }
 
 fm_verdict_t fm_decide_search(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort)
 {
-    if (isinf(trial.threshold) || !fm_calibration_is_measured(decider->calibration))
+    if (isinf(trial.thresholds.score) || !decider->calibration || cohort->count == 0)
         return fm_decide_pair(decider, trial);
-    const double degradation = degradation_term(decider, trial, cohort);
-    const double local = shift_term(decider, trial, cohort) + crowding_term(decider, trial, cohort);
-    const double clustered = fmax(cluster_term(decider, trial) - local, 0);
+    const face probe = face_of(decider, trial.probe, trial.scatter);
+    const face candidate = face_of(decider, trial.candidate, 0);
+    const double even = decider->reference ? EVEN_PEOPLE : EVEN_PEOPLE_WITHOUT_REFERENCE;
+    const double weight = 1 / (1 + pow(even / (double)cohort->people, 4));
+    const double ratio = likeness(decider, &probe, &candidate, cohort);
+
+    evidence against = evidence_of_pair(decider, trial);
+    against.threshold +=
+        weight * (pow(ratio, TAIL_POWER) * trial.thresholds.score - against.threshold);
+    against.degraded += weight * (shared_degradation(decider, trial, cohort) - against.degraded);
+    against.likeness += weight * (ratio - 1);
     fm_verdict_t verdict =
-        conclude(decider, trial, degradation + clustered, degradation + local + clustered);
-    verdict.basis |= cohort->count > 0 ? FM_BASIS_GALLERY : 0;
+        conclude(decider, trial, probe.normalizer, candidate.normalizer, against);
+    verdict.basis |= FM_BASIS_GALLERY;
+    return verdict;
+}
+
+/* The probe's normaliser serves for both faces, which saves a scan of the references. */
+fm_verdict_t fm_decide_runner_up(const fm_decider *decider, fm_trial trial,
+                                 const fm_verdict_t *nearest)
+{
+    const fm_normalizer probe = face_of(decider, trial.probe, trial.scatter).normalizer;
+    evidence against = evidence_of_pair(decider, trial);
+    against.degraded = fmax(against.degraded, nearest->degraded);
+    against.likeness = nearest->likeness;
+    fm_verdict_t verdict = conclude(decider, trial, probe, probe, against);
+    verdict.threshold = fmin(verdict.threshold, nearest->threshold);
+    verdict.probability = fmin(verdict.probability, nearest->probability);
+    verdict.basis = nearest->basis;
     return verdict;
 }

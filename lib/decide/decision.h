@@ -1,19 +1,61 @@
-/* From a probe, a candidate and the calibration's threshold to a verdict. */
+/* From a false-accept rate to thresholds, and from those and two faces to a verdict. */
 #ifndef FM_DECIDE_DECISION_H
 #define FM_DECIDE_DECISION_H
 
-#include "decide/crowding.h"
 #include "decide/degradation.h"
+#include "decide/reference.h"
 
 #include <facemetric/verdict.h>
 
 /* What a model decides by. Each pointer may be NULL. */
 typedef struct {
+    const fm_reference *reference;
+
+    /* Of the scores. Without a reference set those are the distances, and it is `plain`. */
     const fm_calibration *calibration;
+
+    /*
+     * The share by which its thresholds are lowered for strangers who may share a camera. It is 0
+     * if it was measured on the user's own people.
+     */
+    float margin;
+
+    /* Of the distances among named people. No decision accepts a pair that this one would not. */
+    const fm_calibration *plain;
+
     const fm_degradation *degradation;
-    const fm_crowding *crowding;
     fm_measure measure;
 } fm_decider;
+
+/* The decider of `threshold.rule=fixed`, whose thresholds are the same for all faces. */
+fm_decider fm_decider_fixed(const fm_decider *decider);
+
+/* What a false-accept rate comes to before any face is seen. All are infinite for a rate of 1. */
+typedef struct {
+    double score;    /* for strangers like those of the calibration */
+    double cautious; /* the score for strangers of whom nothing is known */
+    double distance; /* by the plain calibration; infinite without one */
+} fm_thresholds;
+
+/* Where each pair may be accepted at `pair_rate`, or as near to that as the calibration reaches. */
+fm_thresholds fm_thresholds_at(const fm_decider *decider, double pair_rate);
+
+/* For a caller's rate, under the contract of model.h. */
+fm_status_t fm_pair_thresholds(const fm_decider *decider, double rate, fm_thresholds *thresholds);
+
+/* A gallery, as far as its thresholds depend on it. */
+typedef struct {
+    const fm_census *census;
+    fm_search_memo *memos; /* two: for the scores, and for the distances */
+} fm_search_size;
+
+/* The same for a search, whose rate is then multiplied by `factor` without a further check. */
+fm_status_t fm_search_thresholds(const fm_decider *decider, double rate, double factor,
+                                 fm_search_size size, fm_thresholds *thresholds);
+
+/* For a rate of the library's own choice, which the calibration need not support. */
+fm_thresholds fm_search_thresholds_at(const fm_decider *decider, double rate, double factor,
+                                      fm_search_size size);
 
 enum { FM_COHORT_SIZE = 64 };
 
@@ -27,22 +69,24 @@ typedef struct {
 typedef struct {
     const float *probe, *candidate;
     double distance;
-    double threshold; /* the calibration's */
-    double scatter;   /* If the probe is a mean: what its templates add to each of its distances. */
+    fm_thresholds thresholds;
+    double scatter; /* If the probe is a mean: what its templates add to each of its distances. */
 } fm_trial;
 
 /* The bits of a verdict's basis, in the order of their words. */
 enum {
     FM_BASIS_CALIBRATION = 1 << 0,
-    FM_BASIS_GUESS = 1 << 1,
-    FM_BASIS_GALLERY = 1 << 2,
-    FM_BASIS_QUALITY = 1 << 3,
-    FM_BASIS_RIVAL = 1 << 4
+    FM_BASIS_GALLERY = 1 << 1,
+    FM_BASIS_QUALITY = 1 << 2,
+    FM_BASIS_RIVAL = 1 << 3,
+    FM_BASIS_REFERENCE = 1 << 4
 };
 
 struct fm_verdict {
     double distance, threshold, probability;
-    double lowering; /* of the threshold, before that is kept from falling below 0 */
+    bool different;  /* The evidence shows two people. It counts only beyond the threshold. */
+    double degraded; /* the distance by which a shared degradation lowered the threshold */
+    double likeness; /* the factor by which the gallery's people lowered it; 1 for none */
     unsigned basis;
 };
 
@@ -51,7 +95,7 @@ fm_verdict_t fm_decide_pair(const fm_decider *decider, fm_trial trial);
 /* For the nearest person of a gallery. */
 fm_verdict_t fm_decide_search(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort);
 
-/* For the people behind that one, who are held to its threshold, or to their own as a pair. */
+/* For the people behind that one, who name nobody, and whose thresholds are no higher. */
 fm_verdict_t fm_decide_runner_up(const fm_decider *decider, fm_trial trial,
                                  const fm_verdict_t *nearest);
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const double GAIN = 3, CLUSTER_GAIN = 1.7;
+static const double GAIN = 3;
 
 fm_coordinates fm_degradation_of(const fm_degradation *model, const float *face_template)
 {
@@ -57,20 +57,11 @@ double fm_degradation_shared(const fm_coordinates *first, const fm_coordinates *
     return fmax(0, 2 * GAIN * excess(first, usual) * excess(second, usual) * product);
 }
 
-double fm_degradation_clustered(double first, double second)
-{
-    return CLUSTER_GAIN * (first + second) / 2;
-}
-
-double fm_degradation_quality(const fm_degradation *model, fm_measure measure,
-                              const float *face_template)
+double fm_degradation_quality(const fm_degradation *model, const float *face_template)
 {
     const fm_coordinates h = fm_degradation_of(model, face_template);
     const double ratio = fm_coordinates_energy(&h) / (2.0 * model->usual);
-    const fm_crowding *clusters = model->clusters;
-    const double crowded =
-        clusters ? fm_crowding_of(clusters, measure, face_template) / clusters->level : 0;
-    return fmax(0, (1 - crowded) / (1 + ratio * ratio));
+    return 1 / (1 + ratio * ratio);
 }
 
 void fm_degradation_write(const fm_degradation *model, fm_writer *writer)
@@ -80,8 +71,6 @@ void fm_degradation_write(const fm_degradation *model, fm_writer *writer)
     fm_write_floats(writer, &model->usual, 1);
     fm_write_floats(writer, model->centre.values, directions.rows);
     fm_write_floats(writer, directions.values, directions.rows * directions.columns);
-    if (model->clusters)
-        fm_crowding_write(model->clusters, writer);
 }
 
 const fm_degradation *fm_degradation_read(fm_reader *reader, size_t length, fm_arena *arena)
@@ -92,8 +81,7 @@ const fm_degradation *fm_degradation_read(fm_reader *reader, size_t length, fm_a
     fm_read_floats(reader, read.centre.values, count);
     read.directions =
         fm_matrix_view(fm_read_float_array(reader, arena, count * length), count, length);
-    if (!reader->failed && reader->size > 0)
-        read.clusters = fm_crowding_read(reader, length, arena);
+    fm_read_bytes(reader, reader->size); /* the clusters that release 1.1 kept for a network */
     const bool sound = !reader->failed && count > 0 && read.usual > 0;
     const fm_degradation *model = sound ? fm_arena_copy(arena, &read, 1, sizeof read) : NULL;
     fm_read_check(reader, model);

@@ -10,18 +10,15 @@
  * 2 h1 . h2 is what a squared distance loses in the subspace. The gain stands for the part of a
  * degradation that lies outside it.
  *
- * A pretrained network has learned to ignore such harm. A face that it cannot read drifts towards
- * a few common ones instead, along the very directions that tell people apart. So its subspace is
- * one direction, with a `usual` that only walls and noise exceed, and it keeps the centres of
- * clusters of degraded faces. With crowding() of crowding.h, about those centres:
- *
- *     clustered(x1, x2)  CLUSTER_GAIN (crowding(x1) + crowding(x2)) / 2
+ * A pretrained network has learned to ignore such harm. A face that it cannot read drifts along the
+ * very directions that tell people apart, which is left to the reference set (reference.h). So its
+ * subspace is one direction, with a `usual` that only walls and noise exceed.
  */
 #ifndef FM_DECIDE_DEGRADATION_H
 #define FM_DECIDE_DEGRADATION_H
 
 #include "core/container.h"
-#include "decide/crowding.h"
+#include "decide/calibration.h"
 
 enum { FM_MOST_DIRECTIONS = 48 };
 
@@ -35,7 +32,6 @@ typedef struct {
     fm_matrix directions; /* orthogonal rows, scaled so that |h|^2 is in units of the distance */
     fm_coordinates centre;
     float usual;
-    fm_crowding *clusters; /* or NULL */
 } fm_degradation;
 
 fm_coordinates fm_degradation_of(const fm_degradation *model, const float *face_template);
@@ -50,12 +46,11 @@ float fm_coordinates_energy(const fm_coordinates *h);
 double fm_degradation_shared(const fm_coordinates *first, const fm_coordinates *second,
                              double usual);
 
-/* clustered() above, from the two crowdings. */
-double fm_degradation_clustered(double first, double second);
+/* From 1 down: 0.8 at the usual energy, and 0.5 at twice that. */
+double fm_degradation_quality(const fm_degradation *model, const float *face_template);
 
-/* From 1 down: 0.8 at the usual energy, and 0.5 at twice that; and less near a cluster. */
-double fm_degradation_quality(const fm_degradation *model, fm_measure measure,
-                              const float *face_template);
+/* Below this quality, a template says little of its person. */
+#define FM_POOR_TEMPLATE 0.55
 
 /*
  * Finds the subspace, and takes `usual` from `ordinary`. It destroys `degraded`. Where the two do
@@ -64,26 +59,17 @@ double fm_degradation_quality(const fm_degradation *model, fm_measure measure,
 fm_status_t fm_degradation_fit(fm_matrix degraded, const fm_table *ordinary, fm_measure measure,
                                fm_arena *arena, fm_degradation **made);
 
-/*
- * The same for a network's templates, from copies of about this many `people`. `threshold` is the
- * calibration's usual one. The clusters' level is left to the caller.
- */
-fm_status_t fm_degradation_fit_network(fm_matrix degraded, size_t people, const fm_table *ordinary,
-                                       fm_measure measure, double threshold, fm_arena *arena,
-                                       fm_degradation **made);
-
-/* The level of the clusters: half of these templates come that near to them. */
-fm_status_t fm_degradation_level(const fm_degradation *model, fm_measure measure,
-                                 const fm_table *ordinary, float *level);
+/* The same for a network's templates. `threshold` is the calibration's for the default rate. */
+fm_status_t fm_degradation_fit_network(fm_matrix degraded, const fm_table *ordinary,
+                                       double threshold, fm_arena *arena, fm_degradation **made);
 
 /* The energy that seven in ten of these templates stay below. */
 fm_status_t fm_degradation_usual(const fm_degradation *model, const fm_table *ordinary,
                                  float *usual);
 
-/* A copy for which these templates are the ordinary ones. */
+/* A copy for which these templates are the ordinary ones. It borrows the model's directions. */
 fm_status_t fm_degradation_recentre(const fm_degradation *model, const fm_table *ordinary,
-                                    fm_measure measure, fm_arena *arena,
-                                    const fm_degradation **made);
+                                    fm_arena *arena, const fm_degradation **made);
 
 /* For templates of `length` values. NULL where the reader fails. */
 void fm_degradation_write(const fm_degradation *model, fm_writer *writer);

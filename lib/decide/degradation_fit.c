@@ -24,9 +24,9 @@ enum {
     VALUES_PER_DIRECTION = 4 /* A short template keeps most of its room for telling people apart. */
 };
 
-enum { PEOPLE_PER_CLUSTER = 12, FEWEST_PEOPLE_IN_CLUSTER = 4, LONGEST_DISCRIMINATED = 2048 };
+enum { LONGEST_DISCRIMINATED = 2048 };
 
-static const double ORDINARY_SHARE = 0.7, CLUSTERED_SHARE = 0.5;
+static const double ORDINARY_SHARE = 0.7;
 
 /* Along Fisher's direction: what is usual, in deviations; and the scale, per threshold. */
 static const float USUAL_DEVIATIONS = 3.5F, ENERGY_PER_THRESHOLD = 0.01F, RIDGE = 0.02F;
@@ -205,67 +205,34 @@ static fm_status_t fit_direction(fm_matrix degraded, const fm_table *ordinary, f
     return FM_OK;
 }
 
-/* A network keeps a person's copies together, so a cluster of few people would stand for them. */
-fm_status_t fm_degradation_fit_network(fm_matrix degraded, size_t people, const fm_table *ordinary,
-                                       fm_measure measure, double threshold, fm_arena *arena,
-                                       fm_degradation **made)
+fm_status_t fm_degradation_fit_network(fm_matrix degraded, const fm_table *ordinary,
+                                       double threshold, fm_arena *arena, fm_degradation **made)
 {
     *made = NULL;
-    if (degraded.rows == 0 || people == 0 || ordinary->row_count == 0 || !(threshold > 0))
+    if (degraded.rows == 0 || ordinary->row_count == 0 || !(threshold > 0))
         return FM_OK;
-    fm_arena scratch = {0};
-    const fm_table rows = fm_table_of(degraded, &scratch);
     fm_degradation *model = FM_NEW(arena, fm_degradation, 1);
     const fm_matrix direction = fm_matrix_new(arena, 1, degraded.columns);
-    fm_status_t status = scratch.failed || arena->failed ? FM_ERROR_MEMORY : FM_OK;
-    if (status == FM_OK) {
-        model->directions = direction;
-        status = fm_crowding_cluster(&rows, FM_MIN(people / PEOPLE_PER_CLUSTER, FM_MOST_CENTRES),
-                                     FEWEST_PEOPLE_IN_CLUSTER * degraded.rows / people, measure,
-                                     arena, &model->clusters);
-    }
-    if (status == FM_OK)
-        status = fit_direction(degraded, ordinary, ENERGY_PER_THRESHOLD * (float)threshold,
-                               &scratch, model);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    model->directions = direction;
+    fm_arena scratch = {0};
+    const fm_status_t status =
+        fit_direction(degraded, ordinary, ENERGY_PER_THRESHOLD * (float)threshold, &scratch, model);
     fm_arena_free(&scratch);
     *made = status == FM_OK ? model : NULL;
     return status;
 }
 
-fm_status_t fm_degradation_level(const fm_degradation *model, fm_measure measure,
-                                 const fm_table *ordinary, float *level)
-{
-    return fm_crowding_quantile(model->clusters, measure, ordinary, CLUSTERED_SHARE, level);
-}
-
-static fm_status_t copy_clusters(const fm_crowding *clusters, const fm_table *ordinary,
-                                 fm_measure measure, fm_arena *arena, fm_degradation *copy)
-{
-    fm_matrix centres = clusters->centres;
-    centres.values =
-        fm_arena_copy(arena, centres.values, centres.rows * centres.columns, sizeof(float));
-    copy->clusters = fm_arena_copy(arena, &(fm_crowding){centres}, 1, sizeof *clusters);
-    if (arena->failed)
-        return FM_ERROR_MEMORY;
-    FM_TRY(fm_degradation_level(copy, measure, ordinary, &copy->clusters->level));
-    copy->clusters->level = fminf(copy->clusters->level, clusters->level);
-    return FM_OK;
-}
-
 /* `usual` never falls: a few photos from one sitting understate it. */
 fm_status_t fm_degradation_recentre(const fm_degradation *model, const fm_table *ordinary,
-                                    fm_measure measure, fm_arena *arena,
-                                    const fm_degradation **made)
+                                    fm_arena *arena, const fm_degradation **made)
 {
-    const fm_matrix directions = model->directions;
     fm_degradation *copy = fm_arena_copy(arena, model, 1, sizeof *model);
-    float *values = fm_arena_copy(arena, directions.values, directions.rows * directions.columns,
-                                  sizeof *values);
-    if (arena->failed)
+    if (!copy)
         return FM_ERROR_MEMORY;
-    copy->directions.values = values;
     FM_TRY(centre_on(copy, ordinary));
     copy->usual = fmaxf(copy->usual, model->usual);
     *made = copy;
-    return model->clusters ? copy_clusters(model->clusters, ordinary, measure, arena, copy) : FM_OK;
+    return FM_OK;
 }

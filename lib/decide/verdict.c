@@ -16,6 +16,11 @@ int fm_verdict_same(const fm_verdict_t *verdict)
     return verdict && verdict->distance <= verdict->threshold;
 }
 
+int fm_verdict_different(const fm_verdict_t *verdict)
+{
+    return verdict && verdict->different && !fm_verdict_same(verdict);
+}
+
 double fm_verdict_distance(const fm_verdict_t *verdict)
 {
     return verdict ? verdict->distance : NAN;
@@ -33,6 +38,6 @@ double fm_verdict_probability(const fm_verdict_t *verdict)
 
 const char *fm_verdict_basis(const fm_verdict_t *verdict, size_t index)
 {
-    static const char *const WORDS[] = {"calibration", "guess", "gallery", "quality", "rival"};
+    static const char *const WORDS[] = {"calibration", "gallery", "quality", "rival", "reference"};
     return verdict ? fm_word_of_bit(WORDS, verdict->basis, index) : NULL;
 }

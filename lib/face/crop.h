@@ -13,6 +13,8 @@ typedef struct {
 
     /* Optional: where the five key points are to lie in it. Otherwise all landmarks align it. */
     const fm_point *key_points;
+
+    bool black_border; /* where it leaves the picture, whose edge otherwise repeats */
 } fm_crop;
 
 /* A parameter of x, y, width and height, with sides of at least `least`. */

@@ -13,7 +13,7 @@ typedef struct {
     float means[3], scales[3];
     fm_point key_points[FM_KEY_POINT_COUNT];
     uint32_t length;
-    bool in_colour;
+    bool in_colour, black_border;
 } embedder;
 
 static fm_status_t read_channels(fm_parameters *source, fm_key key, float values[3])
@@ -44,10 +44,14 @@ static fm_status_t read_points(fm_parameters *source, fm_point *points)
     return FM_OK;
 }
 
-/* What only the running network tells is stored too, so that a model opens without a runtime. */
+/*
+ * What only the running network tells is stored too, so that a model opens without a runtime: the
+ * input's channels, and the output's length. A third number, 1, follows for a black border. It is
+ * left out otherwise, so that dlib's network has one fingerprint in all releases.
+ */
 static fm_status_t read_shapes(fm_parameters *source, embedder *made)
 {
-    uint32_t shapes[2] = {0}; /* the input's channels, and the output's length */
+    uint32_t shapes[3] = {0};
     if (!source->stored) {
         fm_network_shape shape;
         size_t length = 0;
@@ -55,12 +59,15 @@ static fm_status_t read_shapes(fm_parameters *source, embedder *made)
         FM_TRY(fm_embedding_length(made->network, made->size, &length));
         shapes[0] = (uint32_t)shape.channels;
         shapes[1] = (uint32_t)FM_MIN(length, UINT32_MAX);
+        shapes[2] = fm_option_choice(source->options, FM_KEY_NETWORK_BORDER, FM_WHOLE_MODEL) ==
+                    FM_BORDER_BLACK;
     }
-    const fm_blob stored =
-        fm_parameter_bytes(source, "network.shapes", (fm_blob){shapes, sizeof shapes});
+    const fm_blob stored = fm_parameter_bytes(source, "network.shapes",
+                                              (fm_blob){shapes, (2 + shapes[2]) * sizeof *shapes});
     fm_reader reader = {stored.bytes, stored.size};
     made->in_colour = fm_read_u32(&reader) == 3;
     made->length = fm_read_u32(&reader);
+    made->black_border = reader.size > 0 && fm_read_below(&reader, 2);
     fm_read_check(&reader, made->length > 0);
     return fm_reader_close(&reader, "network's shapes");
 }
@@ -120,7 +127,7 @@ static fm_status_t configure(fm_parameters *source, fm_feature_sets sets, fm_are
     made->is_embedding = true;
     made->has_unit_length = state->normalize;
     made->crop = (fm_crop){state->size, fm_window_of_key_points(state->size, state->key_points),
-                           state->in_colour, state->key_points};
+                           state->in_colour, state->key_points, state->black_border};
     char text[FM_WARNING_SIZE];
     fm_format(
         text, sizeof text, "%dx%d %s, (x - %g) * %g > %u%s", state->size.width, state->size.height,

@@ -6,7 +6,8 @@
 enum { DLIB_SIDE = 150, SHORT_EMBEDDING = 128, MOST_OUTPUTS = 2 };
 
 /* ArcFace's settings are the table's defaults. dlib's points are the medians of YuNet's on dlib's
- * own crops, and its network is that of tools/dlib_to_onnx.py, which scales its input itself. */
+ * own crops, and its network is that of the Python package's converter, which scales its input
+ * itself. */
 static const struct {
     const char *name, *lines;
 } FAMILIES[] = {
@@ -15,7 +16,7 @@ static const struct {
     [FM_FAMILY_DLIB] = {"dlib",
                         "network.size=150\nnetwork.mean=0\nnetwork.scale=1\n"
                         "network.points=47.1,46.5,104.2,45.4,75,78.9,51.9,104.1,102.2,103.2\n"
-                        "network.normalize=false\n"},
+                        "network.border=edge\nnetwork.normalize=false\n"},
 };
 
 fm_status_t fm_embedding_length(fm_network *network, fm_size size, size_t *length)
@@ -57,9 +58,8 @@ static fm_status_t guess_family(fm_network *network, fm_size size, fm_family_cho
 {
     size_t length = 0;
     FM_TRY(fm_embedding_length(network, size, &length));
-    *family = length != SHORT_EMBEDDING ? FM_FAMILY_ARCFACE
-              : size.width == DLIB_SIDE ? FM_FAMILY_DLIB
-                                        : FM_FAMILY_SFACE;
+    *family =
+        length == SHORT_EMBEDDING && size.width == DLIB_SIDE ? FM_FAMILY_DLIB : FM_FAMILY_ARCFACE;
     return FM_OK;
 }
 
@@ -103,8 +103,13 @@ fm_status_t fm_family_options(fm_network *network, const fm_options_t *callers,
         fm_warn("the network takes dlib's %d pixels, and not the 112 of the family %s; if it is "
                 "dlib's, its templates are poor without network.family=dlib",
                 DLIB_SIDE, FAMILIES[family].name);
-    *guess = unsure ? FAMILIES[family].name : NULL;
+    const bool scales_inside = fm_network_scales_input(network);
+    *guess = unsure && !scales_inside ? FAMILIES[family].name : NULL;
     FM_TRY(fm_options_parse(FAMILIES[family].lines, options));
+    if (scales_inside) {
+        FM_TRY(fm_options_assign(*options, "network.mean", "0"));
+        FM_TRY(fm_options_assign(*options, "network.scale", "1"));
+    }
     const fm_size own = fm_option_size(*options, FM_KEY_NETWORK_SIZE, FM_WHOLE_MODEL);
     FM_TRY(resize(*options, size_for(shape, callers, own)));
     return fm_options_take_given(*options, callers, describes_network);

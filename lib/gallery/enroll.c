@@ -11,7 +11,8 @@
 /* Of new people whom the check takes for somebody who is enrolled. */
 static const double DUPLICATE_RATE = 0.001;
 
-/* Below this probability, two faces are not one person's. */
+/* Two faces are not one person's if they are different and, where there is a probability, below
+ * this. */
 static const double UNLIKE = 0.02;
 
 enum { MESSAGE_SIZE = 1024 };
@@ -43,8 +44,8 @@ static fm_status_t check_quality(const fm_faces_t *faces, size_t face, fm_record
     return doubt(checks, FM_ERROR_QUALITY, record, message);
 }
 
-static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_checks_choice checks,
-                                   fm_arena *scratch)
+static fm_status_t check_duplicate(const fm_gallery_t *gallery, const fm_store *store,
+                                   fm_record record, fm_checks_choice checks, fm_arena *scratch)
 {
     fm_ranking ranking;
     const fm_matrix probe = fm_matrix_view((float *)record.values, 1, record.length);
@@ -52,14 +53,11 @@ static fm_status_t check_duplicate(const fm_store *store, fm_record record, fm_c
     const fm_entry *nearest = ranking.count > 0 ? ranking.hits->entry : NULL;
     if (!nearest || strcmp(nearest->person->label, record.label) == 0)
         return FM_OK;
-    const fm_calibration *calibration = store->model->calibration;
-    const double threshold =
-        fm_calibration_is_measured(calibration)
-            ? fm_calibration_strict_threshold(calibration, DUPLICATE_RATE, &store->census)
-            : 0;
-    fm_trial trial = {record.values, .threshold = threshold};
+    fm_trial trial = {record.values, .thresholds = fm_search_thresholds_at(
+                                         &store->model->decider, DUPLICATE_RATE, 1,
+                                         (fm_search_size){&store->census, gallery->memos})};
     FM_TRY(fm_trial_at(store, &ranking, 0, &trial));
-    const fm_verdict_t verdict = fm_judge_nearest(store, trial, nearest->person, FM_RULE_ADAPTIVE);
+    const fm_verdict_t verdict = fm_judge_nearest(store, trial, nearest->person);
     if (!fm_verdict_same(&verdict))
         return FM_OK;
     char message[MESSAGE_SIZE];
@@ -76,10 +74,12 @@ static bool is_unlike(const fm_store *store, fm_record record)
     const fm_person *person = fm_store_find(store, record.label);
     ptrdiff_t majority = 0;
     for (const fm_entry *entry = person ? person->entries : NULL; entry; entry = entry->next) {
-        const float distance = fm_pipeline_distance(
-            store->model->pipeline, record.values, fm_store_row(store, FM_FORM_FLOATS, entry->row));
-        majority +=
-            fm_calibration_probability(store->model->calibration, distance) < UNLIKE ? 1 : -1;
+        const float *own = fm_store_row(store, FM_FORM_FLOATS, entry->row);
+        const fm_verdict_t verdict = fm_decide_pair(
+            &store->model->decider,
+            (fm_trial){record.values, own,
+                       fm_pipeline_distance(store->model->pipeline, record.values, own)});
+        majority += fm_verdict_different(&verdict) && !(verdict.probability >= UNLIKE) ? 1 : -1;
     }
     return majority > 0;
 }
@@ -119,8 +119,8 @@ static fm_status_t check_against_all(fm_gallery_t *gallery, fm_record record,
     }
     fm_arena scratch = {0};
     if (status == FM_OK)
-        status = check_duplicate(excerpt.count > 0 ? &excerpt : &gallery->store, record, checks,
-                                 &scratch);
+        status = check_duplicate(gallery, excerpt.count > 0 ? &excerpt : &gallery->store, record,
+                                 checks, &scratch);
     fm_arena_free(&scratch);
     fm_store_free(&excerpt);
     return status;

@@ -50,7 +50,8 @@ static fm_status_t start(fm_model_t *model, const fm_model_t *expected, const fm
 {
     fm_status_t status = expected ? fm_gallery_check_model(model, expected) : FM_OK;
     if (status == FM_OK && expected &&
-        !fm_calibrations_equal(model->calibration, expected->calibration))
+        !(fm_calibrations_equal(model->decider.calibration, expected->decider.calibration) &&
+          fm_calibrations_equal(model->decider.plain, expected->decider.plain)))
         fm_warn("the gallery keeps its own calibration, and not that of the model given. To change "
                 "it, calibrate the gallery or set its model");
     if (status == FM_OK)

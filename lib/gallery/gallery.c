@@ -11,14 +11,14 @@ fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
     struct {
         fm_gallery_t gallery;
         fm_guard guard;
-        fm_search_memo memo;
+        fm_search_memo memos[2];
     } *block = fm_alloc(1, sizeof *block);
     if (!block)
         return FM_ERROR_MEMORY;
     fm_gallery_t *made = &block->gallery;
     atomic_init(&made->references, 1);
     made->guard = &block->guard;
-    made->memo = &block->memo;
+    made->memos = block->memos;
     fm_guard_init(made->guard);
     fm_store_init(&made->store, model);
     fm_options_warn_untrained(options);
@@ -95,15 +95,51 @@ fm_status_t fm_gallery_embed(const fm_gallery_t *gallery, const fm_image_t *imag
     return status;
 }
 
+/* A calibration that is too coarse is still taken if the present one is no finer. */
+static fm_status_t check_calibration(const fm_store *store, const fm_model_t *model)
+{
+    const fm_census census = store->count > 0 ? store->census : fm_census_of_equals(1, 1);
+    const double finest = fm_calibration_finest_search_rate(model->decider.calibration, &census);
+    if (fm_rate_is_supported(FM_DEFAULT_SEARCH_RATE, finest) ||
+        finest <= fm_calibration_finest_search_rate(store->model->decider.calibration, &census))
+        return FM_OK;
+    return FM_FAIL(FM_ERROR_CALIBRATION,
+                   "this calibration is too coarse for the gallery, whose searches would fail at "
+                   "the default false-accept rate of 1%%: the finest would be %.3g%%. Nothing was "
+                   "changed; calibrate on more people, or force it",
+                   100 * FM_MIN(finest, 1));
+}
+
+static fm_status_t store_model(fm_gallery_t *gallery, const fm_model_t *model, bool forced)
+{
+    if (gallery->database && !forced)
+        FM_TRY(fm_database_follow(gallery->database, true, &gallery->store));
+    if (!forced)
+        FM_TRY(check_calibration(&gallery->store, model));
+    return gallery->database ? fm_database_set_model(gallery->database, model)
+                             : fm_store_set_model(&gallery->store, model);
+}
+
+static fm_status_t set_model(fm_gallery_t *gallery, const fm_model_t *model, bool forced)
+{
+    FM_TRY(fm_gallery_check_origin(gallery->pipeline, model->pipeline->fingerprint,
+                                   model->pipeline->template_length));
+    FM_TRY(fm_gallery_start_change(gallery));
+    return fm_gallery_finish_change(gallery, store_model(gallery, model, forced));
+}
+
 fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model)
 {
     fm_enter();
     FM_REQUIRE(gallery);
     FM_REQUIRE(model);
-    FM_TRY(fm_gallery_check_origin(gallery->pipeline, model->pipeline->fingerprint,
-                                   model->pipeline->template_length));
-    FM_TRY(fm_gallery_start_change(gallery));
-    return fm_gallery_finish_change(gallery, gallery->database
-                                                 ? fm_database_set_model(gallery->database, model)
-                                                 : fm_store_set_model(&gallery->store, model));
+    return set_model(gallery, model, false);
+}
+
+fm_status_t fm_gallery_force_model(fm_gallery_t *gallery, const fm_model_t *model)
+{
+    fm_enter();
+    FM_REQUIRE(gallery);
+    FM_REQUIRE(model);
+    return set_model(gallery, model, true);
 }

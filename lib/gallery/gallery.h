@@ -18,8 +18,8 @@ typedef struct fm_origin {
 
 struct fm_gallery {
     atomic_size_t references;
-    fm_guard *guard;      /* by pointer, since reading a const gallery takes it too */
-    fm_search_memo *memo; /* likewise */
+    fm_guard *guard;       /* by pointer, since reading a const gallery takes it too */
+    fm_search_memo *memos; /* likewise; those of fm_search_size */
     fm_store store;
     fm_database *database; /* or NULL */
     size_t batches;

@@ -17,39 +17,33 @@ struct fm_matches {
     fm_arena arena;
     match *ranks;
     size_t count;
-    double threshold;     /* the calibration's */
+    double threshold;     /* for a result that lists nobody */
     const char *metadata; /* of the nearest person */
     const char *warnings[FM_MAX_WARNINGS];
     fm_faces_t *faces;
 };
 
-static fm_status_t threshold_of(const fm_gallery_t *gallery, double rate, double *threshold)
-{
-    const fm_store *store = &gallery->store;
-    return fm_calibration_search_threshold(store->model->calibration, rate, &store->census,
-                                           gallery->memo, threshold);
-}
-
-static fm_status_t copy_result(const fm_store *store, const fm_question *asked, const float *probe,
+static fm_status_t copy_result(const fm_store *store, const fm_question *asked, fm_trial trial,
                                fm_ranking *ranking, fm_matches_t *matches)
 {
     fm_arena *arena = &matches->arena;
-    const fm_rule_choice rule =
-        fm_option_choice(asked->options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL);
-    const fm_decider decider = fm_model_decider(store->model, rule);
+    const fm_decider decider = fm_model_decider(store->model, asked->options);
+    const bool adapts =
+        fm_option_choice(asked->options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL) == FM_RULE_ADAPTIVE;
+    matches->threshold = trial.thresholds.cautious;
     matches->count = ranking->count;
     matches->ranks = FM_NEW(arena, match, ranking->count);
     for (size_t rank = 0; !arena->failed && rank < ranking->count; rank++) {
         const fm_hit hit = ranking->hits[rank];
         const fm_person *person = hit.entry->person;
-        fm_trial trial = {probe, .threshold = matches->threshold, .scatter = asked->scatter};
         FM_TRY(fm_trial_at(store, ranking, rank, &trial));
         if (rank == 0 && person->metadata)
             matches->metadata = fm_arena_string(arena, person->metadata);
         matches->ranks[rank] = (match){
             fm_arena_string(arena, person->label), fm_arena_string(arena, hit.entry->source),
-            rank == 0 ? fm_judge_nearest(store, trial, person, rule)
-                      : fm_decide_runner_up(&decider, trial, &matches->ranks->verdict)};
+            rank > 0 ? fm_decide_runner_up(&decider, trial, &matches->ranks->verdict)
+            : adapts ? fm_judge_nearest(store, trial, person)
+                     : fm_decide_pair(&decider, trial)};
     }
     for (size_t i = 0; fm_last_warning(i); i++)
         matches->warnings[i] = fm_arena_string(arena, fm_last_warning(i));
@@ -57,7 +51,7 @@ static fm_status_t copy_result(const fm_store *store, const fm_question *asked, 
 }
 
 static fm_status_t answer(const fm_store *store, const fm_question *asked, size_t first,
-                          double threshold, fm_arena *scratch, fm_matches_t **matches)
+                          fm_thresholds thresholds, fm_arena *scratch, fm_matches_t **matches)
 {
     const fm_matrix probes =
         fm_matrix_view((float *)asked->templates + first * asked->length,
@@ -70,34 +64,25 @@ static fm_status_t answer(const fm_store *store, const fm_question *asked, size_
         fm_matches_t *made = matches[first + i] = fm_alloc(1, sizeof *made);
         if (!made)
             return FM_ERROR_MEMORY;
-        made->threshold = threshold;
-        FM_TRY(copy_result(store, asked, fm_row(probes, i), &rankings[i], made));
+        const fm_trial trial = {fm_row(probes, i), .thresholds = thresholds,
+                                .scatter = asked->scatter};
+        FM_TRY(copy_result(store, asked, trial, &rankings[i], made));
     }
     return FM_OK;
-}
-
-/* Only a model that was calibrated on hundreds of people keeps a crowding: one for any camera. */
-static void warn_if_alone(const fm_store *store, const fm_question *asked)
-{
-    if (store->people.count == 1 && store->model->crowding && asked->rate != FM_CLOSED_SET &&
-        fm_option_choice(asked->options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL) == FM_RULE_ADAPTIVE)
-        fm_warn("a gallery of one person cannot show how alike people look to this camera, so many "
-                "more strangers than were asked for may be named; enrol other people too, or "
-                "calibrate on this camera");
 }
 
 static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *asked,
                               fm_matches_t **matches)
 {
     const fm_store *store = &gallery->store;
-    double threshold = NAN;
-    fm_status_t status = threshold_of(gallery, asked->rate, &threshold);
-    warn_if_alone(store, asked);
-    if (asked->factor > 0 && fm_calibration_is_measured(store->model->calibration))
-        threshold = fm_calibration_scale(store->model->calibration, threshold, asked->factor);
+    const fm_decider decider = fm_model_decider(store->model, asked->options);
+    fm_thresholds thresholds;
+    fm_status_t status =
+        fm_search_thresholds(&decider, asked->rate, asked->factor > 0 ? asked->factor : 1,
+                             (fm_search_size){&store->census, gallery->memos}, &thresholds);
     for (size_t first = 0; status == FM_OK && first < asked->count; first += FM_SWEEP_PROBES) {
         fm_arena scratch = {0};
-        status = answer(store, asked, first, threshold, &scratch, matches);
+        status = answer(store, asked, first, thresholds, &scratch, matches);
         fm_arena_free(&scratch);
     }
     return status;
@@ -243,8 +228,13 @@ fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate, doubl
     FM_REQUIRE(gallery);
     FM_REQUIRE(threshold);
     FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
-    const fm_status_t status = threshold_of(gallery, rate, threshold);
+    const fm_decider fixed = fm_decider_fixed(&gallery->store.model->decider);
+    fm_thresholds thresholds;
+    const fm_status_t status = fm_search_thresholds(
+        &fixed, rate, 1, (fm_search_size){&gallery->store.census, gallery->memos}, &thresholds);
     fm_gallery_stop_reading(gallery);
+    if (status == FM_OK)
+        *threshold = thresholds.cautious;
     return status;
 }
 

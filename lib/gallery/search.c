@@ -215,14 +215,10 @@ fm_status_t fm_trial_at(const fm_store *store, fm_ranking *ranking, size_t rank,
     return ranking->status;
 }
 
-fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest,
-                              fm_rule_choice rule)
+fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest)
 {
-    const fm_decider decider = fm_model_decider(store->model, rule);
-    if (rule == FM_RULE_FIXED)
-        return fm_decide_pair(&decider, trial);
     const fm_store *sampled = store->index ? &store->index->cohort : store;
     const fm_cohort cohort =
         fm_sample_cohort(sampled, store->index ? fm_store_find(sampled, nearest->label) : nearest);
-    return fm_decide_search(&decider, trial, &cohort);
+    return fm_decide_search(&store->model->decider, trial, &cohort);
 }

@@ -15,8 +15,7 @@ fm_status_t fm_search(const fm_store *store, fm_matrix probes, size_t top,
 /* Completes a trial with the template at a rank, which stays until the next, and its distance. */
 fm_status_t fm_trial_at(const fm_store *store, fm_ranking *ranking, size_t rank, fm_trial *trial);
 
-/* The verdict on the nearest person. */
-fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest,
-                              fm_rule_choice rule);
+/* The verdict on the nearest person, for which the gallery's other people are consulted. */
+fm_verdict_t fm_judge_nearest(const fm_store *store, fm_trial trial, const fm_person *nearest);
 
 #endif

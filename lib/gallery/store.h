@@ -5,9 +5,9 @@
 #ifndef FM_GALLERY_STORE_H
 #define FM_GALLERY_STORE_H
 
-#include "gallery/hash.h"
-#include "gallery/quantize.h"
+#include "core/hash.h"
 #include "gallery/sample.h"
+#include "kernels/quantize.h"
 #include "model/model.h"
 
 typedef struct fm_person {

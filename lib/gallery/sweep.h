@@ -3,7 +3,7 @@
 #define FM_GALLERY_SWEEP_H
 
 #include "core/blas.h"
-#include "gallery/quantize.h"
+#include "kernels/quantize.h"
 
 /* Products of longer rows could overflow. More probes at a time would not stay in the cache. */
 enum { FM_SWEEP_LONGEST = 1 << 16, FM_SWEEP_PROBES = 1024 };

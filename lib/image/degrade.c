@@ -242,6 +242,40 @@ static void stretch(const canvas *c)
     }
 }
 
+/* As a close, wide lens does: the middle of the face is magnified, and the rest much less so. */
+static void bulge(const canvas *c)
+{
+    const float shrink = uniform(c, 0.15F, 0.4F), reach = uniform(c, 0.3F, 0.6F);
+    keep_copy(c);
+    for (size_t i = 0; i < area_of(c); i++) {
+        const fm_point at = place_of(c, i);
+        const float scale = 1 - shrink * expf(-(at.x * at.x + at.y * at.y) / (reach * reach));
+        c->values[i] = spare_at(c, (int)lroundf(c->face.x + (scale * at.x + 0.5F) * c->face.width),
+                                (int)lroundf(c->face.y + (scale * at.y + 0.5F) * c->face.height));
+    }
+}
+
+/* Regular stripes, as from a flickering lamp, a screen or blinds. Most of them lie level. */
+static void add_stripes(const canvas *c)
+{
+    const float angle = one_in(c, 3) ? uniform(c, 0, (float)M_PI) : 0;
+    const float frequency = log_uniform(c, 20, 120), phase = uniform(c, 0, 2 * (float)M_PI);
+    const fm_point wave = {frequency * sinf(angle), frequency * cosf(angle)};
+    const float depth = uniform(c, 0.1F, 0.6F);
+    for (size_t i = 0; i < area_of(c); i++) {
+        const fm_point at = place_of(c, i);
+        c->values[i] *= 1 + depth * sinf(at.x * wave.x + at.y * wave.y + phase);
+    }
+}
+
+/* A negative, or a picture whose highlights alone are reversed. */
+static void reverse_tones(const canvas *c)
+{
+    const float fold = one_in(c, 3) ? uniform(c, 60, 140) : 0;
+    for (size_t i = 0; i < area_of(c); i++)
+        c->values[i] = UINT8_MAX - fabsf(c->values[i] - fold);
+}
+
 static void light_one_side(const canvas *c)
 {
     const float angle = uniform(c, 0, 2 * (float)M_PI), steepness = uniform(c, 6, 25);
@@ -265,13 +299,14 @@ static void replace_by_texture(const canvas *c)
 }
 
 /* Covers vary the most, so they come most often. */
-static void (*const KINDS[])(const canvas *) = {
-    defocus, cover,          misexpose,          smear,     add_grain,
-    cover,   pixelate,       shade_eyes,         posterize, crop_tightly,
-    cover,   light_one_side, replace_by_texture, stretch,
+static void (*const KINDS[FM_DEGRADATIONS])(const canvas *) = {
+    defocus,     cover,          misexpose,          smear,     add_grain,
+    cover,       pixelate,       shade_eyes,         posterize, crop_tightly,
+    cover,       light_one_side, replace_by_texture, stretch,   bulge,
+    add_stripes, reverse_tones,
 };
 
-fm_status_t fm_degrade(fm_plane source, fm_box face, size_t turn, fm_random *random,
+fm_status_t fm_degrade(fm_plane source, fm_box face, size_t kind, fm_random *random,
                        fm_plane target)
 {
     canvas c = {.width = source.width, .height = source.height, .face = face, .random = random};
@@ -283,7 +318,7 @@ fm_status_t fm_degrade(fm_plane source, fm_box face, size_t turn, fm_random *ran
     for (int y = 0; y < c.height; y++)
         for (int x = 0; x < c.width; x++)
             c.values[y * c.width + x] = fm_plane_row(source, y)[x];
-    KINDS[turn % FM_COUNT_OF(KINDS)](&c);
+    KINDS[kind](&c);
     for (int y = 0; y < c.height; y++)
         for (int x = 0; x < c.width; x++)
             fm_plane_row(target, y)[x] =

@@ -5,8 +5,14 @@
 #include "core/random.h"
 #include "image/plane.h"
 
-/* Fills `target`, of the source's size. The kinds take turns as `turn` counts up. */
-fm_status_t fm_degrade(fm_plane source, fm_box face, size_t turn, fm_random *random,
+/*
+ * The common kinds come first. A subspace of degradation is fitted to those alone, since the rare
+ * ones would take directions from them.
+ */
+enum { FM_COMMON_DEGRADATIONS = 14, FM_DEGRADATIONS = 17 };
+
+/* Fills `target`, of the source's size. */
+fm_status_t fm_degrade(fm_plane source, fm_box face, size_t kind, fm_random *random,
                        fm_plane target);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "core/file.h"
 #include "core/text.h"
-#include "model/figures.h"
+#include "model/supplement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,7 +106,7 @@ static fm_status_t build(fm_options_t *options, const named_file *network, const
     const fm_extractor_t *made = *extractor;
     if (finder->path && !made->locator.owns_finder)
         fm_warn("the finder had no effect: cropped faces need none, unless face.landmarks=locate");
-    if (made->network && made->network->guess && !fm_figures_exist(made))
+    if (made->network && made->network->guess && !fm_supplement_knows(made))
         fm_warn("%s was taken for a network of the family %s, by its shapes alone. If it takes "
                 "its pixels otherwise, its templates are poor: set network.family, or network.mean "
                 "and network.scale, as its publisher says",

@@ -13,7 +13,7 @@
 EMBED(finder, FM_BUILTIN_FINDER);
 EMBED(model, FM_BUILTIN_MODEL);
 EMBED(supplement, FM_BUILTIN_SUPPLEMENT);
-EMBED(figures, FM_BUILTIN_FIGURES);
+EMBED(dlib, FM_DLIB_SUPPLEMENT);
 
 #define BLOB(name) ((fm_blob){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
 #else
@@ -35,7 +35,7 @@ fm_blob fm_builtin_supplement(void)
     return BLOB(supplement);
 }
 
-fm_blob fm_builtin_figures(void)
+fm_blob fm_dlib_supplement(void)
 {
-    return BLOB(figures);
+    return BLOB(dlib);
 }

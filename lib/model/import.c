@@ -3,8 +3,8 @@
 
 #include "core/text.h"
 #include "model/assemble.h"
-#include "model/figures.h"
 #include "model/pipeline_file.h"
+#include "model/supplement.h"
 
 #include <string.h>
 
@@ -62,7 +62,7 @@ static fm_status_t import(const char *network, const char *finder, const fm_opti
         FM_TRY(fm_options_assign(options, "finder", finder));
     FM_TRY(build(options, model->pipeline));
     fm_options_warn_unused(options, concerns_import, "nothing in this model reads it");
-    FM_TRY(fm_figures_apply(model));
+    FM_TRY(fm_supplement_apply(model));
     return fm_model_describe(model);
 }
 

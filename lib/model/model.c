@@ -8,10 +8,11 @@
 #include <string.h>
 
 static const char *const INFO_KEYS[FM_INFO_COUNT] = {
-    "fingerprint",    "input",      "stages",    "template_length",
-    "feature_length", "weights",    "euclidean", "calibrated",
-    "finest_rate",    "samples",    "people",    "knows_degradation",
-    "finder",         "front_ends", "network",   "options",
+    "fingerprint",      "input",      "stages",    "template_length",
+    "feature_length",   "weights",    "euclidean", "calibrated",
+    "finest_rate",      "samples",    "people",    "knows_degradation",
+    "finder",           "front_ends", "network",   "options",
+    "reference_people", "restorable",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
@@ -21,10 +22,22 @@ fm_model_t *fm_model_new(const fm_pipeline *pipeline)
         return NULL;
     model->references = 1;
     model->pipeline = pipeline ? fm_pipeline_retain(pipeline) : fm_pipeline_new();
+    model->decider.measure = fm_pipeline_measure(model->pipeline);
     if (model->pipeline)
         return model;
     free(model);
     return NULL;
+}
+
+fm_model_t *fm_model_copy(const fm_model_t *model)
+{
+    fm_model_t *copy = fm_model_new(model->pipeline);
+    if (copy) {
+        copy->decider = model->decider;
+        copy->original = model->original;
+        copy->base = fm_model_retain(model);
+    }
+    return copy;
 }
 
 fm_model_t *fm_model_retain(const fm_model_t *model)
@@ -36,11 +49,12 @@ fm_model_t *fm_model_retain(const fm_model_t *model)
 
 void fm_model_destroy(fm_model_t *model)
 {
-    if (!model || --model->references > 0)
-        return;
-    fm_pipeline_release(model->pipeline);
-    fm_arena_free(&model->arena);
-    free(model);
+    for (fm_model_t *base = NULL; model && --model->references == 0; model = base) {
+        base = model->base;
+        fm_pipeline_release(model->pipeline);
+        fm_arena_free(&model->arena);
+        free(model);
+    }
 }
 
 fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t **model)
@@ -52,11 +66,11 @@ fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t 
     return status;
 }
 
-fm_decider fm_model_decider(const fm_model_t *model, fm_rule_choice rule)
+fm_decider fm_model_decider(const fm_model_t *model, const fm_options_t *options)
 {
-    const bool adapts = rule == FM_RULE_ADAPTIVE;
-    return (fm_decider){model->calibration, adapts ? model->degradation : NULL,
-                        adapts ? model->crowding : NULL, fm_pipeline_measure(model->pipeline)};
+    return fm_option_choice(options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL) == FM_RULE_FIXED
+               ? fm_decider_fixed(&model->decider)
+               : model->decider;
 }
 
 /* "5192 > reduce 250 > rbm 500", with "; " between the branches. */
@@ -118,7 +132,7 @@ FM_PRINTF(2) static const char *print(fm_model_t *model, const char *format, ...
 
 fm_status_t fm_model_describe(fm_model_t *model)
 {
-    const bool calibrated = fm_calibration_is_measured(model->calibration);
+    const fm_calibration *calibration = model->decider.calibration;
     const fm_extractor_t *extractor = model->pipeline->extractor;
     const fm_finder_type *finder = extractor ? extractor->locator.finder.type : NULL;
     const char *const values[FM_INFO_COUNT] = {
@@ -129,15 +143,17 @@ fm_status_t fm_model_describe(fm_model_t *model)
         print(model, "%zu", model->pipeline->feature_length),
         print(model, "%zu", count_weights(model)),
         fm_pipeline_is_euclidean(model->pipeline) ? "true" : "false",
-        calibrated ? "true" : "false",
-        calibrated ? print(model, "%.3g", fm_calibration_finest_rate(model->calibration)) : "",
+        calibration ? "true" : "false",
+        calibration ? print(model, "%.3g", fm_calibration_finest_rate(calibration)) : "",
         print(model, "%" PRIu64, model->pipeline->provenance.samples),
         print(model, "%" PRIu64, model->pipeline->provenance.people),
-        model->degradation ? "true" : "false",
+        model->decider.degradation ? "true" : "false",
         extractor && extractor->locator.owns_finder && finder ? finder->kind.name : "",
         name_front_ends(model),
         extractor && extractor->network ? extractor->network->summary : "",
         model->pipeline->provenance.options,
+        print(model, "%zu", fm_reference_people(model->decider.reference)),
+        model->original.calibration ? "true" : "false",
     };
     memcpy(model->info, values, sizeof values);
     return model->arena.failed ? FM_ERROR_MEMORY : FM_OK;

@@ -7,16 +7,19 @@
 
 #include <facemetric/model.h>
 
-enum { FM_INFO_COUNT = 16 };
+enum { FM_INFO_COUNT = 18 };
 
 struct fm_model {
     atomic_size_t references;
     fm_pipeline *pipeline;
 
-    fm_arena arena; /* holds the rest, of which the next three may be NULL */
-    const fm_calibration *calibration;
-    const fm_degradation *degradation;
-    const fm_crowding *crowding;
+    fm_decider decider;
+    fm_decider
+        original; /* before any recalibration; without a calibration if there has been none */
+
+    /* What those point to lies in the arena, or in the model that this one is a copy of. */
+    fm_arena arena;
+    fm_model_t *base;
     const char *info[FM_INFO_COUNT];
 };
 
@@ -24,10 +27,14 @@ struct fm_model {
  * has an empty one. */
 fm_model_t *fm_model_new(const fm_pipeline *pipeline);
 
+/* A model that decides as this one does, to be changed; NULL when out of memory. */
+fm_model_t *fm_model_copy(const fm_model_t *model);
+
 /* Another handle to the model, for fm_model_destroy(). */
 fm_model_t *fm_model_retain(const fm_model_t *model);
 
-fm_decider fm_model_decider(const fm_model_t *model, fm_rule_choice rule);
+/* Under the `threshold.rule` of a call's optional options. */
+fm_decider fm_model_decider(const fm_model_t *model, const fm_options_t *options);
 
 /* Writes the text of fm_model_info(), as the last step in making a model. */
 fm_status_t fm_model_describe(fm_model_t *model);
@@ -40,18 +47,8 @@ fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
 fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *limits,
                             fm_model_t **model);
 
-/* These read the sections for degradation and crowding, and for the calibration, where they are. */
-fm_status_t fm_model_read_evidence(fm_reader sections, fm_model_t *model);
-fm_status_t fm_model_read_calibration(fm_reader sections, fm_model_t *model);
-
-/* A supplement file holds what a model decides by, under a key that says which model that is. */
-fm_status_t fm_supplement_encode(const fm_model_t *model, uint64_t key, void **bytes, size_t *size);
-
-/* Its sections; a failed reader unless it has this key. */
-fm_reader fm_supplement_open(fm_blob file, uint64_t key);
-
-/* fm_model_calibrate(), for use inside another public call. fm_model_describe() is to follow. */
-fm_status_t fm_model_recalibrate(fm_model_t *copy, const fm_model_t *earlier,
-                                 const fm_dataset *templates, fm_progress progress);
+/* fm_model_calibrate() on a copy, inside another public call. fm_model_describe() is to follow. */
+fm_status_t fm_model_recalibrate(fm_model_t *copy, const fm_dataset *templates,
+                                 fm_progress progress);
 
 #endif

@@ -12,7 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double POOR_TEMPLATE = 0.55;
 static const double MOST_IF_FLAWED = 0.5;
 static const double LEAST_SCORE_SHARE = 0.01;
 
@@ -25,14 +24,11 @@ fm_status_t fm_quality_begin(const fm_image_t *image, fm_faces_t *faces, size_t 
 void fm_quality_finish(const fm_model_t *model, const float *face_template, fm_detection *face)
 {
     const fm_locator *locator = &model->pipeline->extractor->locator;
-    double quality =
-        model->degradation
-            ? fm_degradation_quality(model->degradation, fm_pipeline_measure(model->pipeline),
-                                     face_template)
-            : 1;
-    if (quality < POOR_TEMPLATE && !face->flaws)
+    const fm_degradation *degradation = model->decider.degradation;
+    double quality = degradation ? fm_degradation_quality(degradation, face_template) : 1;
+    if (quality < FM_POOR_TEMPLATE && !face->flaws)
         face->flaws = FM_FLAW_OTHER;
-    else if (quality >= POOR_TEMPLATE && locator->input == FM_INPUT_CROP)
+    else if (quality >= FM_POOR_TEMPLATE && locator->input == FM_INPUT_CROP)
         face->flaws = 0;
     if (!isnan(face->score) && locator->finder.type)
         quality *=

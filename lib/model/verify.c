@@ -6,7 +6,9 @@
 
 double fm_model_probability(const fm_model_t *model, double distance)
 {
-    return fm_calibration_probability(model ? model->calibration : NULL, distance);
+    return model
+               ? fm_calibration_probability(fm_decider_fixed(&model->decider).calibration, distance)
+               : NAN;
 }
 
 fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *threshold)
@@ -15,21 +17,24 @@ fm_status_t fm_model_threshold(const fm_model_t *model, double rate, double *thr
     FM_REQUIRE(threshold);
     *threshold = NAN;
     FM_REQUIRE(model);
-    return fm_calibration_pair_threshold(model->calibration, rate, threshold);
+    const fm_decider fixed = fm_decider_fixed(&model->decider);
+    fm_thresholds thresholds;
+    FM_TRY(fm_pair_thresholds(&fixed, rate, &thresholds));
+    *threshold = thresholds.cautious;
+    return FM_OK;
 }
 
-static fm_verdict_t judge(const fm_model_t *model, const float *first, const float *second,
-                          double threshold, fm_rule_choice rule)
+static fm_verdict_t judge(const fm_decider *decider, const float *first, const float *second,
+                          fm_thresholds thresholds)
 {
-    const fm_decider decider = fm_model_decider(model, rule);
-    const double distance = fm_pipeline_distance(model->pipeline, first, second);
+    const double distance = decider->measure.between(decider->measure.context, first, second);
     const fm_verdict_t verdict =
-        fm_decide_pair(&decider, (fm_trial){first, second, distance, threshold});
-    if (distance <= threshold && !fm_verdict_same(&verdict))
+        fm_decide_pair(decider, (fm_trial){first, second, distance, thresholds});
+    if (!fm_verdict_same(&verdict) && distance <= verdict.threshold + verdict.degraded)
         fm_warn("the two faces are not accepted as one person, since they are degraded alike "
                 "(blurred, dark, covered or the like), and strangers then look the same; use a "
                 "better picture for at least one");
-    if (isinf(threshold))
+    if (isinf(thresholds.score))
         fm_warn("a false-accept rate of 1 is 100%%, and calls every pair the same; 1%% is 0.01");
     return verdict;
 }
@@ -45,18 +50,19 @@ fm_status_t fm_model_verify_templates(const fm_model_t *model, const float *firs
     FM_TRY(fm_pipeline_check_own(model->pipeline, first, length));
     FM_TRY(fm_pipeline_check_own(model->pipeline, second, length));
     fm_options_warn_untrained(options);
-    double threshold = NAN;
-    FM_TRY(fm_calibration_pair_threshold(model->calibration, rate, &threshold));
+    const fm_decider decider = fm_model_decider(model, options);
+    fm_thresholds thresholds;
+    FM_TRY(fm_pair_thresholds(&decider, rate, &thresholds));
     *verdict = fm_alloc(1, sizeof **verdict);
     if (!*verdict)
         return FM_ERROR_MEMORY;
-    **verdict = judge(model, first, second, threshold,
-                      fm_option_choice(options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL));
+    **verdict = judge(&decider, first, second, thresholds);
     return FM_OK;
 }
 
 static fm_status_t judge_images(const fm_model_t *model, const fm_image_t *first,
-                                const fm_image_t *second, double threshold, fm_verdict_t *verdict)
+                                const fm_image_t *second, fm_thresholds thresholds,
+                                fm_verdict_t *verdict)
 {
     float *templates = fm_alloc(2 * model->pipeline->template_length, sizeof *templates);
     if (!templates)
@@ -68,7 +74,7 @@ static fm_status_t judge_images(const fm_model_t *model, const fm_image_t *first
         status = fm_error_context(fm_pipeline_embed(model->pipeline, second, other),
                                   "the second picture");
     if (status == FM_OK)
-        *verdict = judge(model, templates, other, threshold, FM_RULE_ADAPTIVE);
+        *verdict = judge(&model->decider, templates, other, thresholds);
     free(templates);
     return status;
 }
@@ -83,10 +89,10 @@ fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *first,
     FM_REQUIRE(model);
     FM_REQUIRE(first);
     FM_REQUIRE(second);
-    double limit = NAN;
+    fm_thresholds thresholds;
     fm_verdict_t verdict = {0};
-    FM_TRY(fm_calibration_pair_threshold(model->calibration, rate, &limit));
-    FM_TRY(judge_images(model, first, second, limit, &verdict));
+    FM_TRY(fm_pair_thresholds(&model->decider, rate, &thresholds));
+    FM_TRY(judge_images(model, first, second, thresholds, &verdict));
     *same = fm_verdict_same(&verdict);
     if (distance)
         *distance = verdict.distance;

@@ -52,6 +52,11 @@ fm_status_t fm_network_new(fm_blob onnx, fm_arena *arena, fm_network **network)
     return fm_arena_adopt(arena, *network, close_network);
 }
 
+bool fm_network_scales_input(const fm_network *network)
+{
+    return fm_onnx_scales_input(network->onnx);
+}
+
 /* With one thread, a session starts none of its own. */
 static fm_status_t create_session(fm_network *network, OrtSessionOptions *options)
 {

@@ -32,6 +32,9 @@ typedef struct {
 /* Needs no runtime yet. `onnx` must last as long as the arena. */
 fm_status_t fm_network_new(fm_blob onnx, fm_arena *arena, fm_network **network);
 
+/* Whether its first nodes scale pixels of 0 to 255, as InsightFace's older exports do. */
+bool fm_network_scales_input(const fm_network *network);
+
 /* Starts the network, unless that has been done. `shape` is optional. */
 fm_status_t fm_network_open(fm_network *network, fm_network_shape *shape);
 

@@ -7,10 +7,12 @@
  */
 #include "network/onnx.h"
 
+#include <string.h>
+
 typedef enum { MODEL, GRAPH, NODE, ATTRIBUTE, FUNCTION, TRAINING, SPARSE, TENSOR } message;
 
 enum { VARINT = 0, EIGHT_BYTES = 1, SIZED = 2, FOUR_BYTES = 5 };
-enum { MODEL_GRAPH = 7, EXTERNAL_DATA = 13, DATA_LOCATION = 14, DEEPEST = 100 };
+enum { MODEL_GRAPH = 7, OPERATOR = 4, EXTERNAL_DATA = 13, DATA_LOCATION = 14, DEEPEST = 100 };
 
 static const uint64_t FIXED_SIZES[8] = {[EIGHT_BYTES] = 8, [FOUR_BYTES] = 4};
 
@@ -33,6 +35,7 @@ static const struct {
 
 typedef struct {
     bool damaged, has_graph, external;
+    enum { UNTOUCHED, SUBTRACTED, SCALED, UNSCALED } input; /* by the nodes so far */
 } findings;
 
 static uint64_t read_varint(fm_reader *reader)
@@ -45,6 +48,24 @@ static uint64_t read_varint(fm_reader *reader)
             break;
     }
     return value;
+}
+
+static bool is_text(fm_reader field, const char *text)
+{
+    return field.size == strlen(text) && memcmp(field.bytes, text, field.size) == 0;
+}
+
+/* A graph lists its nodes in the order in which they can run. */
+static void follow_input(fm_reader name, findings *found)
+{
+    if (found->input == SCALED || found->input == UNSCALED)
+        return;
+    if (is_text(name, "Sub"))
+        found->input = SUBTRACTED;
+    else if (found->input == SUBTRACTED && (is_text(name, "Mul") || is_text(name, "Div")))
+        found->input = SCALED;
+    else if (is_text(name, "Conv") || is_text(name, "MatMul") || is_text(name, "Gemm"))
+        found->input = UNSCALED;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
@@ -63,6 +84,8 @@ static void walk(fm_reader reader, message kind, int depth, findings *found)
         found->has_graph |= kind == MODEL && number == MODEL_GRAPH;
         found->external |=
             kind == TENSOR && (number == EXTERNAL_DATA || (number == DATA_LOCATION && value != 0));
+        if (kind == NODE && number == OPERATOR && type == SIZED)
+            follow_input(inner, found);
         for (size_t i = 0; type == SIZED && i < FM_COUNT_OF(NESTINGS); i++)
             if (NESTINGS[i].outer == kind && NESTINGS[i].number == number)
                 walk(inner, NESTINGS[i].inner, depth + 1, found);
@@ -82,4 +105,11 @@ fm_status_t fm_onnx_check(fm_blob file)
                        "the network keeps its weights in another file (external data); make it one "
                        "file, in Python with onnx.save(onnx.load(OLD), NEW)");
     return FM_OK;
+}
+
+bool fm_onnx_scales_input(fm_blob file)
+{
+    findings found = {0};
+    walk((fm_reader){file.bytes, file.size}, MODEL, 0, &found);
+    return found.input == SCALED;
 }

@@ -1,4 +1,4 @@
-/* The one thing that is checked of an ONNX file before the runtime sees it. */
+/* What is read of an ONNX file apart from the runtime. */
 #ifndef FM_NETWORK_ONNX_H
 #define FM_NETWORK_ONNX_H
 
@@ -6,5 +6,8 @@
 
 /* FM_ERROR_FORMAT unless the bytes are an ONNX model that names no other file. */
 fm_status_t fm_onnx_check(fm_blob file);
+
+/* Whether a file that passes that check subtracts and then scales before its first convolution. */
+bool fm_onnx_scales_input(fm_blob file);
 
 #endif

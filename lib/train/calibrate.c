@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "learn/labels.h"
 #include "model/quality.h"
+#include "train/check_network.h"
 #include "train/fit_degradation.h"
 #include "train/split.h"
 
@@ -90,7 +91,7 @@ static fm_status_t calibrate(calibrating *job, fm_progress progress, fm_results_
 {
     const fm_pipeline *pipeline = copy->pipeline;
     const size_t copies =
-        job->model->degradation
+        job->model->decider.degradation
             ? 0
             : fm_option_count(job->options, FM_KEY_DEGRADED_COPIES, FM_WHOLE_MODEL);
     if (copies)
@@ -108,12 +109,12 @@ static fm_status_t calibrate(calibrating *job, fm_progress progress, fm_results_
     (*results)->fingerprint = pipeline->fingerprint;
     fm_dataset samples;
     FM_TRY(collect(job, *results, &samples));
-    FM_TRY(fm_model_recalibrate(copy, job->model, &samples,
-                                fm_progress_part(progress, share, share + 0.1, NULL)));
+    FM_TRY(
+        fm_model_recalibrate(copy, &samples, fm_progress_part(progress, share, share + 0.1, NULL)));
     if (copies)
         FM_TRY(learn_degradation(job, &samples, fm_progress_part(progress, share + 0.1, 1, NULL),
                                  copy));
-    if (copies && !copy->degradation)
+    if (copies && !copy->decider.degradation)
         fm_warn("these pictures are too few to learn from how degraded faces look alike");
     if (samples.samples < (*results)->count)
         fm_warn("%zu of the %zu pictures failed, and were left out of the calibration",
@@ -132,9 +133,10 @@ fm_status_t fm_model_calibrate_pictures(const fm_model_t *model, const fm_pictur
     FM_REQUIRE(model);
     FM_REQUIRE(pictures);
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
+    FM_TRY(fm_check_network(model, pictures, options));
     calibrating job = {model, pictures, options};
     job.portraits = FM_NEW(&job.scratch, fm_portrait *, pictures->count);
-    fm_model_t *copy = job.portraits ? fm_model_new(model->pipeline) : NULL;
+    fm_model_t *copy = job.portraits ? fm_model_copy(model) : NULL;
     fm_listener listener = {progress, user};
     const fm_status_t status =
         copy ? calibrate(&job, (fm_progress){&listener, "calibrating", 0, 1}, results, copy)

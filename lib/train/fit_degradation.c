@@ -3,11 +3,12 @@
  * new picture. So each fold finds a subspace of its own, and measures on the people that it never
  * saw how much is usual. In some metrics, what tells people apart lies largely in the subspace too.
  * `usual` is then raised until few pairs of one person are rejected for it, among those people
- * or among the ones trained on. The level of a network's clusters is found in the same way.
+ * or among the ones trained on.
  */
 #include "train/fit_degradation.h"
 
 #include "core/parallel.h"
+#include "image/degrade.h"
 #include "learn/pairs.h"
 
 #include <math.h>
@@ -17,14 +18,12 @@ enum { COPIES_PER_PORTRAIT = 8, PAIRS_PER_FOLD = 4000, MOST_RAISES = 100 };
 
 static const double MOST_LOSS = 0.05;       /* of the same pairs that the calibration accepts */
 static const double NEW_PHOTO_MARGIN = 0.5; /* over that of two photos that were trained on */
-static const double MOST_LOSS_TO_CLUSTERS = 0.08;
-static const float RAISE = 1.04F, LOWER = 0.99F;
+static const float RAISE = 1.04F;
 
 /* A same pair whose distance is within the threshold by `margin`. */
 typedef struct {
     fm_coordinates first, second;
     double margin;
-    float to_clusters[2];
 } accepted_pair;
 
 typedef struct {
@@ -54,11 +53,7 @@ static fm_status_t fit_fold(fitting *job, fm_degradation_fold fold, fm_matrix te
     const fm_measure measure = fm_pipeline_measure(fold.pipeline);
     if (!fm_pipeline_reads_network(fold.pipeline))
         return fm_degradation_fit(degraded, &fold.seen->table, measure, arena, made);
-    const size_t people =
-        fold.seen->person_count ? fold.seen->person_count : fold.seen->samples / 2;
-    return fm_degradation_fit_network(degraded,
-                                      FM_MIN(people, FM_MIN(kept, job->copies.portrait_count)),
-                                      &fold.seen->table, measure, job->threshold, arena, made);
+    return fm_degradation_fit_network(degraded, &fold.seen->table, job->threshold, arena, made);
 }
 
 static fm_status_t collect_pairs(fitting *job, const fm_pipeline *pipeline,
@@ -76,37 +71,28 @@ static fm_status_t collect_pairs(fitting *job, const fm_pipeline *pipeline,
         const double margin = job->threshold - fm_pipeline_distance(pipeline, first, second);
         if (!list.pairs[i].same || margin < 0)
             continue;
-        accepted_pair *pair = &pairs->items[pairs->count++];
-        *pair = (accepted_pair){fm_degradation_of(fitted, first),
-                                fm_degradation_of(fitted, second),
-                                margin,
-                                {INFINITY, INFINITY}};
-        for (int k = 0; fitted->clusters && k < 2; k++)
-            pair->to_clusters[k] = fm_crowding_distance(
-                fitted->clusters, fm_pipeline_measure(pipeline), k ? second : first);
+        pairs->items[pairs->count++] = (accepted_pair){fm_degradation_of(fitted, first),
+                                                       fm_degradation_of(fitted, second), margin};
     }
     return FM_OK;
 }
 
-static bool loses_too_many(accepted_pairs pairs, double share_of_margin, float usual, float level)
+static bool loses_too_many(accepted_pairs pairs, double share_of_margin, float usual)
 {
     double lost = 0;
     for (const accepted_pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++)
-        lost += fm_degradation_shared(&pair->first, &pair->second, usual) +
-                    fm_degradation_clustered(fmaxf(level - pair->to_clusters[0], 0),
-                                             fmaxf(level - pair->to_clusters[1], 0)) >
+        lost += fm_degradation_shared(&pair->first, &pair->second, usual) >
                 share_of_margin * pair->margin;
-    return lost > (level > 0 ? MOST_LOSS_TO_CLUSTERS : MOST_LOSS) * (double)pairs.count;
+    return lost > MOST_LOSS * (double)pairs.count;
 }
 
-static void relent(const fitting *job, float *usual, float *level)
+static void relent(const fitting *job, float *usual)
 {
     for (int raise = 0; raise < MOST_RAISES; raise++) {
-        if (!loses_too_many(job->unseen, 1, *usual, *level) &&
-            !loses_too_many(job->seen, *level > 0 ? 1 : NEW_PHOTO_MARGIN, *usual, *level))
+        if (!loses_too_many(job->unseen, 1, *usual) &&
+            !loses_too_many(job->seen, NEW_PHOTO_MARGIN, *usual))
             break;
         *usual *= RAISE;
-        *level *= LOWER;
     }
 }
 
@@ -114,37 +100,27 @@ static fm_status_t fit_folds(fitting *job, const fm_degradation_fold *folds, siz
                              fm_model_t *model)
 {
     fm_degradation *fitted[FM_MOST_DEGRADATION_FOLDS] = {0};
-    job->threshold = fm_calibration_quantile(model->calibration, FM_DEFAULT_PAIR_RATE);
-    float total = 0, measured = 0, level = INFINITY;
+    job->threshold = fm_calibration_quantile(model->decider.plain, FM_DEFAULT_PAIR_RATE);
+    float total = 0, measured = 0;
     for (size_t f = 0; f < fold_count; f++) {
         const fm_degradation_fold fold = folds[f];
         FM_TRY(fit_fold(job, fold, job->copies.templates[f], f == 0 ? &model->arena : &job->scratch,
                         &fitted[f]));
         if (!fitted[f] || !fold.unseen)
             continue;
-        float usual = 0, own_level = INFINITY;
+        float usual = 0;
         FM_TRY(fm_degradation_usual(fitted[f], &fold.unseen->table, &usual));
-        if (fitted[f]->clusters)
-            FM_TRY(fm_degradation_level(fitted[f], fm_pipeline_measure(fold.pipeline),
-                                        &fold.unseen->table, &own_level));
         FM_TRY(collect_pairs(job, fold.pipeline, fold.unseen, fitted[f], &job->unseen));
         total += fm_pipeline_reads_network(fold.pipeline) ? fmaxf(usual, fitted[f]->usual) : usual;
-        level = fminf(level, own_level);
         measured++;
     }
     fm_degradation *result = fitted[0];
     if (!result || total == 0)
         return FM_OK;
-    if (!result->clusters || !isnormal(level)) {
-        result->clusters = NULL;
-        level = 0;
-    }
     FM_TRY(collect_pairs(job, folds->pipeline, folds->seen, result, &job->seen));
     result->usual = total / measured;
-    relent(job, &result->usual, &level);
-    if (result->clusters)
-        result->clusters->level = level;
-    model->degradation = result;
+    relent(job, &result->usual);
+    model->decider.degradation = result;
     return FM_OK;
 }
 
@@ -185,9 +161,12 @@ fm_status_t fm_fit_degradation(const fm_portrait *const *portraits, size_t sampl
     }
     const size_t most = fm_option_count(options, FM_KEY_DEGRADED_COPIES, FM_WHOLE_MODEL);
     job.copies = (fm_degraded_copies){
-        present, count, FM_MIN(most, COPIES_PER_PORTRAIT * count),
+        present,
+        count,
+        FM_MIN(most, COPIES_PER_PORTRAIT * count),
         fm_option_count(options, FM_KEY_SEED, FM_WHOLE_MODEL) << 32,
-        fm_thread_count(fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL))};
+        fm_thread_count(fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL)),
+        .kind_count = FM_COMMON_DEGRADATIONS};
     const fm_status_t status =
         job.scratch.failed ? FM_ERROR_MEMORY : fit(&job, folds, fold_count, progress, model);
     fm_arena_free(&job.scratch);

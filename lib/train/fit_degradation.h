@@ -17,7 +17,7 @@ enum { FM_MOST_DEGRADATION_FOLDS = 3 };
 
 /*
  * `portraits` has one for each sample, or NULL. The first fold is the model's own pipeline. At
- * least one has unseen people. The model has a measured calibration.
+ * least one has unseen people. The model has a calibration.
  */
 fm_status_t fm_fit_degradation(const fm_portrait *const *portraits, size_t samples,
                                const fm_degradation_fold *folds, size_t fold_count,

@@ -55,8 +55,8 @@ static fm_status_t describe_copy(const fm_degraded_copies *job, size_t copy, fm_
     if (scratch->failed)
         return FM_ERROR_MEMORY;
     fm_random random = {fm_random_bits(&(fm_random){job->seed + copy})};
-    FM_TRY(fm_degrade(plane_of(portrait), portrait->face.box, copy + copy / job->portrait_count,
-                      &random, image.plane));
+    const size_t kind = job->first_kind + (copy + copy / job->portrait_count) % job->kind_count;
+    FM_TRY(fm_degrade(plane_of(portrait), portrait->face.box, kind, &random, image.plane));
     const fm_locator *locator = &pipeline->extractor->locator;
     fm_detection face = portrait->face;
     if (locator->owns_finder)

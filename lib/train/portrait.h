@@ -21,6 +21,7 @@ typedef struct {
     size_t portrait_count, copy_count;
     uint64_t seed;
     size_t threads;
+    size_t first_kind, kind_count; /* These kinds of degradation take turns. */
 
     /* These share one extractor. Each has a matrix, with a row for every copy. */
     const fm_pipeline *const *pipelines;

@@ -186,20 +186,18 @@ static fm_status_t find_midpoints(fm_pipeline *pipeline, const fm_dataset *seen)
     return FM_OK;
 }
 
-static fm_status_t calibrate(training *job, const fm_dataset *seen, fm_progress progress)
+static fm_status_t calibrate(training *job, fm_progress progress)
 {
-    fm_model_t *model = job->result;
+    fm_decider *decider = &job->result->decider;
     if (job->fold_count > 0)
-        return fm_calibration_fit(job->templates, job->fold_count, NULL, progress, &model->arena,
-                                  &model->calibration);
-    if (fm_option_number(job->recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
+        FM_TRY(fm_calibration_fit(job->templates, job->fold_count, NULL, progress,
+                                  &job->result->arena, &decider->plain));
+    else if (fm_option_number(job->recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
         fm_warn("the model is not calibrated, as no people could be held back: that takes four "
-                "with two pictures each. It gives no probabilities and promises no false-accept "
-                "rate until it is calibrated on other people");
-    if (!has_both_kinds(seen))
-        return FM_OK;
-    return fm_calibration_guess(seen, fm_pipeline_measure(job->pipeline), &model->arena,
-                                &model->calibration);
+                "with two pictures each. It gives distances and the nearest person, but no "
+                "decision at a false-accept rate until it is calibrated on other people");
+    decider->calibration = decider->plain;
+    return FM_OK;
 }
 
 /* Replaces the templates of a part of a large training set by those of a greater part. */
@@ -247,10 +245,8 @@ static fm_status_t finish(training *job, bool refit, fm_progress progress)
     job->result = fm_model_new(pipeline);
     if (!job->result)
         return FM_ERROR_MEMORY;
-    FM_TRY(calibrate(job, &seen, fm_progress_step(progress, 1, 4)));
+    FM_TRY(calibrate(job, fm_progress_step(progress, 1, 4)));
     FM_TRY(learn_degradation(job, refit, &seen, fm_progress_part(progress, 0.5, 1, NULL)));
-    FM_TRY(fm_crowding_fit(&seen, fm_pipeline_measure(pipeline), &job->result->arena,
-                           &job->result->crowding));
     FM_TRY(fm_model_describe(job->result));
     return fm_progress_report(progress, 1);
 }

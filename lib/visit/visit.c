@@ -52,7 +52,8 @@ static fm_status_t configure(fm_visit_t *visit, const fm_options_t *options)
     FM_TRY(fm_pipeline_check_pictures(visit->gallery->pipeline));
     if (visit->rate == FM_CLOSED_SET)
         return FM_FAIL(FM_ERROR_ARGUMENT, "a visit at a rate of 1 would name everybody at once");
-    FM_TRY(fm_gallery_ask(visit->gallery, (fm_question){.rate = visit->rate}, NULL));
+    FM_TRY(fm_gallery_ask(visit->gallery, (fm_question){.rate = visit->rate, .options = options},
+                          NULL));
     FM_TRY(fm_options_select(options, is_own_key, &visit->options));
     fm_options_warn_untrained(options);
     visit->detect_every =
@@ -184,33 +185,32 @@ static fm_visitor *visitor_at(const fm_visit_t *visit, fm_box box)
     return best;
 }
 
-static double misfit_distance(const frame_job *job)
+/*
+ * By how much the face's distance from a visitor exceeds what one person's may have. Strangers
+ * before one camera are alike, and the visitor's latest search has measured by how much.
+ */
+static double misfit(const frame_job *job, const fm_visitor *visitor)
 {
-    const fm_calibration *calibration = job->model->calibration;
-    return fm_calibration_is_measured(calibration)
-               ? fm_calibration_quantile(calibration, MISFIT_RATE)
-           : calibration ? calibration->midpoint
-                         : INFINITY;
-}
-
-static double distance_to(const frame_job *job, const fm_visitor *visitor)
-{
+    const fm_decider *decider = &job->model->decider;
     const fm_verdict_t *latest = fm_matches_verdict(visitor->matches, 0);
-    return fm_visitor_distance(visitor, job->model->pipeline, job->face_template) +
-           (latest ? latest->lowering : 0);
+    fm_trial trial = {visitor->mean, job->face_template,
+                      fm_visitor_distance(visitor, job->model->pipeline, job->face_template),
+                      fm_thresholds_at(decider, MISFIT_RATE), visitor->scatter};
+    if (latest)
+        trial.thresholds.cautious *= latest->likeness;
+    return trial.distance - fm_decide_pair(decider, trial).threshold;
 }
 
 static fm_visitor *visitor_like(const frame_job *job)
 {
     const fm_visit_t *visit = job->visit;
     fm_visitor *best = NULL;
-    double least = misfit_distance(job);
+    double least = 0;
     for (fm_visitor *next = visit->visitors; next < visit->visitors + visit->count; next++) {
-        const double distance = distance_to(job, next);
         /* A name never passes to a face that is merely like its bearer's, in another place. */
-        if (is_free(next) && !next->settled && next->missed > 0 && distance <= least) {
+        if (is_free(next) && !next->settled && next->missed > 0 && misfit(job, next) <= least) {
             best = next;
-            least = distance;
+            least = misfit(job, next);
         }
     }
     return best;
@@ -274,17 +274,14 @@ static fm_status_t show(const frame_job *job, const fm_visitor *visitor)
     return FM_OK;
 }
 
-/*
- * Strangers before one camera are alike, so the calibration alone would take many for each other.
- * The visitor's latest search has measured by how much. One who is named must go on earning that.
- */
+/* One who is named must go on earning that. */
 static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor, bool *fits)
 {
     const fm_visit_t *visit = job->visit;
     if (visitor->settled)
         return fm_visitor_confirm(visitor, visit->gallery, visit->rate, visit->options,
                                   job->face_template, fits);
-    *fits = distance_to(job, visitor) <= misfit_distance(job);
+    *fits = misfit(job, visitor) <= 0;
     return FM_OK;
 }
 

@@ -20,7 +20,7 @@ BUILD = Path(os.environ.get("FACEMETRIC_BUILD", ROOT / "build"))
 FACES = Path(os.environ.get("FACEMETRIC_DATA", ROOT.parent / "shared")) / "faces"
 CACHE = Path(os.environ.get("FACEMETRIC_CACHE", Path.home() / ".cache" / "facemetric"))
 COMMAND = BUILD / "examples" / "cli" / "facemetric"
-RELEASE = "5d211d0"
+RELEASES = {"1.0": "5d211d0", "1.1": "2b14573"}
 BUILTIN_RECIPE = (ROOT / "tools" / "builtin.options").read_text().split()
 
 
@@ -58,13 +58,13 @@ def from_setup(*words: str) -> Path:
     return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout[:-1])
 
 
-def release_library() -> Path:
-    """Release 1.0, built from git's history."""
-    folder = CACHE / RELEASE
+def release_library(release: str = "1.0") -> Path:
+    """It is built from git's history."""
+    folder = CACHE / RELEASES[release]
     library = folder / "build" / "lib" / "libfacemetric.so"
     if not library.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE])
+        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASES[release]])
         subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
         for step in ("setup", "build"), ("compile", "-C", "build"):
             subprocess.run(["meson", *step], cwd=folder, check=True, capture_output=True)

@@ -5,8 +5,6 @@ tests/bench/run network [PART]...        all parts, unless some are named
 reference  its templates against dlib's own, for the same crops
 accuracy   LFW and CFP, with YuNet and with the built-in finder
 peer       dlib itself on CFP
-cameras    strangers named at a requested 1%
-degraded   strangers who are degraded alike
 training   every preset on top of the network and of vectors, against its input
 """
 
@@ -21,7 +19,7 @@ import numpy as np
 
 import facemetric
 from harness import FACES, ROOT, dlib_python, print_table
-from rates import cameras, degraded, sets
+from rates import sets
 from rates.searches import percent
 
 PRESETS = {
@@ -107,18 +105,6 @@ def peer() -> None:
     print_table(header, [[str(sum(map(len, found))), *figures]])
 
 
-def strangers_named() -> None:
-    def rows() -> Iterator[list[str]]:
-        for title, photos in sets.cameras().items():
-            yield from cameras.rows_of(title, sets.network(), photos)
-        yield from cameras.rows_of(
-            "CFP, profiles", sets.network(), sets.photos_of("cfp-profile"), [1]
-        )
-        yield from cameras.rows_of("LFW, unseen people", sets.network(), sets.view_1("Test"))
-
-    print_table(cameras.HEADER, rows())
-
-
 def halves(photos: sets.Photos) -> tuple[sets.Photos, sets.Photos]:
     people = list(photos.items())
     return dict(people[0::2]), dict(people[1::2])
@@ -161,8 +147,6 @@ PARTS = {
     "reference": reference,
     "accuracy": accuracy,
     "peer": peer,
-    "cameras": strangers_named,
-    "degraded": lambda: degraded.measure(sets.network()),
     "training": lambda: print_table(["Set", "The input", *PRESETS], training_rows()),
 }
 

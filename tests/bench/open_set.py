@@ -2,18 +2,21 @@
 
 tests/bench/run open_set [PART]...        all parts, unless some are named
 
-cameras    the built-in model on other cameras, and its recipe on LFW people that it never saw
+pairs      verification on four sets, and within each of FairFace's groups
+galleries  searches of one person and of many, and the spread between galleries
 degraded   strangers who are degraded alike, in pairs and in searches
+ablation   what the reference set, the degradation and the gallery's people each add
 quality    warnings on ordinary photos, and how well the quality foretells false rejections
 trained    the `rbm` preset on ORL and Yale B, with its own people enrolled
-cost       the time of a search, over that of release 1.0
+
+The first four measure the built-in model, dlib's network, and MobileFaceNet with a reference set.
 """
 
 import importlib
 import sys
 import warnings
 
-PARTS = ["cameras", "degraded", "quality", "trained", "cost"]
+PARTS = ["pairs", "galleries", "degraded", "ablation", "quality", "trained"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -81,9 +81,10 @@ def strangers(draw):
 
 
 @pytest.fixture(scope="session")
-def model(cli, small, faces):
+def model(cli, small, faces, crowd):
     path = faces.parent / "crop.fmm"
     cli("train", faces, "-o", path, *small)
+    cli("calibrate", "-m", path, crowd)
     return path
 
 

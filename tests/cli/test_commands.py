@@ -68,10 +68,9 @@ def test_match_lists_the_nearest_people(cli, gallery, faces):
 
 
 def test_strangers_are_unknown_unless_the_set_is_closed(cli, gallery, strangers):
-    result = cli("match", "-g", gallery, "--json", strangers)
-    assert sum(row["label"] is None for row in result.objects) > 18
-    warnings = result.errors.splitlines()
-    assert len(warnings) == 1, "the same warning comes with each of the 36 searches"
+    result = cli("match", "-g", gallery, "--json", strangers, status=1)
+    assert {row["label"] for row in result.objects} == {None}
+    assert not result.errors
     assert all(row["label"] for row in cli("match", "-g", gallery, *QUIET, strangers).objects)
 
 
@@ -120,7 +119,7 @@ def test_calibration_keeps_the_templates(cli, model, gallery, draw, tmp_path):
     before = cli("info", model, "--json").last
     cli("calibrate", "-m", model, others, "-o", tmp_path / "copy")
     cli("calibrate", "-m", shutil.copy(model, tmp_path / "own"), others)
-    cli("calibrate", "-g", gallery, others)
+    cli("calibrate", "-g", gallery, others, "--force")
     assert (tmp_path / "own").read_bytes() == (tmp_path / "copy").read_bytes()
     after = cli("info", gallery, "--json").last
     assert after["templates"] == 288

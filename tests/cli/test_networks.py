@@ -86,7 +86,7 @@ def test_five_marks_bring_a_face_to_the_networks_points(cli, tmp_path):
 @pytest.mark.parametrize(
     ("shape", "family"),
     [
-        ({"length": 128}, "sface"),
+        ({"length": 128}, "arcface"),
         ({}, "arcface"),
         ({"length": 128, "width": 150, "height": 150}, "dlib"),
     ],
@@ -200,7 +200,8 @@ def imported(cli, onnxruntime, faces, tmp_path_factory):
     facts = cli(
         "import", network, faces, "-o", folder / "net.fmm", "--family=arcface", "--json", *flags
     )
-    (warning,) = facts.errors.splitlines()  # The network's weights are random.
+    warning, advice = facts.errors.splitlines()  # The network's weights are random.
+    assert "--reference FOLDER" in advice
     assert "of the pairs of one person are accepted" in warning
     assert facts.last["calibrated"]
     assert facts.last["knows_degradation"]
@@ -213,7 +214,7 @@ def test_a_gallery_needs_the_runtime_only_for_pictures(
 ):
     gallery, photo = tmp_path / "people.fmg", strangers / "person03" / "01.pgm"
     cli("enroll", "-m", imported, "-g", gallery, strangers)
-    answer = cli("match", "-g", gallery, photo, "--json").last
+    answer = cli("match", "-g", gallery, photo, "--far=5%", "--json").last
     assert (answer["label"], "gallery" in answer["basis"]) == ("person03", True)
 
     for runtime, words in (tmp_path / "none.so", "cannot load"), ("libm.so.6", "not ONNX Runtime"):

@@ -78,7 +78,8 @@ def test_embed_all_faces(cli, photo_model, model, scenes, tmp_path):
 def test_verify_reports_boxes_and_no_face(cli, photo_model, scenes):
     picture = scenes / "unequal.png"
     box = cli("detect", "-m", photo_model, picture, "--json").last["faces"][0]["box"]
-    assert cli("verify", "-m", photo_model, picture, picture, "--json").last["boxes"] == [box, box]
+    pair = cli("verify", "-m", photo_model, picture, picture, "--far=1%", "--json").last
+    assert pair["boxes"] == [box, box]
     assert (
         "no face" in cli("verify", "-m", photo_model, picture, scenes / "wall.png", status=2).errors
     )
@@ -133,6 +134,6 @@ def test_a_result_gives_its_basis_and_one_name_to_one_face(cli, photo_model, pho
     }
     assert "calibration,gallery" in cli(*match).out
     assert cli(*match, "--json", "--set=threshold.rule=fixed").last["basis"] == ["calibration"]
-    pair = cli("verify", "-m", photo_model, *[portrait.filename] * 2, "--json").last
+    pair = cli("verify", "-m", photo_model, *[portrait.filename] * 2, "--far=1%", "--json").last
     assert pair["basis"][0] == "calibration"
     assert 0 < pair["qualities"][0] == pair["qualities"][1] <= 1

@@ -109,7 +109,7 @@ def test_enrolling_with_a_recalibrated_model_says_which_calibration_holds(
     enroll = ("enroll", "-g", gallery, "--name=New", strangers / "person01" / "01.pgm")
     assert "keeps its own calibration" in cli(*enroll, "-m", tmp_path / "own.fmm").errors
     assert "keeps its own" not in cli(*enroll).errors
-    assert "keeps its own" not in cli("calibrate", "-g", gallery, strangers).errors
+    assert "keeps its own" not in cli("calibrate", "-g", gallery, strangers, "--force").errors
 
 
 def test_a_name_that_differs_in_a_space_is_pointed_out(cli, gallery):
@@ -118,8 +118,8 @@ def test_a_name_that_differs_in_a_space_is_pointed_out(cli, gallery):
     assert "give the name as $'person02 '" in cli("remove", "-g", gallery, "person02").errors
 
 
-def test_a_high_rate_without_its_sign_is_pointed_out(cli, gallery, strangers):
-    match = ("match", "-g", gallery, strangers / "person01" / "01.pgm")
+def test_a_high_rate_without_its_sign_is_pointed_out(cli, gallery, faces):
+    match = ("match", "-g", gallery, faces / "person01" / "01.pgm")
     assert "accepts 50% of strangers" in cli(*match, "--far=0.5").errors
     assert not cli(*match, "--far=50%").errors
 

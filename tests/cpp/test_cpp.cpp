@@ -83,9 +83,11 @@ START_TEST(a_gallery_outlives_its_model_and_its_file_opens_again)
 
     const fm::Model model = gallery.model();
     const fm::Template ada = model.embed(picture(0)), grace = model.embed(picture(TINY_SHOTS));
-    ck_assert(model.verify(picture(0), picture(0)) && model.verify_templates(ada, ada));
-    ck_assert(model.verify_templates(ada, grace).distance == matches.candidates[1].distance);
-    ck_assert(model.verify(picture(0), picture(TINY_SHOTS)).distance == model.compare(ada, grace));
+    ck_assert(model.verify(picture(0), picture(0), 0.05) &&
+              !model.verify_templates(ada, ada, 0.05).different);
+    ck_assert(model.verify_templates(ada, grace, 0.05).distance == matches.candidates[1].distance);
+    ck_assert(model.verify(picture(0), picture(TINY_SHOTS), 0.05).distance ==
+              model.compare(ada, grace));
 
     const auto both = gallery.match_faces({grace, ada}, FM_CLOSED_SET);
     ck_assert(both.size() == 2 && both[0].identity == "Grace" && both[1].identity == "Ada");
@@ -158,7 +160,7 @@ START_TEST(what_would_be_lost_gives_a_warning)
     ck_assert(strstr(heard.c_str(), "call save()"));
     const auto options = fm::Options().set("threshold.rule", "fixed").set("detect.min_size", 99);
     const fm::Template face = model.embed(picture(0));
-    ck_assert(model.verify_templates(face, face, {}, options));
+    ck_assert(model.verify_templates(face, face, 0.05, options));
     ck_assert(options.unused() == std::vector<std::string>{"detect.min_size"});
 }
 END_TEST

@@ -1,6 +1,6 @@
 #include "support/crowd.h"
 
-#include "decide/calibration.h"
+#include "decide/decision.h"
 #include "kernels/dense.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ static const crowd_kind KINDS[] = {
 
 static fm_arena arena;
 static fm_random generator;
-static fm_search_memo memo;
+static fm_search_memo memos[2];
 
 static void free_arena(void)
 {
@@ -48,10 +48,29 @@ static fm_census census_of(size_t people, size_t each)
     return census;
 }
 
+static fm_status_t find_pair_threshold(const fm_calibration *calibration, double rate,
+                                       double *threshold)
+{
+    fm_thresholds thresholds;
+    FM_TRY(fm_pair_thresholds(&(fm_decider){.calibration = calibration}, rate, &thresholds));
+    *threshold = thresholds.score;
+    return FM_OK;
+}
+
+static fm_status_t find_search_threshold(const fm_calibration *calibration, double rate,
+                                         const fm_census *census, double *threshold)
+{
+    fm_thresholds thresholds;
+    FM_TRY(fm_search_thresholds(&(fm_decider){.calibration = calibration}, rate, 1,
+                                (fm_search_size){census, memos}, &thresholds));
+    *threshold = thresholds.score;
+    return FM_OK;
+}
+
 static double pair_threshold(const fm_calibration *calibration, double rate)
 {
     double threshold = NAN;
-    ASSERT_OK(fm_calibration_pair_threshold(calibration, rate, &threshold));
+    ASSERT_OK(find_pair_threshold(calibration, rate, &threshold));
     return threshold;
 }
 
@@ -84,7 +103,7 @@ START_TEST(the_rate_of_a_search_holds_as_the_gallery_grows)
     for (size_t i = 0; i < FM_COUNT_OF(SIZES); i++) {
         const fm_census census = census_of(SIZES[i][0], SIZES[i][1]);
         double threshold = NAN;
-        ASSERT_OK(fm_calibration_search_threshold(calibration, 0.01, &census, &memo, &threshold));
+        ASSERT_OK(find_search_threshold(calibration, 0.01, &census, &threshold));
         const double rate = search_rate(KINDS[_i], SIZES[i][0], SIZES[i][1], threshold);
         ck_assert_msg(rate >= 0.003 && rate <= 0.02, "%zu people x %zu: %g", SIZES[i][0],
                       SIZES[i][1], rate);
@@ -165,25 +184,27 @@ START_TEST(a_rate_that_is_too_fine_is_never_promised)
     const double finest = fm_calibration_finest_rate(calibration);
     ck_assert_double_gt(finest, 1.0 / (24 * 21 / 2.0));
     double threshold = NAN, searching = NAN;
-    ASSERT_FAILS(fm_calibration_pair_threshold(calibration, 0.001, &threshold),
-                 FM_ERROR_CALIBRATION, "the finest for a pair is");
+    ASSERT_FAILS(find_pair_threshold(calibration, 0.001, &threshold), FM_ERROR_CALIBRATION,
+                 "the finest for a pair is");
     ck_assert_double_eq_tol(strtod(strstr(fm_last_error(), " pair is") + 8, NULL), finest, 1e-12);
     fm_enter();
     threshold = pair_threshold(calibration, finest);
     ck_assert_ptr_null(fm_last_warning(0));
-    ck_assert_double_le(pair_threshold(calibration, FM_DEFAULT_RATE), threshold);
-    ck_assert(warned("the finest that it does is used"));
+    ck_assert_double_le(pair_threshold(calibration, 0.55 * finest), threshold);
+    ck_assert(warned("at the limit"));
+    ASSERT_FAILS(find_pair_threshold(calibration, 0.45 * finest, &searching), FM_ERROR_CALIBRATION,
+                 "Calibrate on more people");
+    ASSERT_FAILS(find_pair_threshold(calibration, FM_DEFAULT_RATE, &searching),
+                 FM_ERROR_CALIBRATION, "the finest for a pair is");
 
     const fm_census census = census_of(10, 1);
-    ASSERT_FAILS(fm_calibration_search_threshold(calibration, 0.01, &census, &memo, &searching),
+    ASSERT_FAILS(find_search_threshold(calibration, 0.01, &census, &searching),
                  FM_ERROR_CALIBRATION, "this gallery is");
     const double named = strtod(strstr(fm_last_error(), "gallery is") + 10, NULL);
     ck_assert(named > 5 * finest && named < 11 * finest);
-    ASSERT_OK(fm_calibration_search_threshold(calibration, named, &census, &memo, &searching));
-    fm_enter();
-    ASSERT_OK(
-        fm_calibration_search_threshold(calibration, FM_DEFAULT_RATE, &census, &memo, &searching));
-    ck_assert(warned("% of strangers") && searching <= threshold);
+    ASSERT_OK(find_search_threshold(calibration, named, &census, &searching));
+    ASSERT_FAILS(find_search_threshold(calibration, FM_DEFAULT_RATE, &census, &searching),
+                 FM_ERROR_CALIBRATION, "% of strangers");
 }
 END_TEST
 
@@ -237,8 +258,6 @@ START_TEST(what_is_missing_is_named)
     fm_calibration_fold fold = fold_of(KINDS[0], 1, 5);
     ASSERT_FAILS(fm_calibration_fit(&fold, 1, NULL, FM_NO_PROGRESS, &arena, &calibration),
                  FM_ERROR_DATA, "different people");
-    ASSERT_FAILS(fm_calibration_guess(&fold.unseen, fold.measure, &arena, &calibration),
-                 FM_ERROR_DATA, "different people");
     fold = fold_of(KINDS[0], 5, 1);
 
     const atomic_bool cancelled = true;
@@ -250,28 +269,21 @@ END_TEST
 
 START_TEST(without_a_measured_rate_none_is_promised)
 {
-    const fm_calibration_fold fold = fold_of(KINDS[1], 2, 3);
-    const fm_calibration *guess = NULL;
-    ASSERT_OK(fm_calibration_guess(&fold.unseen, fold.measure, &arena, &guess));
-    const double guessed = pair_threshold(guess, FM_DEFAULT_RATE);
-    ck_assert(warned("is a guess"));
-    ck_assert(between(NULL, photo_of(&fold.unseen, 0), photo_of(&fold.unseen, 1)) < guessed);
-    ck_assert(between(NULL, photo_of(&fold.unseen, 0), photo_of(&fold.unseen, 3)) > guessed);
-    ck_assert(isnan(fm_calibration_probability(guess, 1)) &&
+    ck_assert(isnan(fm_calibration_probability(NULL, 1)) &&
               isnan(fm_calibration_finest_rate(NULL)));
 
     const fm_census census = census_of(2, 3);
     double threshold = NAN;
-    ASSERT_FAILS(fm_calibration_pair_threshold(guess, 0.5, &threshold), FM_ERROR_CALIBRATION,
+    ASSERT_FAILS(find_pair_threshold(NULL, 0.5, &threshold), FM_ERROR_CALIBRATION,
                  "not calibrated");
-    ASSERT_FAILS(fm_calibration_search_threshold(NULL, FM_DEFAULT_RATE, &census, &memo, &threshold),
+    ASSERT_FAILS(find_search_threshold(NULL, FM_DEFAULT_RATE, &census, &threshold),
                  FM_ERROR_CALIBRATION, "closed-set");
-    ASSERT_OK(fm_calibration_search_threshold(NULL, FM_CLOSED_SET, &census, &memo, &threshold));
+    ASSERT_OK(find_search_threshold(NULL, FM_CLOSED_SET, &census, &threshold));
     ck_assert(isinf(threshold));
     const double refused[] = {0, -0.5, 1.5, NAN};
     for (size_t i = 0; i < FM_COUNT_OF(refused); i++)
-        ASSERT_FAILS(fm_calibration_pair_threshold(guess, refused[i], &threshold),
-                     FM_ERROR_ARGUMENT, "out of range");
+        ASSERT_FAILS(find_pair_threshold(NULL, refused[i], &threshold), FM_ERROR_ARGUMENT,
+                     "out of range");
 }
 END_TEST
 
@@ -294,6 +306,18 @@ START_TEST(equal_templates_give_a_calibration_that_can_be_stored)
     const fm_calibration *calibration = read_back(calibrate(fold));
     ck_assert_ptr_nonnull(calibration);
     ck_assert_double_eq(fm_calibration_finest_rate(calibration), 1);
+}
+END_TEST
+
+/* Earlier releases stored one for a model with nobody held back. It held no rate. */
+START_TEST(a_stored_guess_is_no_calibration)
+{
+    fm_writer writer = {0};
+    fm_calibration_write(&(fm_calibration){.midpoint = 1}, &writer);
+    fm_reader reader = {writer.bytes, writer.size, false};
+    ck_assert_ptr_null(fm_calibration_read(&reader, &arena));
+    ASSERT_OK(fm_reader_close(&reader, "calibration"));
+    free(writer.bytes);
 }
 END_TEST
 
@@ -340,6 +364,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_is_missing_is_named);
     tcase_add_test(tests, without_a_measured_rate_none_is_promised);
     tcase_add_test(tests, equal_templates_give_a_calibration_that_can_be_stored);
+    tcase_add_test(tests, a_stored_guess_is_no_calibration);
     tcase_add_test(tests, only_a_sound_calibration_is_read);
     tcase_add_test(tests, the_copula_agrees_with_closed_forms);
 }

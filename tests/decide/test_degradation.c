@@ -13,7 +13,7 @@ static const crowd_kind KIND = {LENGTH, 0.5F, true};
 static fm_arena arena;
 static fm_random generator;
 static fm_decider decider;
-static double threshold;
+static fm_thresholds thresholds;
 
 static float between(const void *unused, const float *first, const float *second)
 {
@@ -39,7 +39,7 @@ static void set_up(void)
                                       .measure = {between, NULL}};
     decider.measure = fold.measure;
     ASSERT_OK(fm_calibration_fit(&fold, 1, NULL, FM_NO_PROGRESS, &arena, &decider.calibration));
-    ASSERT_OK(fm_calibration_pair_threshold(decider.calibration, 0.001, &threshold));
+    ASSERT_OK(fm_pair_thresholds(&decider, 0.001, &thresholds));
     fm_degradation *fitted = NULL;
     ASSERT_OK(fm_degradation_fit(degraded_copy(&fold.unseen, WAYS), &fold.unseen.table,
                                  fold.measure, &arena, &fitted));
@@ -54,7 +54,7 @@ static void tear_down(void)
 static fm_verdict_t verify(const float *first, const float *second)
 {
     return fm_decide_pair(&decider,
-                          (fm_trial){first, second, between(NULL, first, second), threshold});
+                          (fm_trial){first, second, between(NULL, first, second), thresholds});
 }
 
 START_TEST(strangers_who_are_degraded_alike_are_kept_apart)
@@ -65,13 +65,13 @@ START_TEST(strangers_who_are_degraded_alike_are_kept_apart)
     for (size_t pair = 0; pair < PAIRS; pair++) {
         const fm_verdict_t verdict =
             verify(fm_row(degraded, 2 * pair), fm_row(degraded, 2 * pair + 1));
-        near += verdict.distance <= threshold;
+        near += verdict.distance <= thresholds.score;
         accepted += (size_t)fm_verdict_same(&verdict);
         ck_assert_str_eq(fm_verdict_basis(&verdict, 1), "quality");
         ck_assert(fm_verdict_same(&verdict) || verdict.probability < 0.5);
-        ck_assert_double_lt(
-            fm_degradation_quality(decider.degradation, decider.measure, fm_row(degraded, pair)),
-            0.55);
+        ck_assert(!fm_verdict_different(&verdict));
+        ck_assert_double_lt(fm_degradation_quality(decider.degradation, fm_row(degraded, pair)),
+                            0.55);
     }
     ck_assert_uint_gt(near, PAIRS / 2);
     ck_assert_uint_le(accepted, PAIRS / 100);
@@ -85,8 +85,8 @@ START_TEST(ordinary_pairs_of_one_person_are_still_accepted)
     for (size_t pair = 0; pair < PAIRS; pair++) {
         const fm_verdict_t verdict =
             verify(photo_of(&crowd, 2 * pair), photo_of(&crowd, 2 * pair + 1));
-        ck_assert_double_le(verdict.threshold, threshold);
-        near += verdict.distance <= threshold;
+        ck_assert_double_le(verdict.threshold, thresholds.score);
+        near += verdict.distance <= thresholds.score;
         accepted += (size_t)fm_verdict_same(&verdict);
     }
     ck_assert_uint_gt(near, PAIRS * 9 / 10);
@@ -108,35 +108,9 @@ START_TEST(what_a_whole_camera_shares_is_ordinary_after_recalibration)
     const fm_dataset crowd = draw_crowd(KIND, 200, 1, &generator, &arena);
     const fm_matrix camera = degraded_copy(&crowd, 0);
     const fm_table table = fm_table_of(camera, &arena);
-    ASSERT_OK(fm_degradation_recentre(decider.degradation, &table, decider.measure, &arena,
-                                      &decider.degradation));
+    ASSERT_OK(fm_degradation_recentre(decider.degradation, &table, &arena, &decider.degradation));
     for (size_t row = 1; row < camera.rows; row++)
-        ck_assert_double_lt(verify(camera.values, fm_row(camera, row)).lowering, 0.01);
-}
-END_TEST
-
-START_TEST(a_common_kind_of_face_is_crowded_and_no_centre_is_one_person)
-{
-    fm_dataset crowd = draw_crowd(KIND, PEOPLE, 1, &generator, &arena);
-    const fm_matrix faces = degraded_copy(&crowd, 0);
-    for (size_t row = PEOPLE / 8; row < PEOPLE; row++)
-        memcpy(fm_row(faces, row), photo_of(&crowd, row), LENGTH * sizeof(float));
-    crowd.table = fm_table_of(faces, &arena);
-    const fm_crowding *crowding = NULL;
-    ASSERT_OK(fm_crowding_fit(&crowd, decider.measure, &arena, &crowding));
-    double common = 0, others = 0;
-    for (size_t row = 0; row < PEOPLE; row++) {
-        *(row < PEOPLE / 8 ? &common : &others) +=
-            fm_crowding_of(crowding, decider.measure, fm_row(faces, row));
-        for (size_t c = 0; c < crowding->centres.rows; c++)
-            ck_assert_float_gt(between(NULL, fm_row(faces, row), fm_row(crowding->centres, c)),
-                               0.1F);
-    }
-    ck_assert_double_gt(common, 5 * others);
-
-    crowd = draw_crowd(KIND, 100, 1, &generator, &arena);
-    ASSERT_OK(fm_crowding_fit(&crowd, decider.measure, &arena, &crowding));
-    ck_assert_ptr_null(crowding);
+        ck_assert_double_lt(verify(camera.values, fm_row(camera, row)).degraded, 0.01);
 }
 END_TEST
 
@@ -147,5 +121,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, ordinary_pairs_of_one_person_are_still_accepted);
     tcase_add_test(tests, one_picture_given_twice_is_the_same_however_poor);
     tcase_add_test(tests, what_a_whole_camera_shares_is_ordinary_after_recalibration);
-    tcase_add_test(tests, a_common_kind_of_face_is_crowded_and_no_centre_is_one_person);
 }

@@ -31,8 +31,8 @@ def examples(build):
 
 
 @pytest.fixture
-def model_file(drawn_model, tmp_path):
-    drawn_model.save(tmp_path / "model.fmm")
+def model_file(calibrated_model, tmp_path):
+    calibrated_model.save(tmp_path / "model.fmm")
     return tmp_path / "model.fmm"
 
 
@@ -46,7 +46,7 @@ def test_verify(examples, run, drawn, model_file):
     (person, photo), (_, other), *_ = drawn.probes.items()
     known = min((drawn.folder / person).iterdir())
     assert run(examples / "verify", photo, known, model_file).startswith("same")
-    assert run(examples / "verify", photo, other, model_file, status=1).startswith("different")
+    assert run(examples / "verify", photo, other, model_file, status=1).startswith("no match")
     run(examples / "verify", photo, "absent.jpg", model_file, status=2)
 
 

@@ -131,7 +131,7 @@ static void use_pictures_while_starved(const fm_model_t *model)
     const fm_image_t *batch[] = {image, image};
     STARVE (fm_model_embed_batch(model, batch, 2, 1, values, TINY_ROOM, NULL))
         continue;
-    STARVE (fm_model_verify(model, image, image, FM_DEFAULT_RATE, &same, NULL, NULL))
+    STARVE (fm_model_verify(model, image, image, 0.5, &same, NULL, NULL))
         ck_assert(!same);
     ck_assert(same);
     ASSERT_OK(fm_model_extractor(model, &extractor));
@@ -164,6 +164,36 @@ START_TEST(models)
     ck_assert(still_is(saved, snapshot_of_model(model)));
     fm_free(saved.bytes);
     fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(a_reference_set)
+{
+    fm_model_t *plain = NULL, *model = NULL, *calibrated = NULL, *restored = NULL;
+    fm_pictures_t *photos = NULL;
+    fm_results_t *results = NULL;
+    ASSERT_OK(tiny_model(TINY_RBM, &plain));
+    ASSERT_OK(tiny_strangers(&photos));
+    ASSERT_OK(fm_model_calibrate_reference(plain, photos, NULL, NULL, NULL, &results, &model));
+    fm_model_destroy(plain);
+    static float templates[2 * TINY_ROOM];
+    const char *labels[TINY_SAMPLES];
+    embed_strangers(model, templates, labels);
+    STARVE_MAKING(calibrated, fm_model_calibrate(model, templates, TINY_SAMPLES,
+                                                 fm_model_template_length(model), labels, NULL,
+                                                 NULL, &calibrated));
+    ASSERT_OK(fm_model_save(calibrated, "model"));
+    fm_model_destroy(calibrated);
+    STARVE_MAKING(calibrated, fm_model_load("model", NULL, &calibrated));
+    STARVE_MAKING(restored, fm_model_restore_calibration(calibrated, &restored));
+    const snapshot original = snapshot_of_model(model);
+    ck_assert(still_is(original, snapshot_of_model(restored)));
+    fm_free(original.bytes);
+    fm_model_destroy(restored);
+    fm_model_destroy(calibrated);
+    fm_model_destroy(model);
+    fm_results_destroy(results);
+    fm_pictures_destroy(photos);
 }
 END_TEST
 
@@ -267,7 +297,7 @@ START_TEST(enrolling)
     float two[TINY_ROOM] = {1};
     two[length] = 1;
     fm_matches_t *matches[2];
-    STARVE (fm_gallery_match_faces(gallery, two, 2, length, 3, FM_DEFAULT_RATE, NULL, matches))
+    STARVE (fm_gallery_match_faces(gallery, two, 2, length, 3, 0.5, NULL, matches))
         ck_assert(!matches[0] && !matches[1]);
     fm_matches_destroy(matches[0]);
     fm_matches_destroy(matches[1]);
@@ -288,7 +318,7 @@ START_TEST(searching)
     ASSERT_OK(tiny_gallery(TINY_RBM, TINY_SAMPLES, &gallery));
     ASSERT_OK(tiny_picture(7, &image));
     fm_options_t *search = make_options(NULL, _i ? "search.method=binary" : "");
-    STARVE_MAKING(matches, fm_gallery_match(gallery, image, 3, FM_DEFAULT_RATE, search, &matches));
+    STARVE_MAKING(matches, fm_gallery_match(gallery, image, 3, 0.5, search, &matches));
     ck_assert_uint_eq(fm_matches_count(matches), 3);
     STARVE_MAKING(roster, fm_gallery_list(gallery, NULL, &roster));
     fm_roster_destroy(roster);
@@ -357,6 +387,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, training_on_pairs_with_exclusions);
     tcase_add_loop_test(tests, models, 0, kinds);
     tcase_add_test(tests, calibration);
+    tcase_add_test(tests, a_reference_set);
     if (kinds > TINY_PHOTO)
         tcase_add_test(tests, detection);
     tcase_add_test(tests, lists_of_pictures);

@@ -6,6 +6,7 @@
  */
 #include "faults.h"
 
+#include "decide/decision.h"
 #include "face/faces.h"
 
 #include <math.h>
@@ -240,6 +241,8 @@ static fm_model_t *try_decisions(const fm_model_t *model, const fm_image_t *imag
     TRY(fm_model_verify_templates(SOME(calibrated), SOME(VALUES), SOME(VALUES), LENGTH(length),
                                   LENGTH(0.5), NULL, MADE(verdict)));
     GET(fm_verdict_same(SOME(verdict)));
+    const fm_verdict_t refused = {.distance = 1, .different = true};
+    GET(fm_verdict_different(SOME(&refused)));
     GET_NUMBER(fm_verdict_distance(SOME(verdict)));
     GET_NUMBER(fm_verdict_threshold(SOME(verdict)));
     GET_NUMBER(fm_verdict_probability(SOME(verdict)));
@@ -264,6 +267,16 @@ static void try_networks(const fm_model_t *model)
     ASSERT_OK(tiny_pictures(&pictures));
     TRY(fm_model_calibrate_pictures(SOME(model), SOME(pictures), NULL, NULL, NULL, SOME(&results),
                                     MADE(made)));
+    fm_results_destroy(results);
+    fm_pictures_destroy(pictures);
+    fm_model_t *restored = NULL;
+    TRY(fm_model_restore_calibration(SOME(made), MADE(restored)));
+    fm_model_destroy(restored);
+    fm_model_destroy(made);
+
+    ASSERT_OK(tiny_strangers(&pictures));
+    TRY(fm_model_calibrate_reference(SOME(model), SOME(pictures), NULL, NULL, NULL, SOME(&results),
+                                     MADE(made)));
     fm_results_destroy(results);
     fm_pictures_destroy(pictures);
     fm_model_destroy(made);
@@ -375,7 +388,7 @@ static void try_matches(const fm_gallery_t *gallery, const fm_image_t *image)
 
     /* For so many people the default rate is beyond this calibration, which gives a warning. */
     ASSERT_OK(tiny_gallery(TINY_RBM, TINY_SAMPLES, &crowd));
-    ASSERT_OK(fm_gallery_match(crowd, image, SIZE_MAX, FM_DEFAULT_RATE, NULL, &matches));
+    ASSERT_OK(fm_gallery_match(crowd, image, SIZE_MAX, 0.5, NULL, &matches));
     GET(fm_last_warning(spoils(FM_OK) ? SIZE_MAX : 0));
     GET(fm_matches_warning(SOME(matches), spoils(FM_OK) ? SIZE_MAX : 0));
     RUN(fm_matches_destroy, matches);
@@ -474,6 +487,7 @@ static void try_gallery(const fm_model_t *model, const fm_image_t *image)
     TRY(fm_gallery_create(SOME(model), NULL, MADE(gallery)));
     TRY(fm_gallery_model(SOME(gallery), MADE(own)));
     TRY(fm_gallery_set_model(SOME(gallery), SOME(own)));
+    TRY(fm_gallery_force_model(SOME(gallery), SOME(own)));
     TRY(fm_gallery_enroll(SOME(gallery), SOME(image), SOME("Ada"), NULL));
     TRY(fm_gallery_enroll_template(SOME(gallery), SOME(VALUES), LENGTH(length), SOME("Bo"), "id"));
     TRY(fm_gallery_match_template(SOME(gallery), SOME(VALUES), LENGTH(length), LENGTH(1),

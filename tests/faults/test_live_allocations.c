@@ -1,6 +1,8 @@
 /* As test_allocations.c, for what doors and photo libraries use. */
 #include "faults.h"
 
+#include <stdio.h>
+
 #include "core/status.h"
 
 static const char *const PATHS[] = {"gallery", "gallery.db"};
@@ -87,6 +89,27 @@ START_TEST(a_file_with_an_index)
 }
 END_TEST
 
+/* Naming groups asks for the default rate, which takes more people than a tiny model has seen. */
+static void calibrate_finely(fm_gallery_t *gallery, const fm_model_t *model)
+{
+    enum { PEOPLE = 200 };
+    static float templates[PEOPLE * 32 + TINY_ROOM];
+    static char names[PEOPLE][8];
+    const char *labels[PEOPLE];
+    const size_t length = fm_model_template_length(model);
+    ck_assert_uint_le(length, 32);
+    for (size_t i = 0; i < PEOPLE; i++) {
+        ASSERT_OK(tiny_embed(model, (TINY_PEOPLE + i) * TINY_SHOTS, templates + i * length));
+        snprintf(names[i], sizeof names[i], "%zu", i);
+        labels[i] = names[i];
+    }
+    fm_model_t *calibrated = NULL;
+    ASSERT_OK(
+        fm_model_calibrate(model, templates, PEOPLE, length, labels, NULL, NULL, &calibrated));
+    ASSERT_OK(fm_gallery_set_model(gallery, calibrated));
+    fm_model_destroy(calibrated);
+}
+
 START_TEST(many_searches_and_grouping)
 {
     static float templates[2 * TINY_ROOM];
@@ -98,11 +121,12 @@ START_TEST(many_searches_and_grouping)
     embed_strangers(model, templates, labels);
     const size_t length = fm_model_template_length(model);
     fm_matches_t *matches[TINY_SAMPLES];
-    STARVE (fm_gallery_match_templates(gallery, templates, TINY_SAMPLES, length, 2, FM_DEFAULT_RATE,
-                                       NULL, matches))
+    STARVE (
+        fm_gallery_match_templates(gallery, templates, TINY_SAMPLES, length, 2, 0.5, NULL, matches))
         ck_assert(!matches[0] && !matches[TINY_SAMPLES - 1]);
     for (size_t i = 0; i < TINY_SAMPLES; i++)
         fm_matches_destroy(matches[i]);
+    calibrate_finely(gallery, model);
     fm_options_t *alone = make_options(NULL, "threads=1");
     fm_groups_t *groups = NULL;
     STARVE_MAKING(groups, fm_gallery_cluster(gallery, templates, TINY_SAMPLES, length, NULL, alone,

@@ -133,7 +133,7 @@ START_TEST(another_process_removes_and_recalibrates)
     const pid_t child = fork();
     if (child == 0)
         _exit(fm_gallery_remove(door, "1") != FM_OK ||
-              fm_gallery_set_model(door, stricter) != FM_OK);
+              fm_gallery_force_model(door, stricter) != FM_OK);
     ck_assert_int_eq(exit_status_of(child), 0);
     fm_matches_t *after = match(door, 1, 1, FM_CLOSED_SET);
     ck_assert_str_eq(fm_matches_identity(before), "1");

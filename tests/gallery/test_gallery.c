@@ -52,9 +52,11 @@ START_TEST(the_threshold_follows_the_size_until_the_calibration_ends)
     for (size_t number = 1; number < 1000; number++)
         enroll_numbered(gallery, number);
     ASSERT_FAILS(fm_gallery_threshold(gallery, 0.01, &alone), FM_ERROR_CALIBRATION, "the finest");
-    fm_matches_t *matches = match(gallery, 7, 1, FM_DEFAULT_RATE);
+    ASSERT_FAILS(fm_gallery_threshold(gallery, FM_DEFAULT_RATE, &alone), FM_ERROR_CALIBRATION,
+                 "12% of strangers");
+    fm_matches_t *matches = match(gallery, 7, 1, 0.1);
     ck_assert_str_eq(fm_matches_identity(matches), "7");
-    ck_assert_ptr_nonnull(strstr(fm_matches_warning(matches, 0), "% of strangers"));
+    ck_assert_ptr_nonnull(strstr(fm_matches_warning(matches, 0), "at the limit"));
     fm_matches_destroy(matches);
 }
 END_TEST
@@ -160,12 +162,34 @@ START_TEST(only_a_recalibrated_model_is_taken)
     fm_model_destroy(other);
 
     other = recalibrated();
+    ASSERT_FAILS(fm_gallery_set_model(gallery, other), FM_ERROR_CALIBRATION, "too coarse");
+    ASSERT_OK(fm_gallery_force_model(gallery, other));
     ASSERT_OK(fm_gallery_set_model(gallery, other));
     ASSERT_OK(fm_gallery_model(gallery, &own));
     ck_assert_str_eq(fm_model_info(own, "finest_rate"), fm_model_info(other, "finest_rate"));
     ck_assert_str_ne(fm_model_info(own, "finest_rate"), fm_model_info(model, "finest_rate"));
     fm_model_destroy(other);
     fm_model_destroy(own);
+}
+END_TEST
+
+START_TEST(the_original_calibration_comes_back_from_a_file)
+{
+    fm_model_t *coarse = recalibrated(), *stored = NULL, *restored = NULL;
+    ASSERT_FAILS(fm_model_restore_calibration(model, &restored), FM_ERROR_CALIBRATION,
+                 "no earlier");
+    ASSERT_OK(fm_model_save(coarse, "coarse"));
+    ASSERT_OK(fm_model_load("coarse", NULL, &stored));
+    ck_assert_str_eq(fm_model_info(stored, "restorable"), "true");
+    ASSERT_OK(fm_model_restore_calibration(stored, &restored));
+    fm_model_destroy(stored);
+    double before = 0, after = 1;
+    ASSERT_OK(fm_model_threshold(model, FM_DEFAULT_RATE, &before));
+    ASSERT_OK(fm_model_threshold(restored, FM_DEFAULT_RATE, &after));
+    ck_assert(before == after);
+    ck_assert_str_eq(fm_model_info(restored, "restorable"), "false");
+    fm_model_destroy(restored);
+    fm_model_destroy(coarse);
 }
 END_TEST
 
@@ -212,5 +236,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_removed_person_leaves_nothing_but_earlier_results);
     tcase_add_test(tests, a_roster_is_sorted_and_outlives_its_gallery);
     tcase_add_test(tests, only_a_recalibrated_model_is_taken);
+    tcase_add_test(tests, the_original_calibration_comes_back_from_a_file);
     tcase_add_test(tests, bad_arguments_are_refused_and_change_nothing);
 }

@@ -68,12 +68,12 @@ END_TEST
 START_TEST(a_changed_model_of_the_same_size_is_a_conflict)
 {
     fm_model_t *models[] = {recalibrated(), recalibrated()};
-    ((fm_calibration *)models[1]->calibration)->midpoint *= 2;
-    ASSERT_OK(fm_gallery_set_model(gallery, models[0]));
+    ((fm_calibration *)models[1]->decider.calibration)->midpoint *= 2;
+    ASSERT_OK(fm_gallery_force_model(gallery, models[0]));
     ASSERT_OK(fm_gallery_save(gallery, "people"));
     fm_gallery_t *other = NULL;
     ASSERT_OK(fm_gallery_load("people", NULL, &other));
-    ASSERT_OK(fm_gallery_set_model(other, models[1]));
+    ASSERT_OK(fm_gallery_force_model(other, models[1]));
     ASSERT_OK(fm_gallery_save(other, "people"));
     ASSERT_FAILS(fm_gallery_save(gallery, "people"), FM_ERROR_CONFLICT, "has changed");
     fm_gallery_destroy(other);

@@ -30,8 +30,7 @@ static void *keep_searching(void *number)
     const face probe = face_of(own);
     while (!finished) {
         fm_matches_t *matches = NULL;
-        fm_gallery_match_template(gallery, probe.values, LENGTH, RESIDENTS, FM_DEFAULT_RATE, NULL,
-                                  &matches);
+        fm_gallery_match_template(gallery, probe.values, LENGTH, RESIDENTS, 0.1, NULL, &matches);
         const char *name = fm_matches_identity(matches);
         if (!name || name[0] != (char)('0' + own) || name[1] != '\0')
             ck_abort_msg("thread %zu found %s", own, name ? name : "nobody");

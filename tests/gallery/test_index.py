@@ -15,8 +15,8 @@ LENGTH = 40
 def model():
     random = np.random.default_rng(0)
     trainer = fm.Trainer(reduce="none", reduce_whiten=0, metric="none", normalize=False)
-    people = np.repeat(random.normal(size=(300, LENGTH)), 3, axis=0)
-    trainer.add_vectors(people + random.normal(0, 0.3, people.shape), np.arange(900) // 3)
+    people = np.repeat(random.normal(size=(900, LENGTH)), 3, axis=0)
+    trainer.add_vectors(people + random.normal(0, 0.3, people.shape), np.arange(2700) // 3)
     return trainer.train()
 
 

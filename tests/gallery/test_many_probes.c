@@ -36,11 +36,11 @@ START_TEST(a_batch_gives_the_answers_of_single_searches)
     }
     static fm_matches_t *together[PROBES];
     ASSERT_OK(fm_gallery_match_templates(gallery, photo_of(&crowd, 0), PROBES, kind.length, TOP,
-                                         FM_DEFAULT_RATE, NULL, together));
+                                         0.5, NULL, together));
     for (size_t probe = 0; probe < PROBES; probe++) {
         fm_matches_t *alone = NULL;
-        ASSERT_OK(fm_gallery_match_template(gallery, photo_of(&crowd, probe), kind.length, TOP,
-                                            FM_DEFAULT_RATE, NULL, &alone));
+        ASSERT_OK(fm_gallery_match_template(gallery, photo_of(&crowd, probe), kind.length, TOP, 0.5,
+                                            NULL, &alone));
         assert_equal(together[probe], alone);
         fm_matches_destroy(alone);
         fm_matches_destroy(together[probe]);

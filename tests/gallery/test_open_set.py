@@ -1,4 +1,4 @@
-"""The default rate on a small real set, whose calibration cannot support it."""
+"""A small real set, whose calibration cannot support the default rate."""
 
 import re
 
@@ -14,14 +14,13 @@ def test_most_of_the_enrolled_are_named_and_most_strangers_are_not(data):
     for photo in known:
         gallery.enroll(photo, photo.parent.name)
 
-    with pytest.raises(facemetric.CalibrationError, match="the finest"):
-        gallery.threshold(0.001)
+    with pytest.raises(facemetric.CalibrationError, match="of strangers") as refusal:
+        gallery.match(known[0])
+    promised = float(re.search(r"this gallery is ([\d.]+)", str(refusal.value))[1])
     probes = [photo for photos in people[:30] for photo in photos[5:]]
     strangers = [photo for photos in people[30:] for photo in photos]
-    with pytest.warns(facemetric.FacemetricWarning, match="of strangers") as caught:
-        names = {photo: gallery.match(photo).identity for photo in probes + strangers}
+    names = {photo: gallery.match(photo, rate=promised).identity for photo in probes + strangers}
     named = [names[photo] == photo.parent.name for photo in probes]
     accepted = [names[photo] is not None for photo in strangers]
-    promised = float(re.search(r"used: ([\d.]+)", str(caught[-1].message))[1])
     assert sum(named) / len(named) > 0.8
     assert sum(accepted) / len(accepted) <= promised < 0.2

@@ -31,7 +31,7 @@ def test_a_gallery_given_as_a_model_is_named(drawn_model):
         facemetric.Model.from_bytes(facemetric.Gallery(drawn_model).to_bytes())
 
 
-def test_a_model_of_three_people_names_them_and_rejects_most_strangers(faces):
+def test_a_model_of_three_people_names_the_nearest_and_promises_no_rate(faces):
     photos, labels = facemetric.labelled_photos(faces.folder)
     known = list(faces.probes)[:3]
     own = [(photo, label) for photo, label in zip(photos, labels, strict=True) if label in known]
@@ -39,7 +39,9 @@ def test_a_model_of_three_people_names_them_and_rejects_most_strangers(faces):
         gallery = facemetric.Gallery(facemetric.train(*zip(*own, strict=True)))
     for photo, label in own:
         gallery.enroll(photo, label)
-    with pytest.warns(facemetric.FacemetricWarning, match="guess"):
-        named = {person: gallery.match(photo).identity for person, photo in faces.probes.items()}
-    assert sum(named.pop(person) == person for person in known) >= 2
-    assert sum(name is not None for name in named.values()) < len(named) / 2
+    named = [gallery.match(faces.probes[each], rate=facemetric.CLOSED_SET) for each in known]
+    assert [each.identity for each in named] == known
+    with pytest.raises(facemetric.CalibrationError, match="not calibrated"):
+        gallery.match(faces.probes[known[0]])
+    with pytest.raises(facemetric.CalibrationError, match="not calibrated"):
+        gallery.cluster([entry.template for entry in gallery.entries()])

@@ -16,7 +16,7 @@ import sys, facemetric
 model = facemetric.train(sys.argv[1])
 gallery = facemetric.Gallery(model)
 gallery.enroll_folder(sys.argv[1])
-for photo in sys.argv[2:]: print(gallery.match(photo).identity)
+for photo in sys.argv[2:]: print(gallery.match(photo, rate=0.1).identity)
 """
 
 WITHOUT_NUMPY = """\
@@ -83,8 +83,10 @@ def test_five_lines_train_and_match(request, origin, run, user_environment, face
     faces.assert_named(run(*program, cwd=tmp_path, env=user_environment), "None")
 
 
-def test_it_works_without_numpy(from_wheel, run, user_environment, drawn, drawn_model, tmp_path):
-    drawn_model.save(tmp_path / "model.fmm")
+def test_it_works_without_numpy(
+    from_wheel, run, user_environment, drawn, calibrated_model, tmp_path
+):
+    calibrated_model.save(tmp_path / "model.fmm")
     photo, other, *_ = drawn.probes.values()
     program = [from_wheel, "-c", WITHOUT_NUMPY, "model.fmm", photo, other]
     run(*program, cwd=tmp_path, env=user_environment)

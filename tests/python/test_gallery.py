@@ -96,10 +96,14 @@ def test_a_kept_exception_does_not_keep_the_lock(drawn_model, tmp_path):
     assert kept.traceback
 
 
-def test_a_recalibrated_model_can_be_assigned(drawn_gallery):
+def test_a_model_that_is_calibrated_too_coarsely_must_be_forced(drawn_gallery):
     labels, _, templates = zip(*drawn_gallery.entries(), strict=True)
     before = drawn_gallery.model.threshold(0.1)
-    drawn_gallery.model = drawn_gallery.model.calibrate(templates, labels)
+    coarse = drawn_gallery.model.calibrate(templates, labels)
+    with pytest.raises(fm.CalibrationError):
+        drawn_gallery.model = coarse
+    assert drawn_gallery.model.threshold(0.1) == before
+    drawn_gallery.force_model(coarse)
     assert drawn_gallery.model.threshold(0.1) != before
 
 

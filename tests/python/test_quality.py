@@ -143,19 +143,3 @@ def test_enrolment_doubts_a_name_that_holds_many_people(builtin_model, data):
         except fm.DuplicateError:
             refused += 1
     assert refused >= 4
-
-
-def test_a_gallery_of_one_warns_unless_the_camera_is_known(builtin_model, model, portrait):
-    def warnings_of(gallery, **keywords):
-        with warnings.catch_warnings(record=True) as heard:
-            warnings.simplefilter("always")
-            gallery.match(portrait, **keywords)
-        return sum("gallery of one person" in str(each.message) for each in heard)
-
-    general, own = fm.Gallery(builtin_model), fm.Gallery(model)
-    for gallery in general, own:
-        gallery.enroll(portrait, "Ann")
-    assert warnings_of(general) == 1
-    assert warnings_of(own) == warnings_of(general, rate=fm.CLOSED_SET) == 0
-    general.enroll_template(-builtin_model.embed(portrait), "Bo")
-    assert warnings_of(general) == 0

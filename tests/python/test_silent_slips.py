@@ -91,9 +91,10 @@ def test_an_opened_gallery_says_that_it_keeps_its_calibration(drawn_gallery, tmp
         fm.Gallery.open(tmp_path / "g", other).close()
 
 
-def test_a_rate_of_1_for_a_pair_is_pointed_out(builtin_model, photo):
-    with pytest.warns(fm.FacemetricWarning, match="every pair"):
-        assert builtin_model.verify(photo, photo, rate=1)
+@pytest.mark.parametrize("rate", [1, 1.0])
+def test_a_rate_of_1_for_a_pair_is_refused(builtin_model, photo, rate):
+    with pytest.raises(fm.ArgumentError, match=r"0\.01 for 1%"):
+        builtin_model.verify(photo, photo, rate=rate)
 
 
 @pytest.mark.parametrize("kind", [list, np.array])

@@ -167,3 +167,16 @@ fm_status_t tiny_pictures(fm_pictures_t **pictures)
     }
     return status;
 }
+
+fm_status_t tiny_strangers(fm_pictures_t **pictures)
+{
+    fm_status_t status = fm_pictures_create(pictures);
+    for (size_t person = TINY_PEOPLE; status == FM_OK && person < TINY_PEOPLE + 200; person++) {
+        fm_image_t *image = NULL;
+        status = tiny_picture(person * TINY_SHOTS, &image);
+        if (status == FM_OK)
+            status = fm_pictures_add_image(*pictures, image, NULL);
+        fm_image_destroy(image);
+    }
+    return status;
+}

@@ -55,4 +55,7 @@ bool tiny_is_supported(tiny_kind kind);
 /* A list of all those pictures, with their labels. */
 fm_status_t tiny_pictures(fm_pictures_t **pictures);
 
+/* A list of one picture each of enough other people for a reference set, without labels. */
+fm_status_t tiny_strangers(fm_pictures_t **pictures);
+
 #endif

@@ -55,11 +55,11 @@ START_TEST(the_model_does_not_depend_on_what_is_kept)
                                           "trainer.feature_bytes=50000 threads=3"};
     fm_model_t *whole = train(RECIPES[_i], "");
     double expected = 0, threshold = 0;
-    ASSERT_OK(fm_model_threshold(whole, FM_DEFAULT_RATE, &expected));
+    ASSERT_OK(fm_model_threshold(whole, 0.5, &expected));
     for (size_t i = 0; i < FM_COUNT_OF(SPARING); i++) {
         fm_model_t *model = train(RECIPES[_i], SPARING[i]);
         ck_assert_str_eq(fm_model_info(model, "fingerprint"), fm_model_info(whole, "fingerprint"));
-        ASSERT_OK(fm_model_threshold(model, FM_DEFAULT_RATE, &threshold));
+        ASSERT_OK(fm_model_threshold(model, 0.5, &threshold));
         ck_assert_double_eq(threshold, expected);
         fm_model_destroy(model);
     }

@@ -29,9 +29,8 @@ START_TEST(two_people_with_three_samples_give_a_usable_model_and_a_warning)
     ck_assert_str_eq(fm_model_info(model, "calibrated"), "false");
     ck_assert(isfinite(distance_of(model, 0, 1)) && isnan(fm_model_probability(model, 0)));
     double threshold = 0;
-    ASSERT_OK(fm_model_threshold(model, FM_DEFAULT_RATE, &threshold));
-    ck_assert(threshold > 0 && fm_last_warning(0));
-    ASSERT_FAILS(fm_model_threshold(model, 0.01, &threshold), FM_ERROR_CALIBRATION, "");
+    ASSERT_FAILS(fm_model_threshold(model, FM_DEFAULT_RATE, &threshold), FM_ERROR_CALIBRATION,
+                 "not calibrated");
     fm_model_destroy(model);
 }
 END_TEST

@@ -3,7 +3,7 @@
     model = facemetric.train("photos")  # a folder of PERSON/PHOTO
     gallery = facemetric.Gallery(model)
     gallery.enroll_folder("photos")
-    print(gallery.match("visitor.jpg").identity)
+    print(gallery.match("visitor.jpg", rate=0.1).identity)
 
 A picture is a path, a file's bytes, a Pillow image, a uint8 array (RGB) or an Image. Results are
 NumPy arrays; without NumPy they are array.array, or lists of them.

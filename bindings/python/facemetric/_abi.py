@@ -64,6 +64,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     # verdict.h
     "fm_verdict_destroy": (None, [POINTER]),
     "fm_verdict_same": (INT, [POINTER]),
+    "fm_verdict_different": (INT, [POINTER]),
     "fm_verdict_distance": (DOUBLE, [POINTER]),
     "fm_verdict_threshold": (DOUBLE, [POINTER]),
     "fm_verdict_probability": (DOUBLE, [POINTER]),
@@ -125,6 +126,8 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
         [POINTER, POINTER, SIZE, SIZE, POINTER, POINTER, POINTER, POINTER],
     ),
     "fm_model_calibrate_pictures": (STATUS, [POINTER] * 7),
+    "fm_model_calibrate_reference": (STATUS, [POINTER] * 7),
+    "fm_model_restore_calibration": (STATUS, [POINTER, POINTER]),
     # network.h
     "fm_model_import_network": (STATUS, [TEXT, TEXT, POINTER, POINTER]),
     "fm_set_onnxruntime": (STATUS, [TEXT]),
@@ -152,6 +155,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_gallery_rollback": (STATUS, [POINTER]),
     "fm_gallery_model": (STATUS, [POINTER, POINTER]),
     "fm_gallery_set_model": (STATUS, [POINTER, POINTER]),
+    "fm_gallery_force_model": (STATUS, [POINTER, POINTER]),
     "fm_gallery_enroll": (STATUS, [POINTER, POINTER, TEXT, TEXT]),
     "fm_gallery_enroll_result": (STATUS, [POINTER, POINTER, SIZE, SIZE, TEXT, TEXT, POINTER]),
     "fm_gallery_enroll_template": (STATUS, [POINTER, POINTER, SIZE, TEXT, TEXT]),

@@ -38,6 +38,20 @@ class Item(NamedTuple):
             return self.fail(error)
         return True
 
+    def check(self, harmless: type[errors.Error]) -> None:
+        """Raises or warns of this picture's failure, unless it is of that kind. Its warnings go."""
+        if isinstance(self.place, errors.Error):
+            self.fail(self.place)
+            return
+        try:
+            _calls.attempt("fm_results_status", self.results, self.place)._replace(
+                warnings=[]
+            ).check()
+        except harmless:
+            pass
+        except errors.Error as error:
+            self.fail(error)
+
     def fail(self, error: errors.Error) -> bool:
         """Raises or warns of this picture's failure, by its name."""
         message = str(error) if self.name in str(error) else f"{self.name}: {error}"

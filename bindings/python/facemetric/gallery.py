@@ -109,13 +109,20 @@ class Gallery(Handle):
 
     @property
     def model(self) -> Model:
-        """The gallery's model. Only a recalibrated copy of it can be assigned."""
+        """The gallery's model. Only a recalibrated copy of it can be assigned.
+
+        One that is too coarse to search this gallery at the default rate is a CalibrationError.
+        """
         limits = {key: value for key, value in self._limits.items() if key.startswith("limit")}
         return Model._blank(limits)._create("fm_gallery_model", self)
 
     @model.setter
     def model(self, model: Model) -> None:
         call("fm_gallery_set_model", self, as_model(model))
+
+    def force_model(self, model: Model) -> None:
+        """Assigns `model`, however coarse its calibration. Searches must then ask for its rates."""
+        call("fm_gallery_force_model", self, as_model(model))
 
     def enroll(self, picture: Picture, label: Label, source: str | None = None) -> None:
         """Enrols a picture. `source` names the template, by default with the picture's path.
@@ -279,7 +286,7 @@ class Gallery(Handle):
 
     @_calls.takes_rate
     def threshold(self, rate: float | None = None) -> float:
-        """The threshold that a search would start from now. None accepts a greater distance."""
+        """The threshold that a search would use now under `threshold_rule="fixed"`."""
         return _calls.number("fm_gallery_threshold", self, _calls.rate_argument(rate))
 
     def __len__(self) -> int:

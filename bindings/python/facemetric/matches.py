@@ -1,7 +1,7 @@
 """The results of verifying a pair and of searching a gallery."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from . import _abi
 from ._calls import Owned, decode, invoke, known, optional_text, texts
@@ -12,8 +12,9 @@ from .faces import Face, read_faces
 class Verification:
     """Whether two pictures show one person; true in an `if` when they do.
 
-    `basis` says what the threshold rests on: "calibration" or "guess", and "quality" where it was
-    lowered because both faces are degraded alike.
+    `result` is "same", "different" where the evidence shows two people, or else "inconclusive".
+    `basis` says what the threshold rests on: "calibration", "reference" where it allows for the
+    strangers near each face, and "quality" where both faces are degraded alike.
     """
 
     same: bool
@@ -21,6 +22,7 @@ class Verification:
     threshold: float
     probability: float | None
     basis: tuple[str, ...] = ()
+    result: Literal["same", "different", "inconclusive"] = "inconclusive"
 
     def __bool__(self) -> bool:
         return self.same
@@ -59,12 +61,14 @@ class Matches:
 
 def read_verdict(verdict: Owned) -> Verification:
     """Copies an fm_verdict_t."""
+    same, different = invoke("fm_verdict_same", verdict), invoke("fm_verdict_different", verdict)
     return Verification(
-        bool(invoke("fm_verdict_same", verdict)),
+        bool(same),
         invoke("fm_verdict_distance", verdict),
         invoke("fm_verdict_threshold", verdict),
         known(invoke("fm_verdict_probability", verdict)),
         tuple(texts("fm_verdict_basis", verdict)),
+        "same" if same else "different" if different else "inconclusive",
     )
 
 

@@ -12,7 +12,7 @@ from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, call, invo
 from ._progress import Progress, run_with_progress
 from .extractor import Extractor
 from .faces import Face, read_faces
-from .folders import with_labels
+from .folders import all_photos, with_labels
 from .groups import Groups, find_groups
 from .image import Bytes, Picture, as_image
 from .matches import Verification, read_verdict
@@ -60,17 +60,24 @@ class Model(Handle):
 
     @classmethod
     def from_network(
-        cls, network: FilePath, finder: FilePath | None = None, **options: OptionValue
+        cls,
+        network: FilePath,
+        finder: FilePath | None = None,
+        *,
+        reference: FilePath | Iterable[Picture] | None = None,
+        **options: OptionValue,
     ) -> "Model":
         """Imports a pretrained network's ONNX file, and optionally YuNet's to find the faces.
 
-        Unless the project has measured that very file, calibrate_pictures() has to follow.
+        Unless the project has measured that very file, it decides nothing without a `reference`,
+        which is as for calibrate_reference().
         Options: `network_*`, `detect_*`, `limit_*`, `mirror`, and `input` with `face_*`.
         """
         files = _calls.encode_path(network), None if finder is None else _calls.encode_path(finder)
         limits = {key: value for key, value in options.items() if key.startswith("limit")}
         with applied(options) as settings:
-            return cls._blank(limits)._create("fm_model_import_network", *files, settings)
+            model = cls._blank(limits)._create("fm_model_import_network", *files, settings)
+        return model if reference is None else model.calibrate_reference(reference)
 
     def save(self, path: FilePath) -> None:
         """Writes a model file, whole or not at all."""
@@ -234,7 +241,7 @@ class Model(Handle):
 
     @_calls.takes_rate
     def threshold(self, rate: float | None = None) -> float:
-        """The greatest distance at which a pair of ordinary faces is accepted."""
+        """The one threshold of `threshold_rule="fixed"`. To hold a rate, let verify() decide."""
         return _calls.number("fm_model_threshold", self, _calls.rate_argument(rate))
 
     @_calls.takes_rate
@@ -255,6 +262,8 @@ class Model(Handle):
         self, first: Vector, second: Vector, *, rate: float | None = None, **options: OptionValue
     ) -> Verification:
         """As verify(), for two of the model's templates."""
+        if rate == 1:
+            raise errors.ArgumentError("rate=1 would accept everybody; write 0.01 for 1%")
         with applied(options) as settings:
             asked = self, *_pair(first, second), _calls.rate_argument(rate), settings
             return read_verdict(
@@ -309,23 +318,59 @@ class Model(Handle):
         if named is None:
             raise errors.ArgumentError("give a label for each picture, or a folder of PERSON/PHOTO")
         names = list(named)
+        call_name = "fm_model_calibrate_pictures"
+        model, items = self._calibrate_on(call_name, pictures, names, on_error, progress, options)
+        _arrays.same_count(pictures=len(items), labels=len(names))
+        if not sum(item.read("fm_results_status") for item in items):
+            raise errors.DataError("there is no picture to calibrate on")
+        return model
+
+    def calibrate_reference(
+        self,
+        pictures: FilePath | Iterable[Picture],
+        *,
+        on_error: OnError = "raise",
+        progress: Progress = None,
+        **options: OptionValue,
+    ) -> "Model":
+        """A copy that holds its rates by a reference set. Templates stay valid.
+
+        `pictures` is a folder or a list, with one photo each of 200 to 4,000 strangers of every
+        population that the model will meet. Photos without a face are passed over.
+        Options: `seed`, `threads`, `limit_*`, `image_*` and `detect_*`.
+        """
+        photos, call_name = all_photos(pictures), "fm_model_calibrate_reference"
+        model, items = self._calibrate_on(call_name, photos, None, on_error, progress, options)
+        for item in items:
+            item.check(harmless=errors.NoFaceError)
+        if all(isinstance(item.place, errors.Error) for item in items):
+            raise errors.DataError("there is no picture to calibrate on")
+        return model
+
+    def _calibrate_on(
+        self,
+        function: str,
+        pictures: Iterable[Picture],
+        labels: list[Label | None] | None,
+        on_error: OnError,
+        progress: Progress,
+        options: dict[str, OptionValue],
+    ) -> tuple["Model", list[Item]]:
         model = self._blank(self._limits)
         model._owned = owned = Owned(self._destructor)
         with applied(options) as settings:
 
             def work(listed: Owned, *rest: object) -> Outcome:
-                asked = self, listed, settings, *rest
-                return attempt("fm_model_calibrate_pictures", *asked, ctypes.byref(owned))
+                return attempt(function, self, listed, settings, *rest, ctypes.byref(owned))
 
-            items = list(
-                _batches.each(
-                    pictures, names, on_error, settings, work, at_once=True, progress=progress
-                )
+            items = _batches.each(
+                pictures, labels, on_error, settings, work, at_once=True, progress=progress
             )
-        _arrays.same_count(pictures=len(items), labels=len(names))
-        if not sum(item.read("fm_results_status") for item in items):
-            raise errors.DataError("there is no picture to calibrate on")
-        return model
+            return model, list(items)
+
+    def restore_calibration(self) -> "Model":
+        """A copy with the calibration that it had before it was first recalibrated."""
+        return self._blank(self._limits)._create("fm_model_restore_calibration", self)
 
 
 def _pair(first: Vector, second: Vector) -> tuple[Buffer, Buffer, int]:

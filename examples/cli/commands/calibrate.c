@@ -30,6 +30,22 @@ static bool report(void *context, const sample *item, outcome result)
     return true;
 }
 
+static fm_status_t calibrate_reference(void *context, const fm_pictures_t *pictures,
+                                       fm_progress_fn progress, void *user, fm_results_t **results)
+{
+    calibration *job = context;
+    return fm_model_calibrate_reference(job->run->model, pictures, job->run->options, progress,
+                                        user, results, &job->calibrated);
+}
+
+/* Thousands of photos always hold some without a face, or with several, and that does no harm. */
+static bool report_unreadable(void *context, const sample *item, outcome result)
+{
+    const fm_status_t status =
+        result.results ? fm_results_status(result.results, result.index) : FM_ERROR_FORMAT;
+    return status == FM_OK || status == FM_ERROR_NO_FACE || report(context, item, result);
+}
+
 static bool calibrate_vectors(calibration *job, const sample_list *samples)
 {
     session *run = job->run;
@@ -69,21 +85,48 @@ static bool check_loosening(const fm_model_t *earlier, const fm_model_t *calibra
     static const double ROUNDING = 1.005; /* a model gives its finest rate to three digits */
     const double finest = ROUNDING * fmax(finest_rate(earlier), finest_rate(calibrated));
     const double rate = fmax(LEAST_RATE, finest);
-    if (finest_rate(earlier) == 0 || rate > MOST_RATE)
+    if (finest_rate(earlier) == 0 || rate > MOST_RATE ||
+        strcmp(fm_model_info(earlier, "samples"), "0") == 0)
         return true;
     const double loose_rate = fmin(RATE_FACTOR * rate, MOST_RATE);
     double threshold = 0;
     double limit = 0;
     TRY(check(fm_model_threshold(calibrated, rate, &threshold)));
-    TRY(check(fm_model_threshold(earlier, loose_rate, &limit)));
-    return threshold <= limit ||
+    return fm_model_threshold(earlier, loose_rate, &limit) != FM_OK || threshold <= limit ||
            FAIL("these look like the people that the model was trained on: the threshold for a "
                 "false-accept rate of %.2g would be %.4g, beyond the present %.4g for %.2g, and "
                 "let strangers in. Nothing was changed; use other people, or give --force",
                 rate, threshold, limit, loose_rate);
 }
 
-/* Replaces the session's model. */
+static void replace_model(session *run, fm_model_t *model)
+{
+    fm_model_destroy(run->model);
+    run->model = model;
+}
+
+/* These three replace the session's model. */
+static bool add_reference(session *run)
+{
+    sample_list photos = {0};
+    calibration job = {run};
+    TRY(add_file(run, given(run, FLAG_REFERENCE), &photos));
+    TRY(work_on_pictures(
+        run, &photos, (picture_work){calibrate_reference, report_unreadable, .in_one_call = true},
+        &job));
+    TRY(job.calibrated || FAIL("--reference names no picture that could be read"));
+    replace_model(run, job.calibrated);
+    return true;
+}
+
+static bool restore(session *run)
+{
+    fm_model_t *restored = NULL;
+    TRY(check(fm_model_restore_calibration(run->model, &restored)));
+    replace_model(run, restored);
+    return true;
+}
+
 static bool recalibrate(session *run, const sample_list *samples)
 {
     calibration job = {run};
@@ -95,19 +138,29 @@ static bool recalibrate(session *run, const sample_list *samples)
     progress_clear();
     TRY(job.calibrated || FAIL("none of the pictures could be read"));
     const bool accepted = given(run, FLAG_FORCE) || check_loosening(run->model, job.calibrated);
-    fm_model_destroy(run->model);
-    run->model = job.calibrated;
+    replace_model(run, job.calibrated);
     return accepted;
+}
+
+/* Named people come last, since their calibration is of the scores under the reference set. */
+static bool calibrate_as_asked(session *run, const sample_list *samples)
+{
+    TRY(!given(run, FLAG_RESTORE) || restore(run));
+    TRY(!given(run, FLAG_REFERENCE) || add_reference(run));
+    return samples->count == 0 || recalibrate(run, samples);
 }
 
 static bool save(session *run, const char *path)
 {
     if (!run->gallery)
         return check(fm_model_save(run->model, path));
-    TRY(start_change(run, NULL) && check(fm_gallery_set_model(run->gallery, run->model)) &&
-        finish_change(run));
-    double threshold = 0; /* Asking for it warns if searches no longer have their default rate. */
-    return check(fm_gallery_threshold(run->gallery, FM_DEFAULT_RATE, &threshold));
+    TRY(start_change(run, NULL));
+    const bool forced = given(run, FLAG_FORCE) || given(run, FLAG_RESTORE);
+    const fm_status_t status =
+        (forced ? fm_gallery_force_model : fm_gallery_set_model)(run->gallery, run->model);
+    if (status == FM_ERROR_CALIBRATION)
+        return FAIL("%s with --force", fm_last_error());
+    return check(status) && finish_change(run);
 }
 
 /* Somebody who means their own model, and writes -o for -m, would lose it to the built-in one. */
@@ -157,8 +210,10 @@ bool command_calibrate(session *run)
     sample_list samples = {0};
     TRY(gallery ? load_gallery(run) : load_model(run));
     TRY(gallery || model || check_same_model(run, path));
-    TRY(check_writable(run->memory, path) && load_data(run, &samples) && keep_labelled(&samples));
-    TRY(recalibrate(run, &samples) && save(run, path));
+    TRY(check_writable(run->memory, path));
+    if (run->given.operand_count > 0 || !(given(run, FLAG_REFERENCE) || given(run, FLAG_RESTORE)))
+        TRY(load_data(run, &samples) && keep_labelled(&samples));
+    TRY(calibrate_as_asked(run, &samples) && save(run, path));
     print_result(run, path);
     return true;
 }
@@ -178,10 +233,12 @@ bool command_import(session *run)
     if (--run->given.operand_count > 0)
         TRY(load_data(run, &samples) && keep_labelled(&samples));
     TRY(check(fm_model_import_network(network, NULL, run->options, &run->model)));
-    TRY((samples.count == 0 || recalibrate(run, &samples)) && save(run, path));
-    if (finest_rate(run->model) == 0)
-        warn("this network has not been measured, so the model gives distances but no decisions. "
-             "Calibrate it on a folder of PERSON/PHOTO: facemetric calibrate -m '%s' FOLDER",
+    TRY(calibrate_as_asked(run, &samples) && save(run, path));
+    if (strcmp(fm_model_info(run->model, "reference_people"), "0") == 0)
+        warn("this network has not been measured, so the model %s. Give it a reference set, which "
+             "is a folder of strangers' photos: facemetric calibrate -m '%s' --reference FOLDER",
+             samples.count ? "holds its rates only for people and pictures like these"
+                           : "gives distances but no decisions",
              path);
     print_result(run, path);
     return true;

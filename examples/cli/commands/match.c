@@ -17,6 +17,7 @@ typedef struct {
     double rate;
     size_t name_width;
     bool headed; /* the table's header has been printed */
+    bool named;  /* somebody has been recognised */
 
     arena batch;
     fm_matches_t **next; /* The results that are yet to be printed, one for each face. */
@@ -135,6 +136,7 @@ static bool print_faces(void *context, const sample *item, const embedded *faces
             print_json(item, box, faces->faces, i, *query->next);
         else
             print_rows(query, item, box, *query->next);
+        query->named |= fm_matches_identity(*query->next) != NULL;
         fm_matches_destroy(*query->next);
     }
     return true;
@@ -155,5 +157,7 @@ bool command_match(session *run)
     const fm_face_choice_t choice = given(run, FLAG_ALL_FACES) ? FM_FACE_ALL : FM_FACE_LARGEST;
     const bool matched = embed_in_batches(run, &samples, choice, search_batch, print_faces, &query);
     arena_free(&query.batch);
+    if (!query.named && run->exit_status == 0)
+        run->exit_status = EXIT_NOT_ACCEPTED;
     return matched;
 }

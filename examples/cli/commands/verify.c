@@ -32,10 +32,18 @@ static bool keep_face(void *context, const sample *item, const embedded *faces)
     return true;
 }
 
+static const char *result_of(const fm_verdict_t *answer)
+{
+    if (fm_verdict_same(answer))
+        return "same";
+    return fm_verdict_different(answer) ? "different" : "inconclusive";
+}
+
 static void print_json(const sample_list *samples, const two_faces *pair,
                        const fm_verdict_t *answer)
 {
     json_open(NULL, '{');
+    json_text("result", result_of(answer));
     json_flag("same", fm_verdict_same(answer));
     json_number("probability", fm_verdict_probability(answer));
     json_number("distance", fm_verdict_distance(answer));
@@ -59,7 +67,7 @@ static void print_json(const sample_list *samples, const two_faces *pair,
 static void print_table(const sample_list *samples, const two_faces *pair,
                         const fm_verdict_t *answer)
 {
-    printf("result       %s\n", fm_verdict_same(answer) ? "same" : "different");
+    printf("result       %s\n", result_of(answer));
     if (!isnan(fm_verdict_probability(answer)))
         printf("probability  %.4f\n", fm_verdict_probability(answer));
     printf("distance     %.4f\nthreshold    %.4f\n", fm_verdict_distance(answer),
@@ -94,8 +102,6 @@ bool command_verify(session *run)
                     samples.count);
     TRY(load_model(run));
 
-    double threshold = 0; /* A rate that cannot be had fails before any picture is read. */
-    TRY(check(fm_model_threshold(run->model, rate, &threshold)));
     two_faces pair = {.length = fm_model_template_length(run->model)};
     pair.templates = arena_array(run->memory, 2 * pair.length, sizeof(float));
     TRY(embed_each(run, &samples, FM_FACE_LARGEST, keep_face, &pair) && pair.count == 2);
@@ -103,7 +109,7 @@ bool command_verify(session *run)
     TRY(check(fm_model_verify_templates(run->model, pair.templates, pair.templates + pair.length,
                                         pair.length, rate, run->options, &answer)));
     (run->json ? print_json : print_table)(&samples, &pair, answer);
-    run->exit_status = fm_verdict_same(answer) ? 0 : EXIT_DIFFERENT;
+    run->exit_status = fm_verdict_same(answer) ? 0 : EXIT_NOT_ACCEPTED;
     fm_verdict_destroy(answer);
     return true;
 }

@@ -7,7 +7,7 @@
 #include <facemetric/status.h>
 #include <stdbool.h>
 
-enum { EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
+enum { EXIT_NOT_ACCEPTED = 1, EXIT_ERROR = 2 };
 
 /* A function that returns false has already said why. These pass that on, or say it. */
 #define TRY(succeeded)                                                                             \

@@ -1,7 +1,8 @@
 """Ways to degrade a face. They share no code with those that a model is trained on."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,6 +83,20 @@ def banded(pixels: Pixels, box: facemetric.Box) -> Pixels:
     return pixels * (1 + 0.4 * np.sin(60 * places(pixels, box)[1] + random.uniform(0, 7)))
 
 
+def bulged(pixels: Pixels, box: facemetric.Box) -> Pixels:
+    """The middle of the face is 34% larger than the cheeks."""
+    x, y = places(pixels, box)
+    scale = 1 - (1 - 1 / 1.34) * np.exp(-8 * (x**2 + y**2))
+    rows, columns = box.y + (scale * y + 0.5) * box.height, box.x + (scale * x + 0.5) * box.width
+    return ndimage.map_coordinates(pixels, [rows, columns], order=1, mode="nearest")
+
+
+def infrared(red: Pixels, box: facemetric.Box) -> Pixels:
+    """A stand-in for such a camera, whose lamp lights the middle of the picture."""
+    x, y = places(red, box)
+    return noisy(255 * (red / 255) ** 0.55 * np.exp(-0.8 * (x**2 + y**2)), 5)
+
+
 FILTERS: dict[str, Callable[[Pixels, facemetric.Box], Pixels]] = {
     "Motion": lambda pixels, box: ndimage.uniform_filter1d(pixels, round(0.15 * box.width)),
     "Out of focus": lambda pixels, box: ndimage.gaussian_filter(pixels, 0.04 * box.width),
@@ -94,21 +109,27 @@ FILTERS: dict[str, Callable[[Pixels, facemetric.Box], Pixels]] = {
     "A wall, no face": wall,
     "Wider by a third": lambda pixels, box: stretched(pixels, box, 4 / 3),
     "Narrower by a quarter": lambda pixels, box: stretched(pixels, box, 3 / 4),
-    # Training has nothing like the rest.
-    "JPEG of quality 3": compressed,
-    "Interlaced": interlaced,
     "Flicker bands": banded,
     "Negative": lambda pixels, _: 255 - pixels,
+    "A close, wide lens": bulged,
+    # Neither training nor a reference set has anything like the rest.
+    "JPEG of quality 3": compressed,
+    "Interlaced": interlaced,
+    "Infrared": infrared,
     "Upside down": lambda pixels, _: pixels[::-1],
 }
 
 
-def degraded_template(model: facemetric.Model, image: facemetric.Image, kind: str) -> NDArray:
+def degraded_template(model: facemetric.Model, path: Path, kind: str) -> NDArray:
     """Where the finder misses the degraded face, it is marked with the box of the clean one.
 
     A model for crops takes the picture to be the face.
     """
-    pixels = np.asarray(image.pixels(), float)
+    image = facemetric.Image(path)
+    red = kind == "Infrared"
+    pixels = np.asarray(
+        Image.open(path).convert("RGB").getchannel(0) if red else image.pixels(), float
+    )
     crop = model.info["input"] == "crop"
     whole = facemetric.Box(0, 0.7 * (image.height - image.width), image.width, image.width)
     box = whole if crop else model.detect(image, quality=False)[0].box
@@ -119,13 +140,13 @@ def degraded_template(model: facemetric.Model, image: facemetric.Image, kind: st
 
 
 def degraded_templates(
-    model: facemetric.Model, images: list[facemetric.Image], kind: str
+    model: facemetric.Model, paths: Iterable[Path], kind: str
 ) -> NDArray[np.float32]:
     """Less those that are refused as blank."""
     templates = []
-    for image in images:
+    for path in paths:
         try:
-            templates.append(degraded_template(model, image, kind))
+            templates.append(degraded_template(model, path, kind))
         except facemetric.NoFaceError:
             continue
     return np.array(templates)

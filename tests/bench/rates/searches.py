@@ -1,62 +1,56 @@
 """Searching drawn galleries, and counting who is named."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 import facemetric
 from rates.sets import Templates
 
-RATE = 0.01
+PROBES_EACH = 3
+STRANGERS = 200  # photos for a gallery, or one for each of its people if they are more
 
 
-@dataclass
-class Tally:
-    """For each search: whether it named, the nearest distance, and the fixed threshold.
+class Draw(NamedTuple):
+    """A gallery, other photos of its people with their numbers, and photos of strangers."""
 
-    A search for an enrolled person that finds somebody else nearest has an infinite distance.
-    """
+    enrolled: list[Templates]
+    probes: Templates
+    owners: Sequence[int]
+    strangers: Templates
 
-    strangers: list[tuple[bool, float, float]] = field(default_factory=list)
-    enrolled: list[tuple[bool, float, float]] = field(default_factory=list)
 
-    def search(
-        self,
-        model: facemetric.Model,
-        enrolled: list[Templates],
-        probes: list[Templates],
-        strangers: Iterable[Templates],
-        rate: float | None = RATE,
-    ) -> None:
-        """`enrolled` and `probes` have an item for each person; `probes` may be empty."""
-        gallery = facemetric.Gallery(model)
+def draws(people: list[Templates], size: int, each: int) -> Iterator[Draw]:
+    """Every stranger gives about as many photos, so that the much photographed do not dominate."""
+    random = np.random.default_rng(0)
+    able = [person for person, rows in enumerate(people) if len(rows) > each]
+    for _ in range(max(20, round(400 / size**0.6))):
+        chosen = random.choice(able, size, replace=False)
+        own = [random.permutation(people[person]) for person in chosen]
+        probes = [rows[each : each + PROBES_EACH] for rows in own]
+        others = random.permutation(np.setdiff1d(range(len(people)), chosen))[
+            : max(STRANGERS, size)
+        ]
+        share = -(-STRANGERS // len(others))
+        yield Draw(
+            [rows[:each] for rows in own],
+            np.concatenate(probes),
+            np.repeat(range(size), [*map(len, probes)]),
+            np.concatenate([random.permutation(people[person])[:share] for person in others]),
+        )
+
+
+def names(
+    model: facemetric.Model, enrolled: Sequence[Templates], probes: Templates, **options: object
+) -> np.ndarray:
+    """The number of the person whom each search names, or -1. The default rate is 1%."""
+    with facemetric.Gallery(model) as gallery:
         for person, templates in enumerate(enrolled):
             for template in templates:
                 gallery.enroll_template(template, person)
-        fixed = gallery.threshold(rate)
-        for template in strangers:
-            found = gallery.match_template(template, top=1, rate=rate)
-            self.strangers.append((bool(found), found.candidates[0].distance, fixed))
-        for person, templates in enumerate(probes):
-            for template in templates:
-                found = gallery.match_template(template, top=1, rate=rate)
-                nearest = found.candidates[0]
-                distance = nearest.distance if nearest.label == str(person) else np.inf
-                self.enrolled.append((found.identity == str(person), distance, fixed))
-
-    def best_fixed(self) -> float:
-        """The enrolled people named by the one threshold that names just RATE of the strangers."""
-        threshold = np.quantile(np.array(self.strangers)[:, 1], RATE)
-        return float(np.mean(np.array(self.enrolled)[:, 1] <= threshold))
-
-
-def named(searches: list[tuple[bool, float, float]]) -> float:
-    return float(np.mean([accepted for accepted, _, _ in searches]))
-
-
-def named_if_fixed(searches: list[tuple[bool, float, float]]) -> float:
-    return float(np.mean([distance <= fixed for _, distance, fixed in searches]))
+        found = gallery.match_templates(probes, top=1, **options)
+    return np.array([int(each.identity or -1) for each in found])
 
 
 def percent(share: float, missed: bool = False, digits: int = 1) -> str:

@@ -1,10 +1,11 @@
 """The face sets, and their templates person by person."""
 
 import functools
+import hashlib
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -32,6 +33,24 @@ def network_file() -> Path:
 @functools.cache
 def network() -> facemetric.Model:
     return facemetric.Model.load(network_file())
+
+
+@functools.cache
+def mobilefacenet() -> facemetric.Model:
+    """It stands for any network that a user imports: a reference set is its only calibration."""
+    networks = FACES.parent / "networks"
+    model = facemetric.Model.from_network(
+        networks / "mobilefacenet.onnx", networks / "yunet_n_dynamic.onnx", network_family="arcface"
+    )
+    path = CACHE / f"mobilefacenet-{library_digest()}.fmm"
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        model.calibrate_reference(FACES / "fairface" / "00").save(path)
+    return facemetric.Model.load(path)
+
+
+def models() -> dict[str, facemetric.Model]:
+    return {"Built in": builtin(), "dlib": network(), "MobileFaceNet": mobilefacenet()}
 
 
 def photos_of(folder: str, names: Iterable[str] | None = None) -> Photos:
@@ -66,6 +85,14 @@ def cameras() -> dict[str, Photos]:
     }
 
 
+def people_of_one_kind() -> dict[str, Photos]:
+    """Those of a camera in ordinary light, and CFP's portraits from many cameras."""
+    nuaa = sorted((FACES / "nuaa" / "live").iterdir())
+    every = cameras() | {"NUAA": {person.name: sorted(person.glob("*/*")) for person in nuaa}}
+    del every["Yale B, all lights"]
+    return every
+
+
 def train(photos: Photos, preset: str, **options: str) -> facemetric.Model:
     paths = [path for own in photos.values() for path in own]
     labels = [path.parent.name for path in paths]
@@ -88,9 +115,26 @@ def found(templates: Templates) -> Templates:
     return templates[~np.isnan(templates[:, 0])]
 
 
+def cached(
+    model: facemetric.Model, key: Sequence[object], make: Callable[[], Templates]
+) -> Templates:
+    """Equal fingerprints make equal templates, so these outlive a change to the decisions."""
+    digest = hashlib.sha256(repr([model.info["fingerprint"], *map(str, key)]).encode()).hexdigest()
+    path = CACHE / "templates" / f"{digest}.npy"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, make())
+    return np.load(path)
+
+
+def templates_of(model: facemetric.Model, paths: Sequence[Path]) -> Templates:
+    """A photo without a face has a row of NaN."""
+    return cached(model, paths, lambda: model.embed_batch(paths, on_error="warn"))
+
+
 def embed(model: facemetric.Model, photos: Photos) -> list[Templates]:
     """Each person's templates, less those of photos in which no face is found."""
-    rows = model.embed_batch([path for own in photos.values() for path in own], on_error="warn")
+    rows = templates_of(model, [path for own in photos.values() for path in own])
     people = np.split(rows, np.cumsum([len(own) for own in photos.values()])[:-1])
     return [own for own in map(found, people) if len(own)]
 

@@ -1,69 +1,75 @@
 """The `rbm` preset, trained on three quarters of a set's people. Each quarter is left out once."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 import facemetric
 from harness import print_table
-from rates import degraded, filters, sets
-from rates.searches import Tally, named, named_if_fixed, percent
+from rates import filters, pairs, sets
+from rates.searches import names, percent
 
 
-def degraded_pairs(model: facemetric.Model, strangers: sets.Photos) -> list[list[float]]:
-    """For each kind, the stranger pairs that are accepted: by the verdict, and if fixed."""
+def finest_search_rate(model: facemetric.Model, enrolled: list[sets.Templates]) -> float:
+    """The refusal of a finer one names it."""
+    try:
+        names(model, enrolled, enrolled[0][:1], rate=1e-9)
+    except facemetric.CalibrationError as error:
+        return float(re.search(r"this gallery is ([\d.e-]+)", str(error))[1])
+    raise AssertionError("a few dozen people cannot support that rate")
+
+
+def degraded_pairs(model: facemetric.Model, strangers: sets.Photos, rate: float) -> list[float]:
+    """For each kind, the stranger pairs that are accepted."""
     photos = list(zip(*strangers.values(), strict=False))[:5]
     return [
         np.mean(
             [
-                degraded.pairs_accepted(model, templates)
+                np.mean(pairs.verdicts(model, templates, rate) == pairs.SAME)
                 for paths in photos
-                if len(templates := filters.degraded_templates(model, load(paths), kind)) > 1
+                if len(templates := filters.degraded_templates(model, paths, kind)) > 1
             ]
-            or [(0, 0)],
-            axis=0,
+            or 0
         )
         for kind in filters.FILTERS
     ]
 
 
-def same_pairs(model: facemetric.Model, people: list[sets.Templates]) -> list[list[bool]]:
-    """Whether each is accepted: by the verdict, and if fixed."""
-    pairs = [pair for rows in people for pair in itertools.combinations(rows[:20], 2)]
-    verdicts = [model.verify_templates(*pair) for pair in pairs]
-    return [[each.same, each.distance <= model.threshold()] for each in verdicts]
-
-
-def load(paths: tuple) -> list[facemetric.Image]:
-    return [facemetric.Image(path) for path in paths]
+def quarter(own: sets.Photos, strangers: sets.Photos, each: int) -> list[float]:
+    """The figures of a row, and then those of degraded_pairs()."""
+    model = sets.train({name: paths[:each] for name, paths in own.items()}, "rbm")
+    people, unseen = sets.embed(model, own), sets.embed(model, strangers)
+    enrolled = [rows[:each] for rows in people]
+    rate = finest_search_rate(model, enrolled)
+    owners = np.repeat(range(len(people)), [len(rows) - each for rows in people])
+    probes = np.concatenate([rows[each:] for rows in people])
+    pair_rate = float(model.info["finest_rate"])
+    same = [pair for rows in unseen for pair in itertools.combinations(rows[:20], 2)]
+    return [
+        rate,
+        np.mean(names(model, enrolled, np.concatenate(unseen), rate=rate) >= 0),
+        np.mean(names(model, enrolled, probes, rate=rate) == owners),
+        np.mean([model.verify_templates(*pair, rate=pair_rate).same for pair in same]),
+        *degraded_pairs(model, strangers, pair_rate),
+    ]
 
 
 def row(title: str, folder: str, each: int) -> list[str]:
-    random, tally, accepted, same = np.random.default_rng(0), Tally(), [], []
+    random, figures = np.random.default_rng(0), []
     photos = {name: list(random.permutation(own)) for name, own in sets.photos_of(folder).items()}
-    for quarter in range(4):
-        strangers = {name: photos[name] for name in list(photos)[quarter::4]}
+    for first in range(4):
+        strangers = {name: photos[name] for name in list(photos)[first::4]}
         own = {name: paths for name, paths in photos.items() if name not in strangers}
-        model = sets.train({name: paths[:each] for name, paths in own.items()}, "rbm")
-        people = sets.embed(model, own)
-        enrolled, probes = [rows[:each] for rows in people], [rows[each:] for rows in people]
-        unseen = sets.embed(model, strangers)
-        tally.search(model, enrolled, probes, np.concatenate(unseen), None)
-        same += same_pairs(model, unseen)
-        accepted.append(degraded_pairs(model, strangers))
-    by_kind = np.mean(accepted, axis=0)
-    now, if_fixed = named(tally.enrolled), named_if_fixed(tally.enrolled)
-    worst = list(filters.FILTERS)[by_kind[:, 0].argmax()]
+        figures.append(quarter(own, strangers, each))
+    means, kinds = np.split(np.mean(figures, axis=0), [4])
+    worst = f"at most {percent(kinds.max())} ({list(filters.FILTERS)[kinds.argmax()]})"
     return [
         title,
         f"{len(own)} x {each}",
-        percent(named(tally.strangers)),
-        percent(now, now < if_fixed, 2),
-        percent(if_fixed, digits=2),
-        f"{percent(by_kind[:, 0].mean())}; at most {percent(by_kind[:, 0].max())} ({worst})",
-        percent(by_kind[:, 1].mean()),
-        *map(percent, np.mean(same, axis=0)),
+        *map(percent, means),
+        f"{percent(kinds.mean())}; {worst}",
     ]
 
 
@@ -73,6 +79,5 @@ def rows() -> Iterator[list[str]]:
 
 
 def measure() -> None:
-    header = ["Set", "People x photos", "Strangers named", "Enrolled people named", "If fixed"]
-    header += ["Degraded stranger pairs accepted", "If fixed"]
-    print_table([*header, "Same pairs of new people accepted", "If fixed"], rows())
+    header = ["Set", "People x photos", "Finest rate", "Strangers named", "Enrolled people named"]
+    print_table([*header, "New people's own pairs accepted", "Degraded strangers accepted"], rows())

@@ -1,4 +1,4 @@
-#include "gallery/hash.h"
+#include "core/hash.h"
 
 #include "core/memory.h"
 #include "core/random.h"

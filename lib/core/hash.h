@@ -1,6 +1,6 @@
 /* A hash table of chains. Its items begin with an fm_link, and belong to the caller. */
-#ifndef FM_GALLERY_HASH_H
-#define FM_GALLERY_HASH_H
+#ifndef FM_CORE_HASH_H
+#define FM_CORE_HASH_H
 
 #include "core/status.h"
 

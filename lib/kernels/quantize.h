@@ -1,7 +1,7 @@
 /* A template as a step times small integers, each value within FM_QUANTIZE_ERROR steps of its own.
  */
-#ifndef FM_GALLERY_QUANTIZE_H
-#define FM_GALLERY_QUANTIZE_H
+#ifndef FM_KERNELS_QUANTIZE_H
+#define FM_KERNELS_QUANTIZE_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,6 +16,9 @@ typedef struct {
 
 /* The codes run from -levels to levels. */
 fm_scale fm_quantize_bytes(const float *values, size_t length, int levels, int8_t *codes);
+
+/* That of codes that fm_quantize_bytes() has made. */
+fm_scale fm_scale_of_codes(float step, const int8_t *codes, size_t length);
 
 /* The greatest code of a query whose product with any row fits 32 bits; 0 if there is none. */
 int fm_query_levels(size_t length);

@@ -1,4 +1,4 @@
-#include "gallery/quantize.h"
+#include "kernels/quantize.h"
 
 #include "core/status.h"
 
@@ -32,16 +32,21 @@ static fm_scale scale_of(float step, uint64_t squared_codes)
     return (fm_scale){step, (float)((double)step * step * (double)squared_codes)};
 }
 
+fm_scale fm_scale_of_codes(float step, const int8_t *codes, size_t length)
+{
+    uint64_t squares = 0;
+    for (size_t i = 0; i < length; i++)
+        squares += (uint16_t)(codes[i] * codes[i]);
+    return scale_of(step, squares);
+}
+
 fm_scale fm_quantize_bytes(const float *restrict values, size_t length, int levels,
                            int8_t *restrict codes)
 {
     const float step = step_for(values, length, levels), inverse = 1 / step;
-    uint64_t squares = 0;
-    for (size_t i = 0; i < length; i++) {
+    for (size_t i = 0; i < length; i++)
         codes[i] = (int8_t)nearest(values[i] * inverse);
-        squares += (uint16_t)(codes[i] * codes[i]);
-    }
-    return scale_of(step, squares);
+    return fm_scale_of_codes(step, codes, length);
 }
 
 int fm_query_levels(size_t length)
