@@ -8,6 +8,7 @@ sources = files(
   'image/bmp.c', 'image/decode.c', 'image/degrade.c', 'image/frame.c', 'image/grey.c',
   'image/heif.c', 'image/image.c', 'image/jpeg.c', 'image/landmarks.c', 'image/marks.c',
   'image/orientation.c', 'image/png.c', 'image/pnm.c', 'image/resample.c', 'image/tiff.c',
+  'image/warp_on_black.c',
   'image/webp.c',
   'face/crop.c', 'face/detections.c', 'face/faces.c', 'face/flaws.c', 'face/handedness.c',
   'face/locator.c', 'face/search.c', 'face/shape.c', 'face/thumbnail.c', 'face/yunet.c',

@@ -24,6 +24,9 @@ CACHE = Path(os.environ.get("FACEMETRIC_CACHE", USER_CACHE / "facemetric"))
 
 os.environ.setdefault("FACEMETRIC_LIBRARY", str(BUILD / "lib" / "libfacemetric.so"))
 os.environ["PYTHONPATH"] = str(ROOT / "bindings" / "python")
+# No test sees or replaces the user's own default model, and none downloads from a publisher.
+os.environ["XDG_DATA_HOME"] = os.devnull
+os.environ["HF_ENDPOINT"] = os.environ["FACEMETRIC_GITHUB_ENDPOINT"] = "no-scheme"
 
 
 @pytest.fixture(scope="session")
@@ -83,6 +86,15 @@ def onnxruntime():
     os.environ |= {"FACEMETRIC_ONNXRUNTIME": str(runtimes[0]), "ORT_DISABLE_TELEMETRY": "1"}
     sys.path.append(str(package))
     return importlib.import_module("onnxruntime")
+
+
+@pytest.fixture(scope="session")
+def publishers(data, onnxruntime, needs):
+    """A folder with the files of `fetch dlib`, which tests/run has filled."""
+    needs("builtin_model")
+    if not (CACHE / "publishers" / "complete").exists():
+        pytest.skip(f"no real networks in {CACHE}; tests/run fetches them")
+    return CACHE / "publishers"
 
 
 @pytest.fixture(scope="session")
@@ -193,6 +205,7 @@ def user_environment():
     """An environment that knows nothing of the checkout, and optimises little, to save time."""
     hidden = ("FACEMETRIC_", "PYTHONPATH", "GIT_", "DESTDIR", "LDFLAGS")
     environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
+    environment["FACEMETRIC_GITHUB_ENDPOINT"] = os.environ["FACEMETRIC_GITHUB_ENDPOINT"]
     return environment | {"CFLAGS": "-O1 -g0", "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1"}
 
 

@@ -21,13 +21,14 @@
 
 typedef struct {
     const char *name;
-    bool (*function)(session *run);
+    bool (*function)(session *run); /* NULL for `fetch` */
     const char *usage, *summary;
     flag_set flags;
     file_kind output; /* what -o writes */
 } command;
 
 static const command COMMANDS[] = {
+    {"fetch", NULL, "", "download a pretrained network, and make it the default model"},
     {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors",
      FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
     {"import", command_import, "NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL",
@@ -55,6 +56,9 @@ static const command COMMANDS[] = {
      "store your own text with a person; '' removes it", WITH(GALLERY)},
     {"copy", command_copy, "GALLERY NEW_GALLERY",
      "copy a gallery, from a file or a database to either", WITH(FORCE)},
+    {"migrate", command_migrate, "GALLERY NEW_GALLERY [-m MODEL]",
+     "enrol a gallery's people again with another model, from their photos",
+     WITH(MODEL) | WITH(STRICT)},
     {"calibrate", command_calibrate,
      "(-m MODEL | -g GALLERY | -o FILE) (DATA | --reference FOLDER | --restore)",
      "fit the thresholds to people that the model was not trained on",
@@ -92,7 +96,7 @@ static void print_overview(FILE *file)
     fprintf(file, "Usage: facemetric COMMAND [FLAG]...\n\n"
                   "Learns to compare faces, and verifies and matches them. Without -m, a gallery's "
                   "own model\n"
-                  "serves, or else the built-in one.\n\n");
+                  "serves, or else the one that fetch has stored, or else the built-in one.\n\n");
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         fprintf(file, "  %-14s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fprintf(file, "\n'facemetric COMMAND --help' shows a command's flags, and 'facemetric "
@@ -161,6 +165,8 @@ static bool run_command(session *run, char **words)
     const command *chosen = find_command(&words);
     if (!chosen)
         return run_without_command(words - help);
+    if (!chosen->function)
+        return pass_fetch_to_python(run->memory, help ? (char *[]){"--help", NULL} : words);
     TRY(parse_arguments(run->memory, chosen->name, chosen->flags | EVERYWHERE, words, &run->given));
     if (!help && !given(run, FLAG_HELP))
         return execute(run, chosen);

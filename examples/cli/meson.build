@@ -1,4 +1,4 @@
-if not get_option('cli') or get_option('python')
+if not get_option('cli')
   subdir_done()
 endif
 
@@ -31,8 +31,10 @@ cli_sources = files(
   'commands/detect.c',
   'commands/embed.c',
   'commands/enroll.c',
+  'commands/fetch.c',
   'commands/info.c',
   'commands/match.c',
+  'commands/migrate.c',
   'commands/options.c',
   'commands/people.c',
   'commands/train.c',
@@ -56,6 +58,7 @@ cli_sources = files(
   'work/album.c',
   'work/canvas.c',
   'work/data.c',
+  'work/default_model.c',
   'work/embedding.c',
   'work/evidence.c',
   'work/outputs.c',
@@ -63,6 +66,12 @@ cli_sources = files(
   'work/pictures.c',
   'work/training.c',
 )
+
+cli_arguments = ['-D_GNU_SOURCE'] + (get_option('training') ? ['-DWITH_OPENBLAS'] : [])
+cli_deps = [cli_reader_deps, openblas, libpng, threads, maths, dl]
+if get_option('python') # bindings/python links the command into the wheel
+  subdir_done()
+endif
 
 # The installed command finds the library from its own place, so any prefix works, and can move.
 if fs.is_absolute(get_option('bindir')) or fs.is_absolute(get_option('libdir'))
@@ -78,9 +87,8 @@ endif
 facemetric_command = executable(
   'facemetric',
   cli_reader_sources + cli_sources,
-  c_args: ['-D_GNU_SOURCE'] + (get_option('training') ? ['-DWITH_OPENBLAS'] : []),
-  dependencies: [facemetric_dep, cli_reader_deps, openblas, libpng, threads, maths,
-                 cc.find_library('dl', required: false)],
+  c_args: cli_arguments,
+  dependencies: [facemetric_dep, cli_deps],
   install: true,
   install_rpath: cli_library_path,
 )

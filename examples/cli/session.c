@@ -2,8 +2,10 @@
 
 #include "input/encoding.h"
 #include "support/cpus.h"
+#include "support/escape.h"
 #include "support/json.h"
 #include "support/numbers.h"
+#include "work/default_model.h"
 #include "work/outputs.h"
 
 #include <string.h>
@@ -45,6 +47,7 @@ static bool settle_count(session *run, flag which, const char *key, size_t most,
 
 bool session_start(session *run)
 {
+    offer_runtime(run->memory);
     run->json = given(run, FLAG_JSON) != NULL;
     run->limits = (list_limits){DEFAULT_LIST_BYTES, DEFAULT_LINE_BYTES};
     TRY(flag_count(&run->given, FLAG_MAX_LIST_BYTES, 1, SIZE_MAX, &run->limits.list_bytes));
@@ -81,10 +84,17 @@ bool set_seed(session *run, size_t seed)
 
 bool load_model(session *run)
 {
-    const char *path = given(run, FLAG_MODEL);
-    if (!path || (strcmp(path, "builtin") == 0 && !path_exists(path)))
+    const char *asked = given(run, FLAG_MODEL);
+    const char *path = asked ? asked : default_model(run->memory);
+    run->model_name = path ? path : "builtin";
+    if (!path || (strcmp(path, "builtin") == 0 && kind_of_file(path) != KIND_MODEL))
         return check(fm_model_load_builtin(&run->model));
-    return check(fm_model_load(path, run->options, &run->model));
+    const fm_status_t status = fm_model_load(path, run->options, &run->model);
+    if (status != FM_OK && !asked)
+        return FAIL(
+            "%s. That is the default model: run 'facemetric fetch' again, or give -m builtin",
+            fm_last_error());
+    return check(status);
 }
 
 /* To open a database takes no lock, and leaves its templates unread until they are needed. */
@@ -97,6 +107,7 @@ static fm_status_t read_gallery(session *run)
     if (status != FM_OK)
         return status;
     warn_for_library();
+    run->model_name = path;
     return fm_gallery_model(run->gallery, &run->model);
 }
 
@@ -159,6 +170,19 @@ void json_open_sample(const sample *item)
     json_text("file", item->file);
     if (item->vector)
         json_count("row", item->row);
+}
+
+void json_model_used(const session *run)
+{
+    json_text("model", run->model_name);
+    json_text("fingerprint", fm_model_info(run->model, "fingerprint"));
+}
+
+void print_model_used(const session *run)
+{
+    printf("model: ");
+    put_plain(stdout, run->model_name, 0);
+    putchar('\n');
 }
 
 void report_failure(session *run, const sample *item, const char *error)

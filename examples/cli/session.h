@@ -17,6 +17,7 @@ typedef struct {
 
     fm_options_t *options;
     fm_model_t *model;
+    const char *model_name; /* "builtin", or the model file or the gallery that it came from */
     fm_gallery_t *gallery;
     fm_trainer_t *trainer;
 
@@ -35,7 +36,7 @@ static inline const char *given(const session *run, flag which)
 
 bool set_seed(session *run, size_t seed);
 
-/* Opens the model of -m, or else the built-in one. */
+/* Opens the model of -m, or else the default that `fetch` stored, or else the built-in one. */
 bool load_model(session *run);
 
 /* Opens the gallery of -g for reading, and its model. */
@@ -53,6 +54,10 @@ void warn_of_idle_settings(const session *run, bool draws);
 
 /* Opens a JSON object about a sample, with its `file` and, for a vector, its `row`. */
 void json_open_sample(const sample *item);
+
+/* Say which model served: by `model` and `fingerprint` in the open JSON object, or in a line. */
+void json_model_used(const session *run);
+void print_model_used(const session *run);
 
 /* Reports one bad file among many, and makes the exit status 2. */
 void report_failure(session *run, const sample *item, const char *error);

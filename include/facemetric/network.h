@@ -10,7 +10,7 @@
  *
  * 1. the environment variable `FACEMETRIC_ONNXRUNTIME`, which names the library's file;
  * 2. fm_set_onnxruntime();
- * 3. the system's `libonnxruntime.so.1` or `libonnxruntime.so`.
+ * 3. the system's `libonnxruntime.so.1`, `libonnxruntime.so`, or newest `libonnxruntime.so.1.*`.
  *
  * A network runs on the thread that gives it a picture, and starts no other. So `threads` holds,
  * and a host may fork between calls. The runtime's logging and telemetry are off. Some of its

@@ -1,5 +1,7 @@
 #include "face/crop.h"
 
+#include "image/warp_on_black.h"
+
 #include <math.h>
 
 enum {
@@ -136,25 +138,6 @@ static bool is_noise(fm_plane plane)
     return squared_means - offset < LEAST_EXPLAINED_SHARE * (squares - offset);
 }
 
-/* The share of a pixel's width about this position that lies within a side of the picture. */
-static float share_inside(float position, int side)
-{
-    return FM_CLAMP(fminf(position, (float)side - position) + 0.5F, 0, 1);
-}
-
-static void blacken_border(fm_plane picture, fm_affine map, fm_plane target)
-{
-    for (int y = 0; y < target.height; y++) {
-        uint8_t *row = fm_plane_row(target, y);
-        for (int x = 0; x < target.width; x++) {
-            const float u = (float)x + 0.5F, v = (float)y + 0.5F;
-            const float share = share_inside(map.xx * u + map.xy * v + map.x0, picture.width) *
-                                share_inside(map.yx * u + map.yy * v + map.y0, picture.height);
-            row[x] = (uint8_t)(share * (float)row[x] + 0.5F);
-        }
-    }
-}
-
 fm_status_t fm_crop_draw(const fm_crop *crop, const fm_image_t *image, const fm_shape *shape,
                          bool fills_frame, fm_arena *arena, fm_face *face)
 {
@@ -178,8 +161,9 @@ fm_status_t fm_crop_draw(const fm_crop *crop, const fm_image_t *image, const fm_
         FM_TRY(fills_frame ? fm_resize(source, whole, target)
                            : fm_warp(source, to_picture, target));
         blank = blank && (is_flat(target) || is_noise(target));
+        /* A black border would hide that a picture is blank, so that was judged without one. */
         if (crop->black_border && !fills_frame)
-            blacken_border(source, to_picture, target);
+            fm_warp_on_black(source, to_picture, target);
     }
     return blank ? FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank") : FM_OK;
 }

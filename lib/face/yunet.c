@@ -308,7 +308,15 @@ static fm_status_t configure(fm_parameters *source, fm_blob weights, fm_arena *a
     *state = network;
     if (source->stored)
         return FM_OK;
+    enum { COSTLY_TILE = 480 };
+    fm_network_shape shape;
     FM_TRY(prepare(network));
+    FM_TRY(fm_network_open(network, &shape));
+    if (shape.size.width >= COSTLY_TILE)
+        fm_warn("this YuNet file takes only %d x %d pixels, so every look at a face costs a whole "
+                "tile, and a photo takes several times as long. Use yunet_n_dynamic.onnx of "
+                "ShiqiYu/libfacedetection.train, as 'facemetric fetch' does",
+                shape.size.width, shape.size.height);
     const fm_rgb black = fm_rgb_of_grey((fm_plane){(uint8_t[]){0}, 1, 1, 1});
     return look_closely(network, &black, 1, &(fm_detection){{0, 0, 1, 1}});
 }

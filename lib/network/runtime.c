@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,14 +38,29 @@ fm_status_t fm_runtime_check(const fm_runtime *runtime, OrtStatus *failure)
     return FM_ERROR_FORMAT;
 }
 
+/* Distributions install only a name such as libonnxruntime.so.1.21. The newest is taken. */
+static void *open_systems_library(void)
+{
+    enum { LAST_MINOR = 64 };
+    static const char *const PATCHES[] = {"", ".4", ".3", ".2", ".1", ".0"};
+    void *library = dlopen("libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        library = dlopen("libonnxruntime.so", RTLD_NOW | RTLD_LOCAL);
+    for (int minor = LAST_MINOR; !library && minor >= FM_ORT_API_VERSION; minor--)
+        for (size_t i = 0; !library && i < sizeof PATCHES / sizeof *PATCHES; i++) {
+            char name[sizeof "libonnxruntime.so.1.64.4"];
+            snprintf(name, sizeof name, "libonnxruntime.so.1.%d%.2s", minor, PATCHES[i]);
+            library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+        }
+    return library;
+}
+
 static fm_status_t open_library(void **library)
 {
     const char *variable = secure_getenv(VARIABLE);
     const bool by_variable = variable && *variable;
     const char *path = by_variable ? variable : hosts_path;
-    *library = dlopen(*path ? path : "libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!*library && !*path)
-        *library = dlopen("libonnxruntime.so", RTLD_NOW | RTLD_LOCAL);
+    *library = *path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : open_systems_library();
     if (*library)
         return FM_OK;
     if (*path)
@@ -53,8 +69,8 @@ static fm_status_t open_library(void **library)
     return FM_FAIL(FM_ERROR_UNSUPPORTED,
                    "a network needs ONNX Runtime, which is not installed. Install libonnxruntime, "
                    "or set %s to its file, such as onnxruntime/capi/libonnxruntime.so.1.* of its "
-                   "Python package. For "
-                   "Python programs this is enough: pip install facemetric[network]",
+                   "Python package. For Python and its facemetric command, this is enough: "
+                   "pip install 'facemetric[network]'",
                    VARIABLE);
 }
 

@@ -1,8 +1,9 @@
-"""Measures the model that examples/get-network makes.
+"""Measures dlib's network, as `fetch` makes it, and MobileFaceNet.
 
 tests/bench/run network [PART]...        all parts, unless some are named
 
-reference  its templates against dlib's own, for the same crops
+reference  their templates against dlib's own and ONNX Runtime's, for the same crops
+fetch      the default fetch, from a mirror on loopback with MobileFaceNet in the place of SFace
 accuracy   LFW and CFP, with YuNet and with the built-in finder
 peer       dlib itself on CFP
 training   every preset on top of the network and of vectors, against its input
@@ -11,6 +12,7 @@ training   every preset on top of the network and of vectors, against its input
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 import facemetric
+import mirror
 from harness import FACES, ROOT, dlib_python, print_table
 from rates import sets
 from rates.searches import percent
@@ -74,7 +77,7 @@ def accuracy() -> None:
     with tempfile.TemporaryDirectory() as folder:
         sets.builtin().save(builtin := Path(folder, "builtin.fmm"))
         with_cascade = facemetric.Model.from_network(sets.network_file(), builtin)
-    models = {"YuNet": sets.network(), "Built-in finder": with_cascade, "Built in": sets.builtin()}
+    models = sets.models() | {"dlib, with the built-in finder": with_cascade}
     header = ["Model", "LFW", "CFP frontal, true accepts at 0.1%", "At the equal error rate"]
     header += ["Profiles found", "Frontal against those, at the equal error rate"]
     print_table(header, (row(*each) for each in models.items()))
@@ -89,6 +92,21 @@ def reference() -> None:
         crops, theirs = (np.load(Path(folder, name)) for name in ("crops.npy", "templates.npy"))
     difference = np.abs(model.embed_batch(crops) - theirs).max()
     print(f"{len(crops)} crops: the largest difference from dlib's values is {difference:.1e}\n")
+    from opencv_crops import cosines
+
+    network = FACES.parent / "networks" / "mobilefacenet.onnx"
+    least = min(cosines(sets.mobilefacenet(), network, photos))
+    print(f"MobileFaceNet: the least cosine to ONNX Runtime on OpenCV's crops is {least:.4f}\n")
+
+
+def fetch() -> None:
+    """The publisher's file has 10,954 photos."""
+    photos = sorted((FACES / "fairface").glob("*/*"))[:10954]
+    files = mirror.stand_ins(FACES.parent / "networks", photos)
+    with tempfile.TemporaryDirectory() as folder, mirror.serving(files):
+        start = time.perf_counter()
+        model = facemetric.fetch(output=Path(folder, "net.fmm"), quiet=True)
+    print(f"{time.perf_counter() - start:.0f} s for {model.info['reference_people']} references\n")
 
 
 def peer() -> None:
@@ -145,6 +163,7 @@ def training_rows() -> Iterator[list[str]]:
 
 PARTS = {
     "reference": reference,
+    "fetch": fetch,
     "accuracy": accuracy,
     "peer": peer,
     "training": lambda: print_table(["Set", "The input", *PRESETS], training_rows()),

@@ -12,17 +12,15 @@ Nothing outside the folder changes: see PRELUDE.
 
 import re
 import shutil
-from pathlib import Path
 
 import PIL.Image
 import pytest
 
 import facemetric
 
-mesonpy = pytest.importorskip("mesonpy")
-
 # Packages are only looked up, and an installation is staged. The scripts that install packages and
-# start these very tests cannot run inside them, and have tests of their own.
+# start these very tests cannot run inside them, and have tests of their own. So have pip
+# and `fetch`, which would download.
 PRELUDE = """\
 set -euo pipefail
 sudo() { "$@"; }
@@ -31,6 +29,8 @@ apt-get() {
     for word in "${@:2}"; do [[ $word == -* ]] || dpkg-query --status "$word" > /dev/null; done
 }
 examples/quickstart() { test -x "$CHECKOUT/examples/quickstart"; }
+pip() { grep -q "^$(sed -E 's/.*\\[(.*)]/\\1/' <<<"$2") = " "$CHECKOUT/pyproject.toml"; }
+facemetric() { [[ $1 == fetch ]] || command facemetric "$@"; }
 tests/run() { test -x "$CHECKOUT/tests/run"; }
 """
 
@@ -59,14 +59,10 @@ def run_shell(run, installed, repository, folder):
     environment = installed | {
         "CHECKOUT": str(checkout),
         "DESTDIR": str(folder / "staged"),
-        # pip works without an index: on the system's meson-python, and in a virtual environment.
-        "PIP_NO_BUILD_ISOLATION": "0",
-        "PIP_REQUIRE_VIRTUALENV": "1",
-        "PYTHONPATH": str(Path(mesonpy.__file__).parents[1]),
     }
 
     def run_shell(code):
-        builds = re.search(r"^(meson |\S*pip install )", code, re.MULTILINE)
+        builds = re.search(r"^meson ", code, re.MULTILINE)
         run("bash", "-c", PRELUDE + code, cwd=checkout if builds else folder, env=environment)
 
     return run_shell

@@ -1,7 +1,6 @@
-"""examples/get-network, and the model that it makes of the real networks."""
+"""Models of the real networks: dlib's, as `fetch` makes it, and MobileFaceNet."""
 
 import json
-import os
 import shutil
 import sys
 
@@ -12,39 +11,50 @@ import facemetric as fm
 
 
 @pytest.fixture(scope="module")
-def get_network(root, build, run, onnxruntime, tmp_path_factory):
-    """The publishers are an empty folder here."""
-    nowhere = tmp_path_factory.mktemp("publishers").as_uri()
-    mirrors = {"HF_ENDPOINT": nowhere, "DLIB_MODELS_URL": nowhere, "FACEMETRIC_BUILD": str(build)}
-
-    def get_network(*arguments, status=0, **variables):
-        environment = os.environ | mirrors | {"FACEMETRIC_DATA": ""} | variables
-        script = root / "examples" / "get-network"
-        return run("sh", "-c", '"$@" 2>&1', "-", script, *arguments, env=environment, status=status)
-
-    return get_network
+def model(publishers, tmp_path_factory):
+    path = tmp_path_factory.mktemp("network") / "network.fmm"
+    return fm.fetch("dlib", folder=publishers, output=path, quiet=True)
 
 
 @pytest.fixture(scope="module")
-def model(get_network, data, tmp_path_factory, needs):
-    needs("builtin_model")
-    path = tmp_path_factory.mktemp("network") / "network.fmm"
-    said = get_network(path, FACEMETRIC_DATA=str(data), FACEMETRIC_ONNXRUNTIME="")
-    assert "CC0" in said
-    assert "warning" not in said
-    runtime = path.with_name("libonnxruntime.so")
-    assert runtime.exists() == said.endswith(f"export FACEMETRIC_ONNXRUNTIME={runtime}\n")
-    return fm.Model.load(path)
+def mobilefacenet(data, onnxruntime):
+    def load(name="mobilefacenet", finder="yunet_n_dynamic", **options):
+        files = (data / "networks" / f"{each}.onnx" for each in (name, finder))
+        return fm.Model.from_network(*files, **{"network_family": "arcface"} | options)
+
+    return load
 
 
-def test_without_the_publishers_it_names_the_files_to_fetch(get_network, tmp_path):
-    assert "--from" in get_network(tmp_path / "out.fmm", status=2)
+@pytest.fixture(scope="module")
+def portraits(data):
+    return sorted((data / "faces" / "cfp-frontal").glob("*/*"))[::50]
 
 
-def test_another_file_than_the_publishers_is_refused(get_network, tmp_path):
-    (tmp_path / "face_detection_yunet_2023mar.onnx").write_text("something else")
-    assert "SHA-256" in get_network(tmp_path / "out.fmm", "--from", tmp_path, status=2)
-    assert not (tmp_path / "out.fmm").exists()
+def test_a_file_that_scales_inside_gives_the_same_templates(mobilefacenet, portraits):
+    """That file divides by 128, and the family by 127.5."""
+    plain, inside = mobilefacenet(), mobilefacenet("mobilefacenet_scaled_inside")
+    np.testing.assert_allclose(
+        inside.embed_batch(portraits), plain.embed_batch(portraits), atol=2e-3
+    )
+
+
+def test_its_templates_are_the_runtimes_on_opencvs_crops(mobilefacenet, data, portraits):
+    pytest.importorskip("cv2")
+    from opencv_crops import cosines
+
+    assert min(cosines(mobilefacenet(), data / "networks" / "mobilefacenet.onnx", portraits)) > 0.99
+
+
+@pytest.mark.parametrize("name", ["mobilefacenet", "mobilefacenet_scaled_inside"])
+def test_a_network_that_is_scaled_twice_is_refused(mobilefacenet, portraits, name):
+    wrong = mobilefacenet(name, network_mean=127.5, network_scale=1 / 127.5**2)
+    with pytest.raises(fm.DataError, match="scaled twice"):
+        wrong.calibrate_pictures(portraits, range(len(portraits)))
+
+
+def test_opencvs_finder_file_is_said_to_be_slow(mobilefacenet):
+    with pytest.warns(fm.FacemetricWarning, match="640 x 640"):
+        mobilefacenet(finder="face_detection_yunet_2023mar")
 
 
 def test_it_comes_calibrated_and_tells_unseen_people_apart(model, data):

@@ -64,3 +64,11 @@ def test_pythons_package_serves_without_threads_output_or_files(onnxruntime, run
     host = [sys.executable, "-c", HOST, recogniser(tmp_path / "net.onnx")]
     assert run("sh", "-c", '"$@" 2>&1', "-", *host, env=environment) == ""
     assert list(home.iterdir()) == []
+
+
+def test_a_distributions_versioned_name_is_found(onnxruntime, command, run, tmp_path):
+    environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path)}
+    (tmp_path / "libonnxruntime.so.1.21").symlink_to(environment.pop("FACEMETRIC_ONNXRUNTIME"))
+    network, model = recogniser(tmp_path / "net.onnx"), tmp_path / "net.fmm"
+    run(command, "import", network, "--set=input=crop", "-o", model, env=environment)
+    assert model.exists()

@@ -1,7 +1,10 @@
 """pip installs the package, with the library inside, into a new virtual environment."""
 
+import json
+import os
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -62,9 +65,10 @@ def from_git(run, repository, user_environment, tmp_path_factory):
     return python
 
 
-def test_the_wheel_holds_the_package_and_its_library_only(root, wheel):
+def test_the_wheel_holds_the_package_its_library_and_its_command_only(root, wheel):
     sources = (root / "bindings" / "python" / "facemetric").glob("*.*")
-    expected = {f"facemetric/{path.name}" for path in sources} | {"facemetric/libfacemetric.so"}
+    expected = {f"facemetric/{path.name}" for path in sources}
+    expected |= {"facemetric/libfacemetric.so", "facemetric/facemetric-command"}
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
     assert wheel.name.startswith(f"facemetric-{facemetric.__version__}-")
@@ -96,3 +100,31 @@ def test_the_wheel_has_the_builtin_model(from_wheel, run, user_environment, buil
     program = "import facemetric; print(facemetric.Model.builtin().info['fingerprint'])"
     fingerprint = run(from_wheel, "-c", program, env=user_environment)
     assert fingerprint == f"{builtin_model.info['fingerprint']}\n"
+
+
+@pytest.mark.parametrize("origin", ["from_wheel", "from_git"])
+def test_a_fetched_network_serves_the_command_and_python(
+    request, origin, run, user_environment, publishers, onnxruntime, faces, tmp_path
+):
+    """Only `fetch` sees the packages of the extra `network`; the rest find the runtime unaided."""
+    onnx, python = pytest.importorskip("onnx"), request.getfixturevalue(origin)
+    user = {"cwd": tmp_path, "env": user_environment | {"XDG_DATA_HOME": str(tmp_path)}}
+    extra = os.pathsep.join(str(Path(each.__file__).parents[1]) for each in (onnxruntime, onnx))
+    command = python.with_name("facemetric")
+    run("env", f"PYTHONPATH={extra}", command, "fetch", "dlib", "--from", publishers, **user)
+
+    def last(*words):
+        return json.loads(run(command, *words, "--json", **user).splitlines()[-1])
+
+    person, probe = next(iter(faces.probes.items()))
+    pair = probe, min((faces.folder / person).iterdir())
+    verified = last("verify", *pair)
+    enrolled = last("enroll", "-g", "own.fmg", "--name", person, pair[1])
+    matched = last("match", "-g", "own.fmg", probe)
+    grouped = last("cluster", faces.folder / person)
+    assert verified["model"] == str(tmp_path / "facemetric" / "dlib.fmm")
+    assert len({each["fingerprint"] for each in (verified, enrolled, matched, grouped)}) == 1
+    assert matched["label"] == person
+    program = "import sys, facemetric; print(facemetric.verify(*sys.argv[1:]).distance)"
+    distance = float(run(python, "-c", program, *pair, **user))
+    assert distance == pytest.approx(verified["distance"], rel=1e-5)

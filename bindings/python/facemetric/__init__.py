@@ -9,9 +9,7 @@ A picture is a path, a file's bytes, a Pillow image, a uint8 array (RGB) or an I
 NumPy arrays; without NumPy they are array.array, or lists of them.
 """
 
-import functools
-
-from . import _abi, _calls
+from . import _calls, _home
 from ._abi import CLOSED_SET
 from .album import SortedFace, cluster
 from .errors import (
@@ -43,7 +41,8 @@ from .gallery import Entry, Gallery
 from .groups import Groups
 from .image import Image, Picture, landmark_names
 from .matches import Candidate, Matches, Verification
-from .model import Model
+from .model import Model, ModelChoice, chosen_model
+from .networks import fetch
 from .options import Option, Options, OptionValue, describe_options
 from .scores import Roc, RocPoint, cmc
 from .trainer import Trainer, train
@@ -96,6 +95,7 @@ __all__ = [
     "cmc",
     "describe_options",
     "detect",
+    "fetch",
     "labelled_photos",
     "landmark_names",
     "train",
@@ -103,17 +103,22 @@ __all__ = [
 ]
 
 __version__ = _calls.text("fm_version")
-_abi.offer_onnxruntime()
-
-_builtin_model = functools.cache(Model.builtin)
+_home.offer_runtime()
 
 
 @_calls.takes_rate
-def verify(first: Picture, second: Picture, *, rate: float | None = None) -> Verification:
-    """Decides with the built-in model whether two photos show one person."""
-    return _builtin_model().verify(first, second, rate=rate)
+def verify(
+    first: Picture, second: Picture, *, rate: float | None = None, model: ModelChoice = None
+) -> Verification:
+    """Decides whether two photos show one person.
+
+    `model` is a Model, a model file or "builtin". By default it is Model.default().
+    """
+    return chosen_model(model).verify(first, second, rate=rate)
 
 
-def detect(picture: Picture, *, quality: bool = True, **options: OptionValue) -> list[Face]:
-    """Finds the faces in a photo with the built-in model, largest first."""
-    return _builtin_model().detect(picture, quality=quality, **options)
+def detect(
+    picture: Picture, *, quality: bool = True, model: ModelChoice = None, **options: OptionValue
+) -> list[Face]:
+    """Finds the faces in a photo, largest first. `model` is as for verify()."""
+    return chosen_model(model).detect(picture, quality=quality, **options)

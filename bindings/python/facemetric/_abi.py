@@ -3,7 +3,6 @@
 import ctypes
 import functools
 import os
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -242,11 +241,3 @@ def function(name: str) -> Any:
     native = library()[name]
     native.restype, native.argtypes = SIGNATURES[name]
     return native
-
-
-def offer_onnxruntime() -> None:
-    """Tells the library of the runtime inside the package `onnxruntime`, without importing that."""
-    package = PathFinder.find_spec("onnxruntime")
-    if package and package.origin:
-        for runtime in Path(package.origin).parent.glob("capi/libonnxruntime.so*"):
-            function("fm_set_onnxruntime")(os.fsencode(runtime))

@@ -11,7 +11,7 @@ from .faces import Face
 from .folders import all_photos
 from .gallery import Gallery
 from .image import Picture
-from .model import Model, as_model
+from .model import Model, ModelChoice, as_model, chosen_model
 from .options import OptionValue, applied
 
 
@@ -32,17 +32,23 @@ def cluster(
     pictures: FilePath | Iterable[Picture],
     by: Model | Gallery | None = None,
     *,
+    model: ModelChoice = None,
     on_error: OnError = "warn",
     progress: Progress = None,
     **options: OptionValue,
 ) -> list[SortedFace]:
     """Groups the faces of a folder's photos, or of these pictures and folders, by person.
 
-    `by` is a model, by default the built-in one; or a gallery, whose people then name their groups.
+    `by` is a model; or a gallery, whose people then name their groups. Without it, `model` is as
+    for verify().
     Photos without a face are passed over. `progress` hears of the grouping, after the embedding.
     Options: `threads`, `limit_*`, `image_*` and `detect_*`.
     """
-    judge = Model.builtin() if by is None else by
+    if by is not None and model is not None:
+        raise TypeError(
+            "cluster() takes `by` or `model`, and not both; a gallery has its own model"
+        )
+    judge = chosen_model(model) if by is None else by
     model = judge.model if isinstance(judge, Gallery) else as_model(judge)
     listed = all_photos(pictures)
     choice = _abi.FACE_ALL if model.info["input"] == "photo" else _abi.FACE_LARGEST

@@ -1,6 +1,6 @@
 """The results of verifying a pair and of searching a gallery."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from . import _abi
@@ -14,7 +14,8 @@ class Verification:
 
     `result` is "same", "different" where the evidence shows two people, or else "inconclusive".
     `basis` says what the threshold rests on: "calibration", "reference" where it allows for the
-    strangers near each face, and "quality" where both faces are degraded alike.
+    strangers near each face, and "quality" where both faces are degraded alike. `model` is the
+    name of the model that decided.
     """
 
     same: bool
@@ -23,6 +24,7 @@ class Verification:
     probability: float | None
     basis: tuple[str, ...] = ()
     result: Literal["same", "different", "inconclusive"] = "inconclusive"
+    model: str | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.same

@@ -1,11 +1,15 @@
 """A trained model: from a picture to a template, and from two templates to a decision."""
 
 import ctypes
+import dataclasses
+import functools
 import math
+import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
-from . import _abi, _arrays, _batches, _calls, errors
+from . import _abi, _arrays, _batches, _calls, _home, errors
 from ._arrays import Array, Buffer, Matrix, Vector
 from ._batches import Item, OnError
 from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, call, invoke, known
@@ -20,6 +24,7 @@ from .options import Options, OptionValue, applied
 
 _MOST_THREADS = 256
 _WIDEST = 4096  # of a crop
+_BUILTIN = "builtin"
 
 
 class Model(Handle):
@@ -30,26 +35,38 @@ class Model(Handle):
 
     _destructor = "fm_model_destroy"
     _limits: dict[str, OptionValue]
+    _name: str | None
 
     def __init__(self) -> None:
         raise TypeError("get a Model from train(), Model.load() or Model.builtin()")
 
     @classmethod
-    def _blank(cls, limits: Mapping[str, OptionValue] | None = None) -> "Model":
+    def _blank(
+        cls, limits: Mapping[str, OptionValue] | None = None, name: str | None = None
+    ) -> "Model":
         model = cls.__new__(cls)
-        model._limits = dict(limits or {})
+        model._limits, model._name = dict(limits or {}), name
         return model
 
     @classmethod
     def builtin(cls) -> "Model":
         """The built-in model, for whole photos. UnsupportedError in a build without it."""
-        return cls._blank()._create("fm_model_load_builtin")
+        return cls._blank(name=_BUILTIN)._create("fm_model_load_builtin")
+
+    @classmethod
+    def default(cls) -> "Model":
+        """The model that fetch() has made the default, or else the built-in one."""
+        path = _home.default_model()
+        return cls.load(path) if path else cls.builtin()
 
     @classmethod
     def load(cls, path: FilePath, **options: OptionValue) -> "Model":
         """Reads a model file. Options: `limit_*`."""
         with applied(options) as settings:
-            return cls._blank(options)._create("fm_model_load", _calls.encode_path(path), settings)
+            encoded = _calls.encode_path(path)
+            return cls._blank(options, os.fsdecode(encoded))._create(
+                "fm_model_load", encoded, settings
+            )
 
     @classmethod
     def from_bytes(cls, data: Bytes, **options: OptionValue) -> "Model":
@@ -89,6 +106,11 @@ class Model(Handle):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _calls.restore, (self.from_bytes, self.to_bytes(), self._limits)
+
+    @property
+    def name(self) -> str | None:
+        """The file that it was loaded from, or "builtin". None for any other model."""
+        return self._name
 
     @property
     def info(self) -> dict[str, str]:
@@ -266,9 +288,8 @@ class Model(Handle):
             raise errors.ArgumentError("rate=1 would accept everybody; write 0.01 for 1%")
         with applied(options) as settings:
             asked = self, *_pair(first, second), _calls.rate_argument(rate), settings
-            return read_verdict(
-                _calls.create("fm_verdict_destroy", "fm_model_verify_templates", *asked)
-            )
+            verdict = _calls.create("fm_verdict_destroy", "fm_model_verify_templates", *asked)
+        return dataclasses.replace(read_verdict(verdict), model=self._name)
 
     def cluster(
         self,
@@ -384,3 +405,26 @@ def as_model(model: Model) -> Model:
     if not isinstance(model, Model):
         raise TypeError(f"expected a Model, not {type(model).__name__}; files go to load()")
     return model
+
+
+ModelChoice = Model | FilePath | None
+
+_builtin = functools.cache(Model.builtin)
+
+
+@functools.lru_cache(maxsize=2)
+def _loaded(path: Path, *_version: int) -> Model:
+    return Model.load(path)
+
+
+def chosen_model(choice: ModelChoice) -> Model:
+    """The model that a shortcut's `model=` names. A file is read again only once it has changed."""
+    if isinstance(choice, Model):
+        return choice
+    path = _home.default_model() if choice is None else Path(os.fsdecode(choice))
+    if path is None or (choice == _BUILTIN and not path.is_file()):
+        return _builtin()
+    if not path.is_file():
+        return Model.load(path)
+    facts = path.stat()
+    return _loaded(path, facts.st_ino, facts.st_mtime_ns, facts.st_size)

@@ -163,7 +163,7 @@ static bool save(session *run, const char *path)
     return check(status) && finish_change(run);
 }
 
-/* Somebody who means their own model, and writes -o for -m, would lose it to the built-in one. */
+/* Somebody who means their own model, and writes -o for -m, would lose it to the default one. */
 static bool check_same_model(const session *run, const char *path)
 {
     if (kind_of_file(path) != KIND_MODEL)
@@ -173,9 +173,9 @@ static bool check_same_model(const session *run, const char *path)
         fm_model_load(path, run->options, &stored) == FM_OK &&
         strcmp(fm_model_info(stored, "fingerprint"), fm_model_info(run->model, "fingerprint")) != 0;
     fm_model_destroy(stored);
-    return !differs || FAIL("-o would write the built-in model over '%s'; to calibrate that one, "
-                            "give it with -m, and to replace it, add -m builtin",
-                            path);
+    return !differs || FAIL("-o would write the default model over '%s'; to calibrate that one, "
+                            "give it with -m, and to replace it, add -m %s",
+                            path, run->model_name);
 }
 
 static void print_result(const session *run, const char *path)
@@ -202,9 +202,10 @@ bool command_calibrate(session *run)
     const char *path = given(run, FLAG_OUTPUT);
     TRY(at_most_one_of(&run->given, WITH(MODEL) | WITH(GALLERY)));
     TRY(at_most_one_of(&run->given, WITH(OUTPUT) | WITH(GALLERY)));
-    if (!path && !gallery && (!model || (strcmp(model, "builtin") == 0 && !path_exists(model))))
+    if (!path && !gallery &&
+        (!model || (strcmp(model, "builtin") == 0 && kind_of_file(model) != KIND_MODEL)))
         return FAIL("name what to calibrate: -m MODEL, -g GALLERY, or -o FILE for a copy of the "
-                    "built-in model");
+                    "default model");
     if (!path)
         path = gallery ? gallery : model;
     sample_list samples = {0};

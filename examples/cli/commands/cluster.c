@@ -110,6 +110,7 @@ static void print_face(const album *all, const sighting *seen, size_t width)
         json_pixels("box", has_box ? box : NULL, BOX_VALUES);
         json_text("group", all->names[seen->group]);
         json_text("label", fm_groups_label(all->groups, seen->group));
+        json_model_used(all->run);
         json_close('}');
         return;
     }
@@ -141,6 +142,7 @@ static void print_table(const sorting *job)
         print_face(all, &all->faces[order[i]], width);
     printf("\nfaces: %zu, groups: %zu, faces in no group: %zu, photos without a face: %zu\n",
            all->count, groups, fm_groups_size(all->groups, 0), job->faceless);
+    print_model_used(all->run);
 }
 
 static bool sort(sorting *job)

@@ -15,6 +15,7 @@ bool command_rename(session *run);
 bool command_merge(session *run);
 bool command_annotate(session *run);
 bool command_copy(session *run);
+bool command_migrate(session *run);
 bool command_calibrate(session *run);
 bool command_embed(session *run);
 bool command_detect(session *run);
@@ -23,6 +24,9 @@ bool command_eval_verify(session *run);
 bool command_eval_lfw(session *run);
 bool command_info(session *run);
 bool command_options(session *run);
+
+/* Becomes the Python package's `fetch`, with these arguments. It returns only if that fails. */
+bool pass_fetch_to_python(arena *memory, char *const *words);
 
 /* A model's facts, as members of the open JSON object. */
 void json_model(const fm_model_t *model);

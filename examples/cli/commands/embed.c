@@ -25,6 +25,7 @@ static void print_row(const matrix_writer *writer, const sample *item, const flo
         json_text("file", item->file);
         json_count("row", writer->rows);
         json_pixels("box", box, BOX_VALUES);
+        json_model_used(writer->run);
         json_close('}');
     } else if (writer->all_faces) {
         progress_clear();

@@ -75,6 +75,7 @@ static bool enroll(session *run, const sample *item, entrant ready)
 static bool enroll_all(session *run, const sample_list *samples, const entrant *entrants)
 {
     const char *path = given(run, FLAG_GALLERY);
+    const bool is_new = !path_exists(path);
     TRY(start_change(run, run->model));
     const size_t before = fm_gallery_template_count(run->gallery);
     size_t accepted = 0;
@@ -94,6 +95,8 @@ static bool enroll_all(session *run, const sample_list *samples, const entrant *
     print_change(run, "enrolled", added);
     if (accepted > added && !run->json)
         printf("%zu left out, which their person had already\n", accepted - added);
+    if (is_new && !run->json)
+        print_model_used(run);
     return true;
 }
 

@@ -23,8 +23,8 @@ typedef struct {
     fm_matches_t **next; /* The results that are yet to be printed, one for each face. */
 } search;
 
-static void print_json(const sample *item, const float *box, const fm_faces_t *faces, size_t face,
-                       const fm_matches_t *matches)
+static void print_json(const session *run, const sample *item, const float *box,
+                       const fm_faces_t *faces, size_t face, const fm_matches_t *matches)
 {
     json_open_sample(item);
     json_text("label", fm_matches_identity(matches));
@@ -43,6 +43,7 @@ static void print_json(const sample *item, const float *box, const fm_faces_t *f
     json_pixels("box", box, BOX_VALUES);
     json_quality(faces, face);
     json_text("metadata", fm_matches_metadata(matches));
+    json_model_used(run);
     json_close('}');
 }
 
@@ -133,7 +134,7 @@ static bool print_faces(void *context, const sample *item, const embedded *faces
     for (size_t i = 0; i < faces->count; i++, query->next++) {
         const float *box = faces->boxes ? faces->boxes + i * BOX_VALUES : NULL;
         if (query->run->json)
-            print_json(item, box, faces->faces, i, *query->next);
+            print_json(query->run, item, box, faces->faces, i, *query->next);
         else
             print_rows(query, item, box, *query->next);
         query->named |= fm_matches_identity(*query->next) != NULL;

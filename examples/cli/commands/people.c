@@ -29,6 +29,8 @@ void print_change(const session *run, const char *change, size_t count)
         json_open(NULL, '{');
         json_text("gallery", given(run, FLAG_GALLERY));
         json_count(change, count);
+        if (run->model)
+            json_model_used(run);
     } else {
         put_plain(stdout, given(run, FLAG_GALLERY), 0);
         printf(": %zu %s; it holds ", count, change);

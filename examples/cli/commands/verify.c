@@ -39,7 +39,7 @@ static const char *result_of(const fm_verdict_t *answer)
     return fm_verdict_different(answer) ? "different" : "inconclusive";
 }
 
-static void print_json(const sample_list *samples, const two_faces *pair,
+static void print_json(const session *run, const sample_list *samples, const two_faces *pair,
                        const fm_verdict_t *answer)
 {
     json_open(NULL, '{');
@@ -49,6 +49,7 @@ static void print_json(const sample_list *samples, const two_faces *pair,
     json_number("distance", fm_verdict_distance(answer));
     json_number("threshold", fm_verdict_threshold(answer));
     json_basis(answer);
+    json_model_used(run);
     json_open("files", '[');
     for (size_t i = 0; i < 2; i++)
         json_text(NULL, samples->items[i].file);
@@ -64,7 +65,7 @@ static void print_json(const sample_list *samples, const two_faces *pair,
     json_close('}');
 }
 
-static void print_table(const sample_list *samples, const two_faces *pair,
+static void print_table(const session *run, const sample_list *samples, const two_faces *pair,
                         const fm_verdict_t *answer)
 {
     printf("result       %s\n", result_of(answer));
@@ -74,6 +75,8 @@ static void print_table(const sample_list *samples, const two_faces *pair,
            fm_verdict_threshold(answer));
     printf("basis        ");
     print_basis(answer, 0);
+    printf("\nmodel        ");
+    put_plain(stdout, run->model_name, 0);
     putchar('\n');
     for (size_t i = 0; i < 2; i++) {
         if (!pair->detected[i])
@@ -108,7 +111,7 @@ bool command_verify(session *run)
     fm_verdict_t *answer = NULL;
     TRY(check(fm_model_verify_templates(run->model, pair.templates, pair.templates + pair.length,
                                         pair.length, rate, run->options, &answer)));
-    (run->json ? print_json : print_table)(&samples, &pair, answer);
+    (run->json ? print_json : print_table)(run, &samples, &pair, answer);
     run->exit_status = fm_verdict_same(answer) ? 0 : EXIT_NOT_ACCEPTED;
     fm_verdict_destroy(answer);
     return true;

@@ -3,8 +3,6 @@
 import functools
 import hashlib
 import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import facemetric
-from harness import BUILTIN_RECIPE, CACHE, FACES, ROOT, library_digest
+from harness import BUILTIN_RECIPE, CACHE, FACES, library_digest
 
 Templates = NDArray[np.float32]
 Photos = dict[str, list[Path]]
@@ -24,9 +22,7 @@ builtin = functools.cache(facemetric.Model.builtin)
 @functools.cache
 def network_file() -> Path:
     path = CACHE / "network.fmm"
-    environment = os.environ | {"FACEMETRIC_DATA": str(FACES.parent), "PYTHONPATH": ""}
-    command = [ROOT / "examples" / "get-network", path]
-    subprocess.run(command, env=environment, stdout=sys.stderr, check=True)
+    facemetric.fetch("dlib", folder=CACHE / "publishers", output=path)
     return path
 
 

@@ -1,6 +1,4 @@
-"""Converts dlib's face recognition network to ONNX, for `facemetric import`.
-
-    python3 dlib_to_onnx.py dlib_face_recognition_resnet_model_v1.dat dlib.onnx
+"""Converts dlib's face recognition network to ONNX, for fetch().
 
 It needs the package `onnx`. The result takes 150 x 150 RGB from 0 to 255, and gives dlib's own 128
 values. The same file always gives the same bytes, by which facemetric knows its calibration.
@@ -12,8 +10,6 @@ shrinks the block's input, and not its output.
 """
 
 import io
-import sys
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -146,7 +142,7 @@ class Converter:
         return filled
 
     def add_shortcut(self) -> None:
-        shape = list(map(max, self.latest.shape, self.shortcut.shape))
+        shape = [max(sides) for sides in zip(self.latest.shape, self.shortcut.shape, strict=True)]
         terms = self.fill(self.latest, shape), self.fill(self.shortcut, shape)
         self.latest = self.shortcut = self.apply("Add", *terms)
 
@@ -192,17 +188,3 @@ def convert(data: bytes) -> bytes:
         raise ValueError("it is not dlib's face recognition network; unpack a .bz2 file first")
     stream = Stream(data[start + len(INPUT_LAYER) :])
     return bytes(Converter(stream).convert().SerializeToString())
-
-
-def main() -> None:
-    if len(sys.argv) != 3:
-        sys.exit("usage: dlib_to_onnx.py dlib_face_recognition_resnet_model_v1.dat OUT.onnx")
-    source, target = map(Path, sys.argv[1:])
-    try:
-        target.write_bytes(convert(source.read_bytes()))
-    except (OSError, ValueError) as error:
-        sys.exit(f"cannot convert {source}: {error}")
-
-
-if __name__ == "__main__":
-    main()

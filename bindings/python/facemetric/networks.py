@@ -1,0 +1,137 @@
+"""Fetching a pretrained network, and making it the default model."""
+
+import contextlib
+import importlib
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import _home, _sources, errors
+from ._calls import FilePath
+from .model import Model
+
+NAMES = "sface", "dlib"
+
+# The packages of the extra `network` that each model needs, beside one to download with.
+_NEEDS = {"sface": ["pyarrow", "tqdm"], "dlib": ["onnx"]}
+
+
+def _require(packages: list[str]) -> None:
+    try:
+        for name in packages:
+            importlib.import_module(name)
+    except ImportError as error:
+        raise errors.UnsupportedError(
+            f"fetching needs the package {name} ({error}); run: pip install 'facemetric[network]'"
+        ) from None
+
+
+def _check_output(path: Path) -> None:
+    """Finds out before the download that the model cannot be stored, or would destroy a file."""
+    if not path.parent.is_dir():
+        raise errors.MissingFileError(f"there is no folder '{path.parent}'")
+    if path.exists():
+        try:
+            Model.load(path)
+        except errors.Error:
+            raise errors.ArgumentError(
+                f"'{path}' exists, and is no model; name another file"
+            ) from None
+
+
+def _unpack_photos(parquet: Path, folder: Path) -> Path:
+    """A picture of a Hugging Face data set is a struct of its file's `bytes` and its `path`."""
+    import pyarrow.parquet
+
+    folder.mkdir()
+    column = pyarrow.parquet.ParquetFile(parquet).read(columns=["image"])["image"]
+    for row, picture in enumerate(column.to_pylist()):
+        (folder / f"{row:05}.jpg").write_bytes(picture["bytes"])
+    return folder
+
+
+def _make(name: str, folder: Path | None, work: Path, quiet: bool) -> Model:
+    def obtain(key: str) -> Path:
+        source = _sources.SOURCES[key]
+        if not quiet:
+            print(f"Getting {source.credit}.", file=sys.stderr)
+        return _sources.obtain(source, folder, work, not quiet)
+
+    finder, network = obtain("yunet"), obtain(name)
+    if name == "dlib":
+        from ._dlib import convert
+
+        converted = work / "dlib.onnx"
+        converted.write_bytes(convert(network.read_bytes()))
+        model = Model.from_network(converted, finder, network_family="dlib")
+        if model.info["calibrated"] != "true":
+            raise errors.UnsupportedError(
+                "this build of facemetric has no calibration for dlib's network; fetch sface"
+            )
+        return model
+
+    from tqdm import tqdm
+
+    model = Model.from_network(network, finder, network_family=name)
+    photos = _unpack_photos(obtain("fairface"), work / "photos")
+    with tqdm(desc="Calibrating", disable=quiet) as bar:
+        return model.calibrate_reference(photos, progress=bar)
+
+
+@contextlib.contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """Gives a new name to create. That then takes the place of `path` in one step."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        yield Path(folder, path.name)
+        Path(folder, path.name).replace(path)
+
+
+def _make_default(model: Model, name: str, home: Path) -> Path:
+    """The link comes last, so that a failure leaves the earlier default whole."""
+    if runtime := _home.packaged_runtime():
+        with _replacing(home / _home.RUNTIME) as copy:
+            shutil.copyfile(runtime, copy)
+    model.save(home / f"{name}.fmm")
+    with _replacing(home / _home.DEFAULT_MODEL) as link:
+        link.symlink_to(f"{name}.fmm")
+    return home / f"{name}.fmm"
+
+
+def fetch(
+    name: str = "sface",
+    *,
+    folder: FilePath | None = None,
+    output: FilePath | None = None,
+    quiet: bool = False,
+) -> Model:
+    """Downloads a pretrained network and YuNet, checks them, and makes a calibrated model of them.
+
+    `name` is "sface", which is calibrated here on FairFace's photos, or "dlib". No photo is kept.
+    With `folder`, the publishers' files are taken from there, and nothing is downloaded.
+    The model is saved as `output`. Without that, it becomes the default of the command and of
+    verify(), detect() and cluster(). Unless `quiet`, licences and progress go to standard error.
+    It needs `pip install 'facemetric[network]'`.
+    """
+    if name not in NAMES:
+        raise errors.ArgumentError(f"there is no network {name!r}; give {' or '.join(NAMES)}")
+    if folder is not None and not Path(folder).is_dir():
+        raise errors.MissingFileError(f"'{folder}' is not a folder")
+    _require(_NEEDS[name] + (["pooch", "tqdm"] if folder is None else []))
+    path = Path(output) if output is not None else None
+    home = _home.folder()
+    if path:
+        _check_output(path)
+    elif home:
+        home.mkdir(0o700, parents=True, exist_ok=True)
+    else:
+        raise errors.ArgumentError("neither XDG_DATA_HOME nor HOME is set; name an output file")
+    with tempfile.TemporaryDirectory(prefix="facemetric-") as work:
+        model = _make(name, None if folder is None else Path(folder), Path(work), quiet)
+    if path:
+        model.save(path)
+    elif home:
+        path = _make_default(model, name, home)
+    model._name = str(path)
+    return model
