@@ -85,15 +85,14 @@ bool set_seed(session *run, size_t seed)
 bool load_model(session *run)
 {
     const char *asked = given(run, FLAG_MODEL);
-    const char *path = asked ? asked : default_model(run->memory);
+    const char *path = asked ? named_model(run->memory, asked) : default_model(run->memory);
     run->model_name = path ? path : "builtin";
     if (!path || (strcmp(path, "builtin") == 0 && kind_of_file(path) != KIND_MODEL))
         return check(fm_model_load_builtin(&run->model));
     const fm_status_t status = fm_model_load(path, run->options, &run->model);
     if (status != FM_OK && !asked)
-        return FAIL(
-            "%s. That is the default model: run 'facemetric fetch' again, or give -m builtin",
-            fm_last_error());
+        return FAIL("%s. That is the default model: fetch it again, or give -m builtin",
+                    fm_last_error());
     return check(status);
 }
 
@@ -129,7 +128,8 @@ bool load_gallery_or_model(session *run, bool may_be_new)
     fm_model_destroy(run->model);
     TRY(load_model(run));
     return strcmp(own, fm_model_info(run->model, "fingerprint")) == 0 ||
-           FAIL("'%s' was made with another model than '%s'; leave out -m, or start a new gallery",
+           FAIL("'%s' was made with another model than '%s'; leave out -m, or move its people to a "
+                "new gallery with 'facemetric migrate'",
                 path, given(run, FLAG_MODEL));
 }
 

@@ -25,6 +25,9 @@ enum { COHORT_SIZE = 512 };
 static const double MOST_SHIFT = 0.45; /* of the strangers' median score */
 static const double LOOSEST_RATE = 0.002, FINEST_RATE = 1e-6;
 
+/* A network's margin already allows for one room, which the shifts then count a second time. */
+static const double LOOSEST_RATE_UNDER_MARGIN = 0.006;
+
 typedef struct {
     double ranks[2];    /* as shares of the cohort */
     double own_share;   /* of the face's group in the cohort: no nearer rank is read */
@@ -92,11 +95,13 @@ static double shortfall(const survey *job, size_t face)
     return fmin(most, MOST_SHIFT * fm_calibration_quantile(calibration, 0.5));
 }
 
+/* A room moves a network little, and with few people even a far rank may show the face's own. */
 static fm_status_t measure_shift(void *context, size_t face, size_t worker)
 {
     (void)worker;
     const survey *job = context;
-    job->shifts[face] = (float)shortfall(job, face);
+    job->shifts[face] =
+        job->faces->by_network && job->rule == &FIRST_PASS ? 0 : (float)shortfall(job, face);
     return FM_OK;
 }
 
@@ -129,7 +134,9 @@ static double choose_cut(const survey *job)
     const fm_calibration *calibration = job->faces->decider.calibration;
     const size_t count = job->faces->templates.rows;
     const double pairs = (double)count * (double)(count - 1) / 2;
-    const double loosest = fm_calibration_quantile(calibration, LOOSEST_RATE);
+    const bool has_margin = job->faces->by_network && job->faces->decider.margin > 0;
+    const double loosest_rate = has_margin ? LOOSEST_RATE_UNDER_MARGIN : LOOSEST_RATE;
+    const double loosest = fm_calibration_quantile(calibration, loosest_rate);
     size_t found = 0;
     for (size_t i = 0; i < count * FM_NEIGHBOURS; i++)
         if (job->links[i] <= loosest)
@@ -137,7 +144,7 @@ static double choose_cut(const survey *job)
     fm_sort_floats(job->links, found);
     for (; found > 0; found--) {
         const double share = job->rule->false_share * (double)found / pairs;
-        const double cut = fm_calibration_quantile(calibration, fmin(share, LOOSEST_RATE));
+        const double cut = fm_calibration_quantile(calibration, fmin(share, loosest_rate));
         if (job->links[found - 1] <= cut)
             return cut;
     }

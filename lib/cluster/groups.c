@@ -122,7 +122,8 @@ static fm_status_t find_groups(request *asked, fm_arena *scratch, fm_groups_t *g
                            neighbours,
                            normalizers,
                            asked->model->decider,
-                           fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL)};
+                           fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL),
+                           fm_pipeline_reads_network(asked->model->pipeline)};
     fm_options_warn_untrained(asked->options);
     const fm_progress progress = {&asked->listener, "grouping", 0, 1};
     ring_siblings(asked->photos, count, order, siblings);
@@ -137,8 +138,8 @@ static fm_status_t find_groups(request *asked, fm_arena *scratch, fm_groups_t *g
     FM_TRY(fm_group_faces(&faces, fm_progress_part(progress, 0.5, 0.95, NULL), roots, &alike));
     if (alike)
         fm_warn("most of the faces look alike, as those of one person do, but also those of "
-                "strangers in one light, so few were grouped; add photos of other people, or use a "
-                "network model");
+                "strangers in one light, so few were grouped; add photos of other people%s",
+                faces.by_network ? "" : ", or use a network model");
     if (asked->gallery)
         FM_TRY(fm_name_groups(asked->gallery, &faces, fm_progress_part(progress, 0.95, 1, NULL),
                               &groups->arena, roots, labels));

@@ -13,6 +13,7 @@ typedef struct {
     const fm_normalizer *normalizers;
     fm_decider decider;
     size_t threads;
+    bool by_network; /* The templates come from a pretrained network. */
 } fm_collection;
 
 /* The score of two faces counts as greater by (shift of one + shift of the other) / 2. */

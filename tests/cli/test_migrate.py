@@ -54,3 +54,10 @@ def test_no_file_is_replaced_and_no_empty_gallery_made(cli, old, photo_model):
     assert "nobody could be moved" in cli("migrate", old, new, status=2).errors
     assert old.read_bytes() == before
     assert not new.exists()
+
+
+def test_a_gallery_in_another_folder_still_finds_its_photos(cli, old, photo_model):
+    (elsewhere := old.parent / "elsewhere").mkdir()
+    assert "model: builtin" in cli("migrate", "../old.fmg", "new.fmg", cwd=elsewhere).out
+    back = cli("migrate", "new.fmg", "back.fmg", "-m", photo_model, "--json", cwd=elsewhere)
+    assert back.last["people"] == 3

@@ -96,6 +96,20 @@ def test_dlib_is_unpacked_and_an_output_is_no_default(files, publishers, home, t
     assert fm.Model.default().name == "builtin"
 
 
+def test_a_new_fetch_keeps_a_model_that_was_calibrated(publishers, home, data, pair, run, command):
+    fm.fetch("dlib", folder=publishers, quiet=True)
+    people = home.parent / "people"
+    for photo in (data / "faces" / "orl").glob("s1*/[12].pgm"):
+        (people / photo.parent.name).mkdir(parents=True, exist_ok=True)
+        (people / photo.parent.name / photo.name).symlink_to(photo)
+    run(command, "calibrate", "-m", "dlib", people)
+    own = (home / "dlib.fmm").read_bytes()
+    with pytest.warns(fm.FacemetricWarning, match="dlib-own-1"):
+        fm.fetch("dlib", folder=publishers, quiet=True)
+    assert (home / "dlib-own-1.fmm").read_bytes() == own
+    assert fm.verify(pair[0], pair[0], model="dlib").model == str(home / "dlib.fmm")
+
+
 def test_mistakes_are_found_before_any_download(home, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     for arguments, words in (

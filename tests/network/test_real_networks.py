@@ -3,6 +3,8 @@
 import json
 import shutil
 import sys
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +73,13 @@ def test_it_comes_calibrated_and_tells_unseen_people_apart(model, data):
     names = np.array([gallery.match_template(each).identity or "" for each in templates])
     assert np.mean(names[:200] == labels[:200]) > 0.6
     assert np.mean(names[200:] != "") <= 0.03
+
+
+def test_it_groups_the_photos_of_a_few_people(model, data):
+    faces = fm.cluster([data / "faces" / "orl" / name for name in ("s1", "s2", "s3")], model)
+    groups = Counter((face.group, Path(face.photo).parent) for face in faces if face.group)
+    assert len(groups) == len({group for group, _ in groups}), "no group holds two people"
+    assert sum(count for _, count in groups.most_common(3)) >= 24
 
 
 def test_it_finds_profiles(model, data):

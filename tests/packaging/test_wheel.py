@@ -116,8 +116,8 @@ def test_a_fetched_network_serves_the_command_and_python(
     def last(*words):
         return json.loads(run(command, *words, "--json", **user).splitlines()[-1])
 
-    person, probe = next(iter(faces.probes.items()))
-    pair = probe, min((faces.folder / person).iterdir())
+    person = "s2"
+    probe, _ = pair = [faces.folder / person / name for name in ("2.pgm", "3.pgm")]
     verified = last("verify", *pair)
     enrolled = last("enroll", "-g", "own.fmg", "--name", person, pair[1])
     matched = last("match", "-g", "own.fmg", probe)

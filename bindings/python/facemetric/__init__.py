@@ -112,7 +112,8 @@ def verify(
 ) -> Verification:
     """Decides whether two photos show one person.
 
-    `model` is a Model, a model file or "builtin". By default it is Model.default().
+    `model` is a Model, a model file, "builtin", or the name of a fetched network. By default it is
+    Model.default().
     """
     return chosen_model(model).verify(first, second, rate=rate)
 

@@ -24,9 +24,16 @@ def _fetch(words: list[str]) -> None:
     parser = argparse.ArgumentParser(
         "facemetric fetch",
         description="Downloads a pretrained network, and makes a calibrated model of it. Without "
-        "-o, that becomes the default model.",
+        "-o, that becomes the default model, in "
+        "$XDG_DATA_HOME/facemetric or ~/.local/share/facemetric.",
     )
-    parser.add_argument("name", nargs="?", default="sface", choices=networks.NAMES)
+    parser.add_argument(
+        "name",
+        nargs="?",
+        default="sface",
+        choices=networks.NAMES,
+        help="by default sface, a download of 102 MB; dlib is 22 MB",
+    )
     parser.add_argument(
         "--from", dest="folder", help="take the publishers' files from here, and download nothing"
     )

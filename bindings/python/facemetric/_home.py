@@ -28,6 +28,14 @@ def default_model() -> Path | None:
     )
 
 
+def named_model(word: str) -> Path:
+    """What `model=` means by this word: the file itself, or else the fetched model of that name."""
+    home = folder()
+    if home and "/" not in word and not Path(word).is_file() and (home / f"{word}.fmm").exists():
+        return home / f"{word}.fmm"
+    return Path(word)
+
+
 def packaged_runtime() -> Path | None:
     """The library inside the package `onnxruntime`, which is not imported for this."""
     package = PathFinder.find_spec("onnxruntime")

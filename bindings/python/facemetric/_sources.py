@@ -3,6 +3,7 @@
 import bz2
 import hashlib
 import os
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,6 +76,8 @@ def _download(source: Source, work: Path, show_progress: bool) -> Path:
     try:
         downloader(source.url, target, None)
     except OSError as error:  # The errors of `requests` are among these.
+        if show_progress:
+            print(file=sys.stderr)  # A bar may have been left unfinished.
         raise errors.FileError(
             f"cannot download {source.url} ({error}). Try again, or put that file into a folder, "
             "and give the folder with --from"

@@ -421,7 +421,7 @@ def chosen_model(choice: ModelChoice) -> Model:
     """The model that a shortcut's `model=` names. A file is read again only once it has changed."""
     if isinstance(choice, Model):
         return choice
-    path = _home.default_model() if choice is None else Path(os.fsdecode(choice))
+    path = _home.default_model() if choice is None else _home.named_model(os.fsdecode(choice))
     if path is None or (choice == _BUILTIN and not path.is_file()):
         return _builtin()
     if not path.is_file():

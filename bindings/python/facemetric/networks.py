@@ -2,13 +2,14 @@
 
 import contextlib
 import importlib
+import itertools
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import _home, _sources, errors
+from . import _calls, _home, _sources, errors
 from ._calls import FilePath
 from .model import Model
 
@@ -88,11 +89,21 @@ def _replacing(path: Path) -> Iterator[Path]:
         Path(folder, path.name).replace(path)
 
 
+def _keep_own_calibration(path: Path) -> None:
+    """A model that the user has calibrated cannot be fetched again, so a copy of it stays."""
+    with contextlib.suppress(errors.FormatError, errors.MissingFileError):
+        if Model.load(path).info["restorable"] == "true":
+            names = (path.with_stem(f"{path.stem}-own-{number}") for number in itertools.count(1))
+            copy = shutil.copy(path, next(name for name in names if not name.exists()))
+            _calls.warn(f"the model that you had calibrated is kept as '{copy}'")
+
+
 def _make_default(model: Model, name: str, home: Path) -> Path:
     """The link comes last, so that a failure leaves the earlier default whole."""
     if runtime := _home.packaged_runtime():
         with _replacing(home / _home.RUNTIME) as copy:
             shutil.copyfile(runtime, copy)
+    _keep_own_calibration(home / f"{name}.fmm")
     model.save(home / f"{name}.fmm")
     with _replacing(home / _home.DEFAULT_MODEL) as link:
         link.symlink_to(f"{name}.fmm")

@@ -4,6 +4,7 @@
 #include "support/escape.h"
 #include "support/json.h"
 #include "work/data.h"
+#include "work/default_model.h"
 #include "work/outputs.h"
 #include "work/pictures.h"
 
@@ -205,9 +206,9 @@ bool command_calibrate(session *run)
     if (!path && !gallery &&
         (!model || (strcmp(model, "builtin") == 0 && kind_of_file(model) != KIND_MODEL)))
         return FAIL("name what to calibrate: -m MODEL, -g GALLERY, or -o FILE for a copy of the "
-                    "default model");
+                    "default or the built-in model");
     if (!path)
-        path = gallery ? gallery : model;
+        path = gallery ? gallery : named_model(run->memory, model);
     sample_list samples = {0};
     TRY(gallery ? load_gallery(run) : load_model(run));
     TRY(gallery || model || check_same_model(run, path));

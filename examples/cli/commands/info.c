@@ -44,6 +44,9 @@ void json_model(const fm_model_t *model)
 
 static void print_model(const session *run)
 {
+    put_plain(stdout, "model", KEY_COLUMN);
+    put_plain(stdout, run->model_name, 0);
+    putchar('\n');
     for (size_t i = 0; fm_model_info_key(i); i++) {
         const char *key = fm_model_info_key(i);
         char *rest = NULL;
@@ -139,6 +142,7 @@ bool command_info(session *run)
     }
     json_open(NULL, '{');
     json_text("kind", "model");
+    json_text("model", run->model_name);
     json_model(run->model);
     json_close('}');
     return true;

@@ -21,6 +21,7 @@ static const double ROUNDING = 1e-4;
 typedef struct {
     session *run; /* has the new model, and the new gallery */
     const char *old_path;
+    bool moves_away; /* The new gallery is in another folder. */
     fm_gallery_t *old;
     fm_model_t *old_model;
     fm_roster_t *roster;
@@ -95,7 +96,7 @@ static size_t same_face(outcome before, size_t old_face, outcome after)
 static const char *move_row(const migration *job, size_t row, outcome before, outcome after)
 {
     const char *label = fm_roster_label(job->roster, row);
-    const char *source = fm_roster_source(job->roster, row);
+    const char *source = job->moves_away ? photo_of(job, row) : fm_roster_source(job->roster, row);
     if (!*source)
         return "no photo is recorded";
     if (fm_results_status(before.results, before.index) != FM_OK ||
@@ -130,7 +131,7 @@ static void report_left(const migration *job, size_t row, const char *reason)
         json_text("error", reason);
         json_close('}');
     }
-    show_error("a photo of '%s' was not moved ('%s'): %s", label, source, reason);
+    show_error("a photo of '%s' was not moved ('%s'): %s", label, photo_of(job, row), reason);
 }
 
 static bool move_rows(const migration *job, size_t first, size_t count)
@@ -190,6 +191,8 @@ static void print_result(const migration *job, const char *path)
         printf(" holds ");
     }
     finish_gallery_result(run);
+    if (!run->json)
+        print_model_used(run);
 }
 
 static bool migrate(migration *job, const char *path)
@@ -230,7 +233,9 @@ bool command_migrate(session *run)
     const char *path = run->given.operands[1];
     if (path_exists(path))
         return FAIL("'%s' exists; name a new file", path);
-    migration job = {run, run->given.operands[0]};
+    const char *old_path = run->given.operands[0];
+    migration job = {run, old_path,
+                     !same_file(folder_of(run->memory, old_path), folder_of(run->memory, path))};
     const bool done = check_writable(run->memory, path) && migrate(&job, path);
     fm_roster_destroy(job.roster);
     fm_model_destroy(job.old_model);

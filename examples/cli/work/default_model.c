@@ -1,10 +1,11 @@
 #include "work/default_model.h"
 
-#include "support/files.h"
+#include "work/outputs.h"
 
 #include <facemetric/network.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* NULL unless it is there. As the XDG specification says, a relative folder does not count. */
@@ -25,6 +26,12 @@ const char *default_model(arena *memory)
     const char *link = stored_file(memory, "default.fmm");
     char *resolved = arena_array(memory, PATH_MAX, 1);
     return link && realpath(link, resolved) ? resolved : link;
+}
+
+const char *named_model(arena *memory, const char *word)
+{
+    const char *fetched = stored_file(memory, arena_format(memory, "%s.fmm", word));
+    return fetched && !strchr(word, '/') && kind_of_file(word) != KIND_MODEL ? fetched : word;
 }
 
 void offer_runtime(arena *memory)

@@ -10,6 +10,9 @@
 /* The file that has been made the default model, or NULL for none. */
 const char *default_model(arena *memory);
 
+/* What -m means by this word: the file itself, or else the fetched model of that name. */
+const char *named_model(arena *memory, const char *word);
+
 /* Tells the library of the copy of ONNX Runtime, if there is one. */
 void offer_runtime(arena *memory);
 
