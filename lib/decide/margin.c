@@ -9,8 +9,11 @@
 
 static const double UPPER_RATE = 1e-3, LOWER_RATE = 1e-4;
 
-/* Two photos of one person lie this many deviations below a face's nearest strangers. */
-static const double SAME_PERSON_DEVIATIONS = 7;
+/*
+ * The cube root of strangers' scores is about normal, as that of a chi-squared variable is. Two
+ * photos of one person lie more than this many of its deviations below the median.
+ */
+static const double SAME_PERSON_DEVIATIONS = 6;
 
 /*
  * Unnamed photos cannot show how alike one person's templates are to a stranger, so that comes from
@@ -18,16 +21,22 @@ static const double SAME_PERSON_DEVIATIONS = 7;
  */
 static const float WITHIN_PERSON_SHARE = 0.6F;
 
-fm_status_t fm_margin_apply(fm_margin margin, const fm_reference *reference,
-                            const fm_calibration *measured, fm_arena *arena,
+static bool repeats_people(const fm_calibration *measured)
+{
+    const double median = cbrt(fm_calibration_quantile(measured, 0.5));
+    const double deviation =
+        (cbrt(fm_calibration_quantile(measured, 0.1)) - median) / fm_normal_quantile(0.1);
+    const double nearest = cbrt(fm_calibration_quantile(measured, UPPER_RATE));
+    return !(nearest > fmax(median - SAME_PERSON_DEVIATIONS * deviation, 0));
+}
+
+fm_status_t fm_margin_apply(fm_margin margin, const fm_calibration *measured, fm_arena *arena,
                             const fm_calibration **calibration)
 {
     const double median = fm_calibration_quantile(measured, 0.5);
     const double upper = fm_calibration_quantile(measured, UPPER_RATE);
     const double lower = fm_calibration_quantile(measured, LOWER_RATE);
-    /* Copies of a photo tie at the lowest score, so no finer rate than their share is measured. */
-    if (fm_calibration_finest_rate(measured) > UPPER_RATE ||
-        !(upper > fmax(fm_reference_score_below(reference, SAME_PERSON_DEVIATIONS), 0)))
+    if (repeats_people(measured))
         return FM_FAIL(FM_ERROR_DATA, "many of the reference photos seem to show the same people; "
                                       "give one photo of each person");
     float *thresholds = FM_NEW(arena, float, measured->knot_count);

@@ -10,7 +10,7 @@
 #ifndef FM_DECIDE_MARGIN_H
 #define FM_DECIDE_MARGIN_H
 
-#include "decide/reference.h"
+#include "decide/calibration.h"
 
 typedef struct {
     float stretch, share;
@@ -20,8 +20,7 @@ typedef struct {
  * Makes a copy with that stretch of a calibration on the reference set's own people. FM_ERROR_DATA
  * if so many of their pairs are near that they cannot be different people.
  */
-fm_status_t fm_margin_apply(fm_margin margin, const fm_reference *reference,
-                            const fm_calibration *measured, fm_arena *arena,
+fm_status_t fm_margin_apply(fm_margin margin, const fm_calibration *measured, fm_arena *arena,
                             const fm_calibration **calibration);
 
 #endif

@@ -214,11 +214,6 @@ bool fm_reference_is_public(const fm_reference *reference)
     return !reference || reference->is_public;
 }
 
-double fm_reference_score_below(const fm_reference *reference, double deviations)
-{
-    return reference->typical.mean - deviations * reference->typical.deviation;
-}
-
 /* Each row is a template, and then its normaliser's slope and offset. */
 static float score_between(const void *context, const float *first, const float *second)
 {

@@ -54,9 +54,6 @@ size_t fm_reference_people(const fm_reference *reference);
 /* Whether it holds only templates of a published face set; true for NULL. */
 bool fm_reference_is_public(const fm_reference *reference);
 
-/* The score that lies this many typical deviations below the typical mean: m0 - deviations x s0. */
-double fm_reference_score_below(const fm_reference *reference, double deviations);
-
 /* Fits a calibration to the scores of labelled templates, as fm_calibration_fit_quietly() does. */
 fm_status_t fm_calibrate_scores(const fm_dataset *people, const fm_normalizer *normalizers,
                                 const fm_calibration *earlier, fm_progress progress,

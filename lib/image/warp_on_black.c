@@ -20,9 +20,20 @@ static float bilinear(fm_plane plane, float x, float y)
            v * ((1 - u) * pixel_at(plane, left, top + 1) + u * pixel_at(plane, left + 1, top + 1));
 }
 
+/*
+ * To take an index for a position is to measure from a pixel's top left corner. Where the map turns
+ * the source, that is another corner there, so a turned picture gives the same crop.
+ */
+static float corner(float per_x, float per_y)
+{
+    return (fabsf(per_x) >= fabsf(per_y) ? per_x : per_y) < 0 ? 1 : 0;
+}
+
 void fm_warp_on_black(fm_plane source, fm_affine to_source, fm_plane target)
 {
-    const fm_affine map = to_source;
+    fm_affine map = to_source;
+    map.x0 -= corner(map.xx, map.xy);
+    map.y0 -= corner(map.yx, map.yy);
     const int count = (int)fminf(fmaxf(hypotf(map.xx, map.yx) / SAMPLE_SPACING, 1), MOST_SAMPLES);
     const float step = 1 / (float)count, first = (step - 1) / 2;
     for (int y = 0; y < target.height; y++) {

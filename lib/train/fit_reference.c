@@ -85,6 +85,16 @@ static fm_status_t embed_photo(void *context, size_t index, size_t worker, const
     return embed_copy(job, place, image, result->faces);
 }
 
+/* A photo that is there twice would count as a pair of strangers who look just alike. */
+static void append_unless_held(fm_matrix *rows, const float *values)
+{
+    const size_t size = rows->columns * sizeof(float);
+    for (size_t row = 0; row < rows->rows; row++)
+        if (memcmp(fm_row(*rows, row), values, size) == 0)
+            return;
+    memcpy(fm_row(*rows, rows->rows++), values, size);
+}
+
 /* Packs the faces' templates and then the copies', and gives the number of faces. */
 static size_t collect(const fitting *job, const fm_results_t *results, fm_matrix *rows)
 {
@@ -92,7 +102,7 @@ static size_t collect(const fitting *job, const fm_results_t *results, fm_matrix
     rows->rows = 0;
     for (const fm_result *item = results->items; item < results->items + results->count; item++)
         if (item->status == FM_OK && item->templates)
-            memcpy(fm_row(*rows, rows->rows++), item->templates, size);
+            append_unless_held(rows, item->templates);
     const size_t faces = rows->rows;
     for (size_t place = 0; place < job->taken; place++)
         if (job->copied[place])
@@ -131,8 +141,7 @@ static fm_status_t fit(fitting *job, fm_matrix rows, size_t count, fm_progress p
                              &decider->reference));
     FM_TRY(fm_calibrate_scores(&faces, normalizers, decider->plain, progress, &model->arena,
                                &measured));
-    FM_TRY(fm_margin_apply(job->request.margin, decider->reference, measured, &model->arena,
-                           &decider->calibration));
+    FM_TRY(fm_margin_apply(job->request.margin, measured, &model->arena, &decider->calibration));
     decider->margin = job->request.margin.share;
     if (!decider->degradation)
         FM_TRY(

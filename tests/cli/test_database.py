@@ -29,7 +29,10 @@ def test_both_kinds_and_their_copies_give_the_same_answers(
     cli("enroll", "-m", model, "-g", database, faces)
     cli("copy", database, back)
     asked = ["--json", "--top=3", strangers, faces / "person01"]
-    answers = {cli("match", "-g", each, *asked).out for each in (gallery, database, back)}
+    answers = {
+        cli("match", "-g", each, *asked).out.replace(str(each), "")
+        for each in (gallery, database, back)
+    }
     assert len(answers) == 1
     assert back.read_bytes().startswith(b"FMGALLRY")
     assert database.stat().st_mode & 0o777 == 0o600

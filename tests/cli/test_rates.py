@@ -83,6 +83,6 @@ def test_an_unfit_reference_set_is_refused(cli, model, strangers, tmp_path):
     shutil.copy(model, own)
     for copy in range(12):
         shutil.copytree(strangers, repeated / str(copy))
-    for folder, words in (strangers, "at least 200"), (repeated, "one photo of each person"):
-        assert words in cli("calibrate", "-m", own, "--reference", folder, status=2).errors
+    for folder in strangers, repeated:
+        assert "at least 200" in cli("calibrate", "-m", own, "--reference", folder, status=2).errors
     assert own.read_bytes() == model.read_bytes()

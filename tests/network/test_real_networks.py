@@ -54,6 +54,11 @@ def test_a_network_that_is_scaled_twice_is_refused(mobilefacenet, portraits, nam
         wrong.calibrate_pictures(portraits, range(len(portraits)))
 
 
+def test_many_photos_of_a_few_people_are_no_reference_set(mobilefacenet, data):
+    with pytest.raises(fm.DataError, match="one photo of each person"):
+        mobilefacenet().calibrate_reference(sorted((data / "faces" / "orl").glob("*/*"))[:220])
+
+
 def test_opencvs_finder_file_is_said_to_be_slow(mobilefacenet):
     with pytest.warns(fm.FacemetricWarning, match="640 x 640"):
         mobilefacenet(finder="face_detection_yunet_2023mar")
