@@ -126,7 +126,7 @@ def test_mistakes_are_found_before_any_download(home, tmp_path):
 def test_a_lost_default_is_an_error_and_no_other_model(home, said, pair):
     home.mkdir(parents=True)
     (home / "default.fmm").symlink_to("sface.fmm")
-    assert "facemetric fetch" in said("verify", *pair)
+    assert "fetch it again" in said("verify", *pair)
     with pytest.raises(FileNotFoundError):
         fm.verify(*pair)
 

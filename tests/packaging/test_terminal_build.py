@@ -18,8 +18,10 @@ def test_it_links_no_openblas(run, terminal):
     assert "openblas" not in next(terminal.parents[1].rglob("facemetric.pc")).read_text()
 
 
-def test_it_gives_the_full_builds_answers(run, terminal, command, drawn, drawn_model, tmp_path):
-    drawn_model.save(tmp_path / "m.fmm")
+def test_it_gives_the_full_builds_answers(
+    run, terminal, command, drawn, calibrated_model, tmp_path
+):
+    calibrated_model.save(tmp_path / "m.fmm")
     run(terminal, "enroll", "-m", "m.fmm", "-g", "g.fmg", drawn.folder, cwd=tmp_path)
     photos = list(drawn.probes.values())
     for words in (
