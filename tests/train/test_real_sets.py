@@ -32,13 +32,14 @@ def test_the_penalty_helps_on_yale_b_pixels(run, command, data):
     assert accuracy(3) > accuracy(0) + 0.01
 
 
+# Unlike ru_maxrss, VmHWM leaves out what the parent process held.
 WIDE_TRAINING = """
-import resource, sys, numpy, facemetric
+import sys, numpy, facemetric
 trainer = facemetric.Trainer(sys.argv[1])
 vectors = numpy.random.default_rng(0).random((500, 20000), dtype="float32")
 trainer.add_vectors(vectors, [str(row // 5) for row in range(500)])
 trainer.train()
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
