@@ -263,7 +263,7 @@ static void read_row(fm_reader *reader, fm_reference *made, size_t row)
     float step = 0;
     fm_read_floats(reader, &step, 1);
     const int8_t *stored = fm_read_bytes(reader, made->length);
-    if (!fm_read_check(reader, stored && !memchr(stored, INT8_MIN, made->length)))
+    if (!stored || !fm_read_check(reader, !memchr(stored, INT8_MIN, made->length)))
         return;
     memcpy(made->codes + row * made->pitch, stored, made->length);
     made->scales[row] = fm_scale_of_codes(step, stored, made->length);
