@@ -1,11 +1,11 @@
 """Reference sets, coarse calibrations, and answers that cannot be misread."""
 
+import json
 import shutil
 import stat
+import subprocess
 
 import pytest
-
-import facemetric as fm
 
 
 @pytest.fixture(scope="module")
@@ -26,14 +26,14 @@ def test_match_tells_by_its_status_whether_it_named_anybody(cli, gallery, faces,
     cli("match", "-g", gallery, unknown, "absent.jpg", status=2)
 
 
-def test_only_a_low_probability_is_called_different(cli, model, strangers):
+def test_only_a_low_probability_is_called_different(cli, command, model, strangers):
     photos = sorted(strangers.glob("*/*"))
-    first, loaded, seen = photos[0], fm.Model.load(model), {}
+    first, seen = photos[0], {}
     for other in photos:
-        verdict = loaded.verify(first, other)
-        assert verdict.same == (verdict.result == "same")
-        assert verdict.result != "different" or verdict.probability < 0.5
-        seen[verdict.result] = other
+        words = command, "verify", "-m", model, first, other, "--json"
+        verdict = json.loads(subprocess.run(words, capture_output=True, check=False).stdout)
+        assert verdict["result"] != "different" or verdict["probability"] < 0.5
+        seen[verdict["result"]] = other
     assert set(seen) == {"same", "different", "inconclusive"}
     for result, other in seen.items():
         pair, status = ("verify", "-m", model, first, other), int(result != "same")
@@ -74,8 +74,8 @@ def test_a_reference_set_calibrates_a_model(cli, small, faces, strangers, refere
     answer = cli("verify", "-m", model, *pair, "--json").last
     assert (answer["result"], answer["probability"]) == ("same", None)
     assert "reference" in answer["basis"]
-    in_python = fm.Model.load(plain).calibrate_reference(reference, threads=1)
-    assert in_python.to_bytes() == model.read_bytes()
+    cli("calibrate", "-m", plain, "--reference", reference, "--threads", 1)
+    assert plain.read_bytes() == model.read_bytes()
 
 
 def test_an_unfit_reference_set_is_refused(cli, model, strangers, tmp_path):
