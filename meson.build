@@ -36,7 +36,9 @@ openblas = get_option('training') ? dependency('openblas') : []
 libpng = dependency('libpng')
 zlib = dependency('zlib')
 libjpeg = dependency('libjpeg')
-linked_packages = (get_option('training') ? 'openblas ' : '') + 'libpng zlib libjpeg'
+utf8proc = dependency('libutf8proc', required: get_option('utf8proc'))
+linked_packages = ((get_option('training') ? 'openblas ' : '') + 'libpng zlib libjpeg' +
+                   (utf8proc.found() ? ' libutf8proc' : ''))
 
 public_includes = include_directories('include')
 

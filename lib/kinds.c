@@ -1,9 +1,8 @@
 /*
- * Every finder, front end and descriptor that a model can name. A new model takes the highest
- * revision of each kind, and a stored one the revision that it names, so no row is ever removed.
+ * Every finder and front end that a model can name. A new model takes the highest revision of each
+ * kind, and a stored one the revision that it names, so no row is ever removed.
  */
 #include "face/finder.h"
-#include "features/descriptor.h"
 #include "features/front_end.h"
 
 const fm_kind *const *const fm_finder_kinds = (const fm_kind *const[]){
@@ -16,9 +15,4 @@ const fm_kind *const *const fm_front_end_kinds = (const fm_kind *const[]){
     &fm_descriptor_front_end.kind,
     &fm_network_front_end.kind,
     NULL,
-};
-
-const fm_kind *const *const fm_descriptor_kinds = (const fm_kind *const[]){
-    &fm_pixels.kind, &fm_lbp.kind,   &fm_hlbp.kind, &fm_poem.kind,
-    &fm_sift.kind,   &fm_gabor.kind, NULL,
 };

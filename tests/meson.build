@@ -18,9 +18,9 @@ suites = [
   'decide/test_roc',
   'face/test_finder', 'face/test_flaws', 'face/test_geometry', 'face/test_locator',
   'features/test_descriptor_kernels', 'features/test_features',
-  'gallery/test_gallery', 'gallery/test_gallery_files', 'gallery/test_gallery_pictures',
-  'gallery/test_gallery_threads', 'gallery/test_local_strangers',
-  'gallery/test_database', 'gallery/test_many_probes', 'gallery/test_search',
+  'gallery/test_database', 'gallery/test_database_damage', 'gallery/test_gallery_files',
+  'gallery/test_gallery_pictures', 'gallery/test_local_strangers', 'gallery/test_many_probes',
+  'gallery/test_search',
   'image/test_decode', 'image/test_frames', 'image/test_resample',
   'kernels/test_dense', 'kernels/test_panel',
   'learn/test_isa', 'learn/test_rbm',
@@ -32,6 +32,15 @@ suites = [
 foreach suite : suites
   name = suite.split('/')[1]
   test(name, executable(name, suite + '.c', dependencies: support_dep), timeout: 600)
+endforeach
+
+# These run against each kind of storage.
+foreach suite : ['gallery', 'gallery_threads', 'storage']
+  foreach kind, path : {'file': 'people.fmg', 'database': 'people.db'}
+    name = 'test_@0@_@1@'.format(kind, suite)
+    test(name, executable(name, 'gallery/test_@0@.c'.format(suite), dependencies: support_dep,
+                          c_args: '-DSTORED="@0@"'.format(path)), timeout: 600)
+  endforeach
 endforeach
 
 if add_languages('cpp', native: false, required: false)

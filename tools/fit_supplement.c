@@ -14,7 +14,7 @@ static const char COPIES[] = "10000";
 
 /* False for a picture without a face. */
 static bool take_picture(const fm_pipeline *pipeline, const char *path, float *face_template,
-                         fm_portrait **portrait)
+                         fm_thumbnail **thumbnail)
 {
     fm_image_t *image = NULL;
     fm_faces_t *faces = NULL;
@@ -23,7 +23,7 @@ static bool take_picture(const fm_pipeline *pipeline, const char *path, float *f
     if (status != FM_ERROR_NO_FACE) {
         check(status);
         check(fm_pipeline_embed_face(pipeline, image, faces, 0, face_template));
-        check(fm_portrait_take(image, faces, portrait));
+        check(fm_thumbnail_take(image, faces, thumbnail));
     }
     free(faces);
     fm_image_destroy(image);
@@ -38,7 +38,7 @@ static fm_dataset part_of(fm_dataset all, size_t first, size_t count)
     return all;
 }
 
-static void fit(fm_model_t *model, fm_matrix templates, const fm_portrait *const *portraits,
+static void fit(fm_model_t *model, fm_matrix templates, const fm_thumbnail *const *thumbnails,
                 fm_arena *arena)
 {
     const size_t kept_apart = templates.rows / PICTURES_PER_UNSEEN;
@@ -55,7 +55,7 @@ static void fit(fm_model_t *model, fm_matrix templates, const fm_portrait *const
     check(fm_options_create(NULL, &options));
     check(fm_options_set(options, "degraded.copies", COPIES));
     const fm_degradation_fold fold = {model->pipeline, &seen, &unseen};
-    check(fm_fit_degradation(portraits, used, &fold, 1, options, FM_NO_PROGRESS, model));
+    check(fm_fit_degradation(thumbnails, used, &fold, 1, options, FM_NO_PROGRESS, model));
     fm_options_destroy(options);
 }
 
@@ -70,15 +70,15 @@ int main(int count, char **arguments)
     fm_arena arena = {0};
     fm_matrix templates = fm_matrix_new(&arena, MOST_PICTURES, model->pipeline->template_length);
     check(arena.failed ? FM_ERROR_MEMORY : FM_OK);
-    static fm_portrait *portraits[MOST_PICTURES];
+    static fm_thumbnail *thumbnails[MOST_PICTURES];
     size_t taken = 0;
     for (char path[PATH_MAX]; taken < MOST_PICTURES && read_path(path);)
-        taken += take_picture(model->pipeline, path, fm_row(templates, taken), &portraits[taken]);
+        taken += take_picture(model->pipeline, path, fm_row(templates, taken), &thumbnails[taken]);
     templates.rows = taken;
-    fit(model, templates, (const fm_portrait *const *)portraits, &arena);
+    fit(model, templates, (const fm_thumbnail *const *)thumbnails, &arena);
     write_supplement(model, arguments[2]);
     while (taken-- > 0)
-        free(portraits[taken]);
+        free(thumbnails[taken]);
     fm_arena_free(&arena);
     fm_model_destroy(model);
     return EXIT_SUCCESS;

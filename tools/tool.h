@@ -3,6 +3,7 @@
 #define FM_TOOLS_TOOL_H
 
 #include "core/file.h"
+#include "core/save.h"
 #include "model/supplement.h"
 
 #include <libgen.h>
@@ -44,7 +45,7 @@ static inline void write_supplement(const fm_model_t *model, const char *path)
     void *bytes = NULL;
     size_t size = 0;
     check(fm_supplement_encode(model, &bytes, &size));
-    check(fm_file_write(path, bytes, size, FM_FILE_PUBLIC));
+    check(fm_file_write(path, (fm_blob){bytes, size}, FM_FILE_PUBLIC, NULL));
     free(bytes);
 }
 

@@ -23,65 +23,67 @@ typedef struct {
     const char *name;
     bool (*function)(session *run); /* NULL for `fetch` */
     const char *usage, *summary;
+    const char *calls; /* the kinds that it makes, for warn_of_ignored_settings() */
     flag_set flags;
     file_kind output; /* what -o writes */
 } command;
 
 static const command COMMANDS[] = {
     {"fetch", NULL, "", "download a pretrained network, and make it the default model"},
-    {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors",
+    {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors", "train",
      FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
     {"import", command_import, "NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL",
-     "make a model of a pretrained network, and calibrate it",
+     "make a model of a pretrained network, and calibrate it", "import calibrate batch",
      FOR_DATA | WITH(OUTPUT) | WITH(FINDER) | WITH(FAMILY) | WITH(FORCE) | WITH(REFERENCE),
      KIND_MODEL},
     {"verify", command_verify, "[-m MODEL] A B", "say whether two pictures show one person",
-     FOR_FILES | WITH(MODEL) | WITH(FAR)},
+     "batch verify", FOR_FILES | WITH(MODEL) | WITH(FAR)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
-     "create or extend a gallery of people",
+     "create or extend a gallery of people", "batch enroll",
      FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME) | WITH(METADATA) |
          WITH(STRICT)},
     {"match", command_match, "-g GALLERY FILE...", "say who is in each picture, if anyone",
+     "batch search",
      FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES)},
     {"cluster", command_cluster, "[-m MODEL] [-g GALLERY] FILE...",
-     "sort the faces of photos into groups, by person",
+     "sort the faces of photos into groups, by person", "batch cluster",
      FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(REPORT) | WITH(OUTPUT)},
-    {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos",
+    {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos", "",
      WITH(GALLERY) | WITH(SOURCE)},
-    {"rename", command_rename, "-g GALLERY NAME NEW_NAME", "give a person another name",
+    {"rename", command_rename, "-g GALLERY NAME NEW_NAME", "give a person another name", "",
      WITH(GALLERY)},
-    {"merge", command_merge, "-g GALLERY NAME INTO_NAME", "give one person's photos to another",
-     WITH(GALLERY)},
+    {"merge", command_merge, "-g GALLERY NAME INTO_NAME", "give one person's photos to another", "",
+     WITH(GALLERY) | WITH(FORCE)},
     {"annotate", command_annotate, "-g GALLERY NAME TEXT",
-     "store your own text with a person; '' removes it", WITH(GALLERY)},
+     "store your own text with a person; '' removes it", "", WITH(GALLERY)},
     {"copy", command_copy, "GALLERY NEW_GALLERY",
-     "copy a gallery, from a file or a database to either", WITH(FORCE)},
+     "copy a gallery, from a file or a database to either", "open", WITH(FORCE)},
     {"migrate", command_migrate, "GALLERY NEW_GALLERY [-m MODEL]",
-     "enrol a gallery's people again with another model, from their photos",
+     "enrol a gallery's people again with another model, from their photos", "batch open enroll",
      WITH(MODEL) | WITH(STRICT)},
     {"calibrate", command_calibrate,
      "(-m MODEL | -g GALLERY | -o FILE) (DATA | --reference FOLDER | --restore)",
-     "fit the thresholds to people that the model was not trained on",
+     "fit the thresholds to people that the model was not trained on", "calibrate batch",
      FOR_DATA | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FORCE) | WITH(REFERENCE) |
          WITH(RESTORE),
      KIND_MODEL},
     {"embed", command_embed, "[-m MODEL] -o OUT.npy FILE...", "write a template for each picture",
-     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(ALL_FACES), KIND_ARRAY},
+     "batch", FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(ALL_FACES), KIND_ARRAY},
     {"detect", command_detect, "[-m MODEL] FILE...", "find faces and their landmarks",
-     WITH(FILES_FROM) | WITH(MODEL) | WITH(DRAW)},
+     "batch detect", WITH(FILES_FROM) | WITH(MODEL) | WITH(DRAW)},
     {"eval identify", command_eval_identify, "DATA",
-     "measure how often the nearest person is right",
+     "measure how often the nearest person is right", "batch",
      FOR_SPLITS | WITH(EVERY) | WITH(TRAIN_PHOTOS) | WITH(TEST) | WITH(TEST_LABELS)},
     {"eval verify", command_eval_verify, "[-m MODEL | --train] (DATA | [DATA] --pairs FILE)",
-     "measure how well pairs are told apart",
+     "measure how well pairs are told apart", "batch verify",
      FOR_SPLITS | WITH(TRAIN) | WITH(PAIRS) | WITH(MAX_PAIRS) | WITH(FAR)},
     {"eval lfw", command_eval_lfw, "DATA",
-     "train and test by the protocols of Labeled Faces in the Wild",
+     "train and test by the protocols of Labeled Faces in the Wild", "train",
      FOR_EVALUATION | WITH(PROTOCOL) | WITH(VIEW) | WITH(RESTRICTED) | WITH(UNRESTRICTED) |
          WITH(FOLDS) | WITH(CACHE) | WITH(NO_CACHE)},
-    {"info", command_info, "[MODEL | GALLERY]", "describe a model, or list a gallery's people",
+    {"info", command_info, "[MODEL | GALLERY]", "describe a model, or list a gallery's people", "",
      WITH(MODEL) | WITH(GALLERY) | WITH(SOURCES) | WITH(NAME)},
-    {"options", command_options, "", "list the keys for --set", WITH(PRESET) | WITH(MARKDOWN)},
+    {"options", command_options, "", "list the keys for --set", "", WITH(PRESET) | WITH(MARKDOWN)},
 };
 
 static const char TERMS[] =
@@ -154,7 +156,7 @@ static bool execute(session *run, const command *chosen)
     TRY(session_start(run) && check_outputs(&run->given, chosen->output));
     const bool succeeded = chosen->function(run);
     if (succeeded && (run->model || run->gallery))
-        warn_of_idle_settings(run, chosen->flags & WITH(REPEATS));
+        warn_of_ignored_settings(run, chosen->calls, chosen->flags & WITH(REPEATS));
     return succeeded;
 }
 

@@ -2,7 +2,6 @@ if not get_option('cli')
   subdir_done()
 endif
 
-utf8proc = dependency('libutf8proc', required: false)
 if not utf8proc.found()
   warning('The facemetric command is left out: it needs utf8proc (on Debian, libutf8proc-dev).')
   subdir_done()

@@ -6,7 +6,6 @@
 #include "support/json.h"
 #include "support/numbers.h"
 #include "work/default_model.h"
-#include "work/outputs.h"
 
 #include <string.h>
 
@@ -72,6 +71,7 @@ void session_end(session *run)
     progress_clear();
     fm_trainer_destroy(run->trainer);
     fm_gallery_destroy(run->gallery);
+    release_signals();
     fm_model_destroy(run->model);
     fm_options_destroy(run->options);
     arena_free(run->memory);
@@ -87,7 +87,7 @@ bool load_model(session *run)
     const char *asked = given(run, FLAG_MODEL);
     const char *path = asked ? named_model(run->memory, asked) : default_model(run->memory);
     run->model_name = path ? path : "builtin";
-    if (!path || (strcmp(path, "builtin") == 0 && kind_of_file(path) != KIND_MODEL))
+    if (!path || (strcmp(path, "builtin") == 0 && !fm_path_is_model(path)))
         return check(fm_model_load_builtin(&run->model));
     const fm_status_t status = fm_model_load(path, run->options, &run->model);
     if (status != FM_OK && !asked)
@@ -96,30 +96,39 @@ bool load_model(session *run)
     return check(status);
 }
 
-/* To open a database takes no lock, and leaves its templates unread until they are needed. */
-static fm_status_t read_gallery(session *run)
+static void close_gallery(session *run)
+{
+    fm_gallery_destroy(run->gallery);
+    run->gallery = NULL;
+}
+
+/* To open a gallery reads less of it than to load it, but may wait for its lock. */
+static fm_status_t read_gallery(session *run, bool only_model)
 {
     const char *path = given(run, FLAG_GALLERY);
-    const fm_status_t status = is_database(path)
-                                   ? fm_gallery_open(path, NULL, run->options, &run->gallery)
-                                   : fm_gallery_load(path, run->options, &run->gallery);
+    fm_status_t status = only_model ? fm_gallery_open(path, NULL, run->options, &run->gallery)
+                                    : fm_gallery_load(path, run->options, &run->gallery);
     if (status != FM_OK)
         return status;
     warn_for_library();
     run->model_name = path;
-    return fm_gallery_model(run->gallery, &run->model);
+    status = fm_gallery_model(run->gallery, &run->model);
+    if (only_model)
+        close_gallery(run);
+    return status;
 }
 
 bool load_gallery(session *run)
 {
-    return require_flag(&run->given, FLAG_GALLERY) && check(read_gallery(run));
+    return require_flag(&run->given, FLAG_GALLERY) && check(read_gallery(run, false));
 }
 
-bool load_gallery_or_model(session *run, bool may_be_new)
+bool load_gallery_or_model(session *run, bool to_enroll)
 {
     const char *path = given(run, FLAG_GALLERY);
-    const fm_status_t status = path ? read_gallery(run) : FM_ERROR_NOT_FOUND;
-    if (!path || (may_be_new && status == FM_ERROR_NOT_FOUND))
+    const fm_status_t status = path ? read_gallery(run, to_enroll) : FM_ERROR_NOT_FOUND;
+    run->is_gallery_new = to_enroll && status == FM_ERROR_NOT_FOUND;
+    if (!path || run->is_gallery_new)
         return load_model(run);
     TRY(check(status));
     if (!given(run, FLAG_MODEL))
@@ -133,34 +142,47 @@ bool load_gallery_or_model(session *run, bool may_be_new)
                 path, given(run, FLAG_MODEL));
 }
 
-static bool lock_gallery(session *run, const fm_model_t *model)
-{
-    TRY(require_flag(&run->given, FLAG_GALLERY));
-    TRY(!path_exists(given(run, FLAG_GALLERY)) ||
-        check_writable(run->memory, given(run, FLAG_GALLERY)));
-    fm_gallery_destroy(run->gallery);
-    return check(fm_gallery_open(given(run, FLAG_GALLERY), model, run->options, &run->gallery));
-}
-
 bool start_change(session *run, const fm_model_t *model)
 {
-    return lock_gallery(run, model) && check(fm_gallery_begin(run->gallery));
+    const char *path = given(run, FLAG_GALLERY);
+    TRY(require_flag(&run->given, FLAG_GALLERY));
+    TRY(!path_exists(path) || check_writable(run->memory, path));
+    close_gallery(run);
+    hold_signals();
+    return check(fm_options_set(run->options, "gallery.interruptible", "true")) &&
+           check(fm_gallery_open(path, model, run->options, &run->gallery)) &&
+           check(fm_gallery_begin(run->gallery));
 }
 
 bool finish_change(session *run)
 {
-    return check(fm_gallery_commit(run->gallery)) &&
-           check(fm_gallery_save(run->gallery, given(run, FLAG_GALLERY)));
+    TRY(!is_interrupted() && check(fm_gallery_commit(run->gallery)));
+    TRY(!fm_gallery_unsaved(run->gallery) ||
+        check(fm_gallery_save(run->gallery, given(run, FLAG_GALLERY))));
+    release_signals();
+    return true;
 }
 
-void warn_of_idle_settings(const session *run, bool draws)
+static bool is_ignored(const session *run, const char *calls, const char *key)
 {
+    const char *next = NULL;
+    for (size_t i = 0; (next = fm_options_ignored(run->options, calls, i)); i++)
+        if (strcmp(key, next) == 0)
+            return true;
+    return false;
+}
+
+void warn_of_ignored_settings(const session *run, const char *calls, bool draws)
+{
+    const char *input = run->model ? fm_model_info(run->model, "input") : "";
+    const bool finds_faces = strstr(calls, "batch") && strcmp(input, "photo") == 0;
+    calls = arena_format(run->memory, "%s%s%s%s", calls, finds_faces ? " detect" : "",
+                         run->trainer ? " train" : "", given(run, FLAG_GALLERY) ? " open" : "");
     for (size_t i = 0; i < run->given.setting_count; i++) {
         const char *key = key_of(run, run->given.settings[i]);
         const bool own = strcmp(key, "threads") == 0 || (draws && strcmp(key, "seed") == 0);
-        for (size_t k = 0; !own && fm_options_unused(run->options, k); k++)
-            if (strcmp(key, fm_options_unused(run->options, k)) == 0)
-                warn("setting %s had no effect: nothing in this command reads it", key);
+        if (!own && is_ignored(run, calls, key))
+            warn("setting %s had no effect: nothing in this command reads it", key);
     }
 }
 

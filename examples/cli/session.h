@@ -14,11 +14,13 @@ typedef struct {
     bool json;
     size_t threads, seed;
     list_limits limits;
+    bool lists_people; /* as in list_source */
 
     fm_options_t *options;
     fm_model_t *model;
     const char *model_name; /* "builtin", or the model file or the gallery that it came from */
     fm_gallery_t *gallery;
+    bool is_gallery_new;
     fm_trainer_t *trainer;
 
     int exit_status; /* for a command that ran to its end */
@@ -42,15 +44,20 @@ bool load_model(session *run);
 /* Opens the gallery of -g for reading, and its model. */
 bool load_gallery(session *run);
 
-/* That, or without -g the model. Where -m is given too, it must be the gallery's. */
-bool load_gallery_or_model(session *run, bool may_be_new);
+/* That, or without -g the model. Where -m is given too, it must be the gallery's. A command
+ * that is `to_enroll` gets only the model, and its gallery may be new. */
+bool load_gallery_or_model(session *run, bool to_enroll);
 
-/* Between these the gallery is the session's alone. A new one gets the optional `model`. */
+/* Between these the gallery is the session's alone, and signals are held. A new one gets the
+ * optional `model`. */
 bool start_change(session *run, const fm_model_t *model);
 bool finish_change(session *run);
 
-/* Names each --set that no call has read. A command that `draws` splits reads the seed itself. */
-void warn_of_idle_settings(const session *run, bool draws);
+/*
+ * Names each --set that these kinds of call ignore. It adds those that the session shows: training,
+ * opening a gallery, and finding faces. A command that `draws` splits reads the seed itself.
+ */
+void warn_of_ignored_settings(const session *run, const char *calls, bool draws);
 
 /* Opens a JSON object about a sample, with its `file` and, for a vector, its `row`. */
 void json_open_sample(const sample *item);

@@ -12,6 +12,7 @@
 #include <facemetric/image.h>
 #include <facemetric/matches.h>
 #include <facemetric/model.h>
+#include <facemetric/names.h>
 #include <facemetric/network.h>
 #include <facemetric/options.h>
 #include <facemetric/pictures.h>
@@ -19,6 +20,7 @@
 #include <facemetric/save.h>
 #include <facemetric/scores.h>
 #include <facemetric/status.h>
+#include <facemetric/tasks.h>
 #include <facemetric/trainer.h>
 #include <facemetric/verdict.h>
 #include <facemetric/visit.h>

@@ -341,11 +341,17 @@ class Options : public detail::Owner<fm_options_t>
         return std::move(set(key, value));
     }
 
-    /** The keys that no call has read. Each reads only those that concern it. */
+    /** The keys that no kind of call would use. */
     [[nodiscard]] std::vector<std::string> unused() const
     {
+        return ignored(nullptr);
+    }
+
+    /** The keys that these kinds of call ignore; see fm_options_ignored(). */
+    [[nodiscard]] std::vector<std::string> ignored(const char *calls) const
+    {
         std::vector<std::string> keys;
-        while (const char *key = fm_options_unused(get(), keys.size()))
+        while (const char *key = fm_options_ignored(get(), calls, keys.size()))
             keys.emplace_back(key);
         return keys;
     }
@@ -513,9 +519,15 @@ class Model : public detail::Owner<fm_model_t>
             create<fm_model_t>(fm_model_load, detail::c_string(path.native()), options.get()));
     }
 
+    /** It replaces only a model. */
     void save(const Path &path) const
     {
         check(fm_model_save(get(), detail::c_string(path.native())));
+    }
+
+    void force_save(const Path &path) const
+    {
+        check(fm_model_force_save(get(), detail::c_string(path.native())));
     }
 
     [[nodiscard]] size_t template_length() const noexcept
@@ -626,9 +638,15 @@ class Gallery : public detail::Owner<fm_gallery_t>
                                             model.get(), options.get()));
     }
 
+    /** It replaces only the gallery's own file, or its latest copy. */
     void save(const Path &path)
     {
         check(fm_gallery_save(get(), detail::c_string(path.native())));
+    }
+
+    void force_save(const Path &path)
+    {
+        check(fm_gallery_force_save(get(), detail::c_string(path.native())));
     }
 
     [[nodiscard]] Model model() const

@@ -6,12 +6,20 @@
  * scores by their nearest template. Templates are biometric data, and a new gallery file is
  * readable by its owner only.
  *
- * A gallery is stored in one of two ways. A **file** is read whole, and changed in memory until
- * fm_gallery_save(). A **database**, in SQLite, is live: each change is on the disk when its call
- * returns, several programs may have it open, and each call sees what the others have committed.
+ * Any spelling of a label finds its person; see names.h. A person keeps the spelling of their first
+ * enrolment. Releases 1.0 and 1.1 could store two spellings as two people. Those stay apart until
+ * they are merged, and a call takes the one that is spelled as given.
+ *
+ * A gallery is stored in one of two ways. A **file** is changed in memory, and is written whole by
+ * fm_gallery_save(). A **database**, in SQLite, has each change on the disk when its call returns,
+ * and several programs may change it. In both, each call sees what other programs have stored at
+ * the path, even if they replaced the file. A replacement with another model is FM_ERROR_CONFLICT.
+ * A gallery's **own path** is the one that it was loaded or opened from.
+ *
  * A new gallery whose name ends in `.db`, `.sqlite` or `.sqlite3` is a database; an existing one is
  * told by its content. Without SQLite's library, a database is FM_ERROR_UNSUPPORTED. A forked child
- * may go on with a database's handle, unless a transaction was open.
+ * may go on with a handle, unless a transaction was open, or another thread was changing the
+ * gallery or reading it in.
  *
  * Threads: any call from any thread at any time, except fm_gallery_destroy().
  */
@@ -43,9 +51,13 @@ FM_API fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t
  * Reads a gallery, with the errors of fm_model_load() and the options of fm_gallery_open(). The
  * handle of a database is live all the same: what is removed through it is gone, without a save.
  *
- * A file beyond `gallery.index_bytes` stays open, and a search reads the templates that it needs.
- * Replace such a file by a save or a rename. If it is written over in place, or a template in it is
- * damaged, the call that meets this is FM_ERROR_FORMAT.
+ * The handle of a file keeps its unsaved changes when another program stores that file. Where both
+ * have changed one person, a removal stands, and otherwise the file's version does. If the file is
+ * deleted, the handle keeps what it has.
+ *
+ * A file beyond
+ * `gallery.index_bytes` stays open, and a search reads the templates that it needs. If one of them
+ * is damaged, the call that meets it is FM_ERROR_FORMAT.
  */
 FM_API fm_status_t fm_gallery_load(const char *path, const fm_options_t *options,
                                    fm_gallery_t **gallery);
@@ -74,45 +86,67 @@ FM_API fm_status_t fm_gallery_open(const char *path, const fm_model_t *model,
                                    const fm_options_t *options, fm_gallery_t **gallery);
 
 /**
- * Writes a gallery file, whole or not at all, under the file's lock. If this gallery was read from
- * that file or saved to it, and somebody else has changed it since, it is FM_ERROR_CONFLICT: load
- * it again. One that was read from memory replaces only a file of those very bytes.
+ * Writes a gallery file, whole or not at all, under the file's lock. A database that is saved to
+ * its own path has nothing to do. To any other path, either kind of gallery writes a copy of either
+ * kind, and stays what it was. Within a transaction, a save to the gallery's own path is made by
+ * the call that ends the transaction, which then returns the save's status.
  *
- * A database that is saved to its own path has nothing to do. To any other path, either kind of
- * gallery writes a copy of either kind, and stays what it was. Programs that have such another
- * database open see its new contents.
+ * It is FM_ERROR_CONFLICT, and nothing is written:
+ * - to its own file, if another program has stored that in the meantime. That time starts with the
+ *   first unsaved change or, if there is none, with the latest load or save. Load it again;
+ * - to another path that holds anything but this handle's latest copy, or the very bytes that
+ *   fm_gallery_load_memory() was given.
  */
 FM_API fm_status_t fm_gallery_save(fm_gallery_t *gallery, const char *path);
+
+/**
+ * As fm_gallery_save(), but it replaces whatever the path holds, except a database that is no
+ * gallery.
+ */
+FM_API fm_status_t fm_gallery_force_save(fm_gallery_t *gallery, const char *path);
+
+/** 1 if a file starts as a gallery file does, or as any SQLite database. Only loading it tells
+ * more. */
+FM_API int fm_path_is_gallery(const char *path);
 
 /** Gives the bytes of a gallery file, never of a database, which the caller frees with fm_free().
  */
 FM_API fm_status_t fm_gallery_save_memory(const fm_gallery_t *gallery, void **bytes, size_t *size);
 
 /**
- * 1 if the gallery has changes that the file which fm_gallery_open() holds for it lacks; a save to
- * another path does not count. 0 otherwise, and for a gallery that holds no file, such as a
- * database or one from fm_gallery_load().
+ * 1 if the gallery was read from a file, or saved to one, and has changes that are not saved. A
+ * copy to another path or to memory counts as saving them, unless fm_gallery_open() gave the
+ * handle.
  */
 FM_API int fm_gallery_unsaved(const fm_gallery_t *gallery);
 
-/** Frees the gallery, without saving it, and lets go of its lock. */
+/**
+ * Frees the gallery and its lock. It does not save, and adds to this thread's warnings if
+ * fm_gallery_unsaved(). A transaction that is open is undone.
+ */
 FM_API void fm_gallery_destroy(fm_gallery_t *gallery);
 
 /**
- * Makes the changes that follow, by any thread on this handle, one transaction of a database. That
- * is much faster, and none is on the disk before fm_gallery_commit(). Other writers wait meanwhile.
- * A change that is refused leaves the others standing. Transactions nest, and the outermost counts.
- * A gallery that is no database takes each change at once, as always.
+ * Makes the changes that follow on this handle one transaction. A database stores them together at
+ * the commit, which is much faster, and other writers wait meanwhile. A change that is refused
+ * leaves the others standing. Transactions nest.
+ *
+ * What other programs store is not seen until the transaction ends.
+ *
+ * Other threads may go on using the handle, and see the changes at once. Their own changes outlast
+ * this thread's rollback, but are stored only when the last open transaction ends. To change a name
+ * that this transaction has removed, renamed or merged is FM_ERROR_CONFLICT for them.
  */
 FM_API fm_status_t fm_gallery_begin(fm_gallery_t *gallery);
 
-/** Ends the latest transaction. If this call fails, the transaction is undone. */
+/**
+ * Ends this thread's latest transaction or, if it has none, the latest of any. If the changes
+ * cannot be stored, they are undone.
+ */
 FM_API fm_status_t fm_gallery_commit(fm_gallery_t *gallery);
 
-/**
- * Ends the latest transaction and undoes it, as the end of the handle does. A gallery that is no
- * database keeps the changes, and gives a warning.
- */
+/** Ends the transaction that fm_gallery_commit() would, and undoes the changes that its thread has
+ * made in it. */
 FM_API fm_status_t fm_gallery_rollback(fm_gallery_t *gallery);
 
 /** Gives a handle to the gallery's model, which the caller destroys. */
@@ -143,7 +177,7 @@ FM_API fm_status_t fm_gallery_force_model(fm_gallery_t *gallery, const fm_model_
  *
  * @param gallery The gallery.
  * @param image   The picture.
- * @param label   The person's name, not empty.
+ * @param label   The person's name, with more than white space.
  * @param source  Optional: what to list and remove this template by. NULL is the empty string.
  *                Several templates may have one source.
  */
@@ -158,7 +192,7 @@ FM_API fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *im
  * @param results The results.
  * @param index   The picture.
  * @param face    Its face, counted from 0.
- * @param label   The person's name, not empty.
+ * @param label   The person's name, with more than white space.
  * @param source  Optional.
  * @param options Optional: an `enroll.checks` that is to differ from the gallery's.
  */
@@ -175,10 +209,14 @@ FM_API fm_status_t fm_gallery_enroll_template(fm_gallery_t *gallery, const float
                                               size_t length, const char *label, const char *source);
 
 /**
- * Removes a person with all their templates. FM_ERROR_NOT_FOUND if there is none of that name. So
- * that no trace stays, a database is then rewritten, as it is after each call that drops a name, a
- * template or metadata; within fm_gallery_begin(), once at the commit. Where the disk has no
- * room for that, the person is removed with a warning.
+ * Removes a person with all their templates, and anybody who is stored under another spelling of
+ * the name. A stored label that is given with its stray spaces goes alone. FM_ERROR_NOT_FOUND if
+ * there is none of that name. So that no trace stays, a database is then rewritten, as it is after
+ * each call that drops a name, a template or metadata; within fm_gallery_begin(), once at the
+ * commit. Where the disk has no room for that, the person is removed with a warning. If an
+ * administrator has chosen SQLite's write-ahead mode and a reader holds the old pages beyond
+ * `gallery.lock_timeout`, the person is removed, but the call is FM_ERROR_CONFLICT. A person can be
+ * removed even if their rows are damaged.
  */
 FM_API fm_status_t fm_gallery_remove(fm_gallery_t *gallery, const char *label);
 
@@ -191,11 +229,15 @@ FM_API fm_status_t fm_gallery_rename(fm_gallery_t *gallery, const char *label,
                                      const char *new_label);
 
 /**
- * Gives all of a person's templates to the person `into`, and removes the first. Their metadata
- * goes along if `into` has none; where it is lost, there is a warning. Both must be
- * enrolled. To merge a person with themselves changes nothing.
+ * Gives all of a person's templates to the person `into`, and removes the first. Both must be
+ * enrolled. Their metadata goes along if `into` has none; if the two differ, it is
+ * FM_ERROR_CONFLICT. The same label twice is FM_ERROR_ARGUMENT.
  */
 FM_API fm_status_t fm_gallery_merge(fm_gallery_t *gallery, const char *label, const char *into);
+
+/** As fm_gallery_merge(), but where their metadata differs, only that of `into` is kept. */
+FM_API fm_status_t fm_gallery_force_merge(fm_gallery_t *gallery, const char *label,
+                                          const char *into);
 
 /**
  * Stores the caller's own text with an enrolled person, such as an id or JSON, of up to 65,535
@@ -204,6 +246,15 @@ FM_API fm_status_t fm_gallery_merge(fm_gallery_t *gallery, const char *label, co
  */
 FM_API fm_status_t fm_gallery_set_metadata(fm_gallery_t *gallery, const char *label,
                                            const char *metadata);
+
+/**
+ * As fm_gallery_set_metadata(), but it never replaces or removes any: if the person has other
+ * metadata, it is FM_ERROR_DUPLICATE. Call it with each enrolment in one transaction, and roll that
+ * back if it fails, so that a second John Smith does not become the first. That needs
+ * both of them to have metadata.
+ */
+FM_API fm_status_t fm_gallery_ensure_metadata(fm_gallery_t *gallery, const char *label,
+                                              const char *metadata);
 
 /**
  * Asks who is in a picture. The rate holds for the whole search: the threshold allows for the size
@@ -255,7 +306,7 @@ FM_API fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const flo
 FM_API fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate,
                                         double *threshold);
 
-/** The number of people; 0 where a database cannot be read. */
+/** The number of people; 0 where the stored gallery cannot be read. */
 FM_API size_t fm_gallery_person_count(const fm_gallery_t *gallery);
 
 /** The number of templates, likewise. */

@@ -51,8 +51,17 @@ FM_API fm_status_t fm_model_load(const char *path, const fm_options_t *options, 
 FM_API fm_status_t fm_model_load_memory(const void *bytes, size_t size, const fm_options_t *options,
                                         fm_model_t **model);
 
-/** Writes a model file, whole or not at all: after any failure the earlier file is intact. */
+/**
+ * Writes a model file, whole or not at all: after any failure the earlier file is intact. It
+ * replaces a model or an empty file. Anything else at that path is FM_ERROR_CONFLICT.
+ */
 FM_API fm_status_t fm_model_save(const fm_model_t *model, const char *path);
+
+/** As fm_model_save(), but it replaces whatever file the path holds. */
+FM_API fm_status_t fm_model_force_save(const fm_model_t *model, const char *path);
+
+/** 1 if a file starts as a model file does, and otherwise 0. */
+FM_API int fm_path_is_model(const char *path);
 
 /** Gives the bytes of a model file, which the caller frees with fm_free(). */
 FM_API fm_status_t fm_model_save_memory(const fm_model_t *model, void **bytes, size_t *size);
@@ -102,7 +111,7 @@ FM_API const char *fm_model_info_key(size_t index);
  *
  * @param model   The model.
  * @param image   The picture.
- * @param options Optional: `detect.*`. NULL detects as the model does when it embeds.
+ * @param options Optional: any `detect.*` that is to differ from the model's.
  * @param faces   Receives the handle.
  */
 FM_API fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *image,

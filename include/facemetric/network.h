@@ -45,8 +45,8 @@ FM_BEGIN_DECLS
  * @param finder  Optional: YuNet's ONNX file. NULL takes the option `finder`, or the finder of
  *                that model file, or else the built-in one.
  * @param options Optional: `network.*`, `detect.min_size`, `detect.threshold`, `limit.*`, `mirror`,
- * and `input` with `face.*`. Their preset does not count. Under `input=crop` a picture is taken for
- * the network's own aligned crop, unless `face.window` is set.
+ *                and `input` with `face.*`. Under `input=crop` a picture is taken for the network's
+ *                own aligned crop, unless `face.window` is set.
  * @param model   Receives the handle.
  */
 FM_API fm_status_t fm_model_import_network(const char *network, const char *finder,

@@ -6,10 +6,31 @@
  * covers every branch, feature set or layer. Of the settings that cover a place, the latest wins,
  * so `rbm.hidden=300` overrides whatever a preset says for single branches.
  *
- * One handle may serve several calls: each reads the keys that concern it, and keeps no reference
- * to the handle. A key for training that has no effect gives a warning, from fm_trainer_train() or,
- * if no trainer has had the handle, from whichever call it is given to. fm_options_unused() tells
- * of every other key.
+ * Options are values: a call never changes them, and its result depends only on what
+ * fm_options_get() gives. A few keys are empty by default, which leaves them to the model, the
+ * network or the call.
+ *
+ * One handle may serve several calls: each takes the keys that concern it, and keeps no reference
+ * to the handle. Training and importing warn of their keys that had no effect, such as
+ * `isa.dropout` for an RBM. fm_options_ignored() tells of every other key. It names the kinds of
+ * call so:
+ *
+ * | Word        | Calls                                                                           |
+ * |-------------|---------------------------------------------------------------------------------|
+ * | `train`     | fm_trainer_create()                                                             |
+ * | `extract`   | fm_extractor_create()                                                           |
+ * | `import`    | fm_model_import_network()                                                       |
+ * | `calibrate` | Those that calibrate on pictures                                                |
+ * | `load`      | Those that load a model                                                         |
+ * | `read`      | Those that make an image                                                        |
+ * | `detect`    | Those that look for faces in a photo with a model                               |
+ * | `batch`     | Those that detect or embed a list of pictures                                   |
+ * | `verify`    | Those that decide on a pair                                                     |
+ * | `open`      | Those that make, load or open a gallery                                         |
+ * | `enroll`    | fm_gallery_enroll_result()                                                      |
+ * | `search`    | Those that search a gallery                                                     |
+ * | `cluster`   | Those that group faces                                                          |
+ * | `visit`     | fm_visit_create()                                                               |
  *
  * Threads: one at a time to change it; any number to read it.
  */
@@ -31,7 +52,8 @@ typedef enum fm_option_field {
     FM_OPTION_DEFAULT = 3, /**< The value where neither the preset nor the caller sets one. */
     FM_OPTION_SCOPE = 4,   /**< The finest prefix it takes: "branch", "set" or "layer". With none,
                               "model"   if models store it, or else "call". */
-    FM_OPTION_HELP = 5     /**< What it does. */
+    FM_OPTION_HELP = 5,    /**< What it does. */
+    FM_OPTION_CALLS = 6    /**< The kinds of call that take it, with spaces between them. */
 } fm_option_field_t;
 
 /**
@@ -55,11 +77,18 @@ FM_API fm_status_t fm_options_set(fm_options_t *options, const char *key, const 
 FM_API fm_status_t fm_options_get(const fm_options_t *options, const char *key, const char **value);
 
 /**
- * The key of a setting that was made with fm_options_set(), and that no call has used or warned of
- * since. Counted from 0; NULL after the last. Valid until the options are changed or destroyed.
- * Ask once the calls have returned. To learn what one call ignores, give it a handle of its own.
- * Limits are never listed.
+ * The key of a setting that was made with fm_options_set() and that these calls ignore: none of
+ * them takes it, or another setting leaves it without effect. Limits are never listed, and a
+ * trainer warns by itself of its keys that have no effect.
+ *
+ * @param options The options.
+ * @param calls   Kinds of call with spaces between them, such as "detect search". NULL is all.
+ * @param index   Counted from 0.
+ * @return The key, valid until the options are changed or destroyed; NULL after the last.
  */
+FM_API const char *fm_options_ignored(const fm_options_t *options, const char *calls, size_t index);
+
+/** fm_options_ignored(), for all kinds of call. */
 FM_API const char *fm_options_unused(const fm_options_t *options, size_t index);
 
 /** One cell of the table of options, as a static string; NULL after the last row. */

@@ -51,9 +51,8 @@ FM_API fm_status_t fm_pictures_add_image(fm_pictures_t *pictures, const fm_image
  * servers and operating systems leave behind (`@eaDir`, `#recycle`, `__MACOSX`), are passed over.
  *
  * A subfolder that cannot be read gives a warning, and is listed as one picture that will fail.
- * Two folders whose names differ only in composed and decomposed accents are one person, under the
- * composed name. That takes the utf8proc library, which is loaded when it is needed; without it
- * there is a warning.
+ * Folders whose names are spellings of one name (see names.h) are one person, whose label is the
+ * key of that name.
  *
  * `progress` and `user` are optional.
  */

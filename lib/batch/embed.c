@@ -11,7 +11,7 @@
 #include <string.h>
 
 typedef struct {
-    float *features; /* of each face, and then room for their templates */
+    float *features; /* of each face, and then space for their templates */
     fm_result *owners[FM_SAMPLES_AT_ONCE];
     size_t count;
 } waiting_faces;
@@ -20,7 +20,7 @@ typedef struct {
     const fm_model_t *model;
     fm_face_query query;
     waiting_faces *waiting; /* for each worker */
-    size_t room;            /* faces that may wait */
+    size_t capacity;        /* faces that may wait */
 } embedding;
 
 static fm_status_t embed_picture(void *context, size_t index, size_t worker,
@@ -55,12 +55,12 @@ static fm_status_t project_waiting(void *context, size_t worker, bool last)
     const embedding *job = context;
     const fm_pipeline *pipeline = job->model->pipeline;
     waiting_faces *waiting = &job->waiting[worker];
-    if (waiting->count < (last ? 1 : job->room))
+    if (waiting->count < (last ? 1 : job->capacity))
         return FM_OK;
     const size_t views = pipeline->views, length = pipeline->template_length;
     const fm_matrix features =
         fm_matrix_view(waiting->features, waiting->count * views, pipeline->feature_length);
-    float *templates = fm_row(features, job->room * views);
+    float *templates = fm_row(features, job->capacity * views);
     FM_TRY(fm_pipeline_project_matrix(pipeline, features, views, templates));
     for (size_t i = 0; i < waiting->count; i++) {
         const fm_result *owner = waiting->owners[i];
@@ -84,7 +84,7 @@ static fm_status_t embed_all(const fm_model_t *model, const fm_pictures_t *pictu
                        FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE)};
     const size_t per_face = pipeline->views * pipeline->feature_length + pipeline->template_length;
     for (size_t worker = 0; !scratch.failed && worker < job.threads; worker++)
-        state.waiting[worker].features = FM_NEW_MATRIX(&scratch, float, state.room, per_face);
+        state.waiting[worker].features = FM_NEW_MATRIX(&scratch, float, state.capacity, per_face);
     job.work = embed_picture;
     job.catch_up = project_waiting;
     job.context = &state;
@@ -119,10 +119,8 @@ fm_status_t fm_model_embed_pictures(const fm_model_t *model, const fm_pictures_t
         return FM_FAIL(FM_ERROR_UNSUPPORTED,
                        "all faces need a model for whole photos; train one with input=photo");
     fm_listener listener = {progress, user};
-    FM_TRY(embed_all(model, pictures, choice, job_under(options),
-                     (fm_progress){&listener, "embedding", 0, 1}, results));
-    fm_options_warn_untrained(options);
-    return FM_OK;
+    return embed_all(model, pictures, choice, job_under(options),
+                     (fm_progress){&listener, "embedding", 0, 1}, results);
 }
 
 fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *const *images,
@@ -187,7 +185,5 @@ fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_
     job.work = detect_in_picture;
     job.context = &(detection){model, fm_detect_settings_under(options, locator->detect)};
     fm_listener listener = {progress, user};
-    FM_TRY(fm_results_gather(pictures, &job, (fm_progress){&listener, "detecting", 0, 1}, results));
-    fm_options_warn_untrained(options);
-    return FM_OK;
+    return fm_results_gather(pictures, &job, (fm_progress){&listener, "detecting", 0, 1}, results);
 }

@@ -1,11 +1,12 @@
 /* Finding the pictures below a folder, and the person of each. */
 #include "batch/pictures.h"
 
-#include "batch/spelling.h"
 #include "core/file.h"
+#include "core/name.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "image/decode.h"
+#include "learn/labels.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -148,19 +149,32 @@ static fm_status_t visit(walk *all, size_t at)
     return status;
 }
 
-/* Once the top folder has been read, the rest of the queue is the people's folders. */
-static fm_status_t unite_people(walk *all)
+/*
+ * Once the top folder has been read, the rest of the queue is the people's folders. Those that
+ * spell one name in several ways all get its normal form.
+ */
+static fm_status_t unite_spellings(walk *all)
 {
     const size_t count = all->count - 1;
+    folder_visit *folders = all->queue + 1;
     const char **names = FM_NEW(&all->scratch, const char *, count);
-    if (!names)
+    size_t *spellings = FM_NEW(&all->scratch, size_t, count), person_count = 0;
+    if (all->scratch.failed)
         return FM_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        names[i] = all->queue[i + 1].label;
-    FM_TRY(fm_unite_spellings(names, count, &all->scratch));
+        names[i] = folders[i].label;
+    const int32_t *people = fm_number_labels(names, count, &all->scratch, &person_count);
+    if (!people)
+        return FM_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        all->queue[i + 1].label = names[i];
-    return FM_OK;
+        spellings[people[i]]++;
+    for (size_t i = 0; i < count; i++) {
+        fm_name_buffer buffer;
+        fm_name_warn_if_unsupported(names[i]);
+        if (spellings[people[i]] > 1)
+            folders[i].label = fm_name_copy(fm_name_normalize(names[i], &buffer), &all->scratch);
+    }
+    return all->scratch.failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
 static fm_status_t walk_from(walk *all, const char *folder, fm_progress progress)
@@ -172,7 +186,7 @@ static fm_status_t walk_from(walk *all, const char *folder, fm_progress progress
     for (size_t at = 0; at < all->count; at++) {
         FM_TRY(visit(all, at));
         if (at == 0 && all->labels)
-            FM_TRY(unite_people(all));
+            FM_TRY(unite_spellings(all));
         FM_TRY(fm_progress_report(progress, (double)(at + 1) / (double)all->count));
     }
     return FM_OK;

@@ -1,6 +1,6 @@
 /*
- * Shifts. Strangers in one room are nearer than the calibration expects. A face's scores against a
- * cohort of the others are sorted, and its shift is their shortfall at some ranks, as in
+ * Shifts. Strangers in one camera are nearer than the calibration expects. A face's scores against
+ * a cohort of the others are sorted, and its shift is their shortfall at some ranks, as in
  * decision.c. But the cohort also holds the face's own person. So there are two passes. The first
  * reads a far rank, which shows a stranger unless one person makes up most of the collection, and
  * forms cautious groups. The second leaves the face's own group out, and reads a near rank and the
@@ -25,7 +25,7 @@ enum { COHORT_SIZE = 512 };
 static const double MOST_SHIFT = 0.45; /* of the strangers' median score */
 static const double LOOSEST_RATE = 0.002, FINEST_RATE = 1e-6;
 
-/* A network's margin already allows for one room, which the shifts then count a second time. */
+/* A network's margin already allows for a shared camera, so the shifts would count that twice. */
 static const double LOOSEST_RATE_UNDER_MARGIN = 0.006;
 
 typedef struct {
@@ -66,7 +66,7 @@ static int by_hash(const void *first, const void *second)
                               : (a->face > b->face) - (a->face < b->face);
 }
 
-/* By their hashes, so that the order of the faces does not matter. */
+/* Faces are chosen by their hashes, so that their order does not matter. */
 static void draw_cohort(fm_matrix templates, ticket *tickets)
 {
     for (uint32_t face = 0; face < templates.rows; face++)
@@ -95,7 +95,10 @@ static double shortfall(const survey *job, size_t face)
     return fmin(most, MOST_SHIFT * fm_calibration_quantile(calibration, 0.5));
 }
 
-/* A room moves a network little, and with few people even a far rank may show the face's own. */
+/*
+ * A shared camera changes a network's scores little. With few people, even a far rank may belong to
+ * the face's own person.
+ */
 static fm_status_t measure_shift(void *context, size_t face, size_t worker)
 {
     (void)worker;

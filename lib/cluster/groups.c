@@ -2,7 +2,7 @@
 #include "cluster/cut.h"
 #include "cluster/names.h"
 #include "core/parallel.h"
-#include "gallery/sweep.h"
+#include "gallery/search/sweep.h"
 
 #include <facemetric/groups.h>
 #include <stdlib.h>
@@ -49,7 +49,10 @@ static void ring_siblings(const size_t *photos, size_t count, keyed_face *order,
     }
 }
 
-/* Groups of one size go by their first faces. `numbers` is room for one a face. */
+/*
+ * Groups of equal size are ordered by their first faces. `numbers` is a workspace with an element
+ * for each face.
+ */
 static fm_status_t number_groups(const uint32_t *roots, const char *const *labels,
                                  keyed_face *order, uint32_t *numbers, fm_groups_t *groups)
 {
@@ -124,7 +127,6 @@ static fm_status_t find_groups(request *asked, fm_arena *scratch, fm_groups_t *g
                            asked->model->decider,
                            fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL),
                            fm_pipeline_reads_network(asked->model->pipeline)};
-    fm_options_warn_untrained(asked->options);
     const fm_progress progress = {&asked->listener, "grouping", 0, 1};
     ring_siblings(asked->photos, count, order, siblings);
     for (uint32_t face = 0; face < count; face++)

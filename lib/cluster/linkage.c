@@ -152,7 +152,10 @@ static void offer_neighbours(forest *all, uint32_t root, const fm_neighbours *li
         push(all, pair_of(all, root, list->rows[k]));
 }
 
-/* A lone face has had its neighbours, so only the groups of several are probes. */
+/*
+ * The neighbours of single faces are known already, so only groups of several faces are searched
+ * for.
+ */
 static fm_status_t seek_among_groups(forest *all, fm_progress progress, fm_arena *scratch)
 {
     const size_t count = all->centroids.rows;

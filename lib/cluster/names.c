@@ -7,7 +7,7 @@
 
 #include "core/parallel.h"
 #include "gallery/matches.h"
-#include "gallery/sweep.h"
+#include "gallery/search/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,11 @@
-/* The vectors are taken about their mean, so that few bits go to what they all share. */
+/*
+ * The vectors are centred before they are quantised, so that few bits are spent on what they all
+ * share.
+ */
 #include "cluster/neighbours.h"
 
 #include "core/parallel.h"
-#include "gallery/sweep.h"
+#include "gallery/search/sweep.h"
 #include "kernels/scan.h"
 
 #include <math.h>

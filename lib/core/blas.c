@@ -31,7 +31,10 @@ void sposv_(const char *triangle, const blasint *order, const blasint *side_coun
 /* The workspace of ssyevd, 2 n^2 + 6 n + 1, must fit a 32-bit integer. */
 enum { LARGEST_EIGENPROBLEM = 32000 };
 
-/* What OpenBLAS maps for each call under way, and then keeps. It retries a failure for ever. */
+/*
+ * OpenBLAS maps a buffer of this size for each call under way, and keeps it. If the mapping fails,
+ * it retries for ever.
+ */
 static const size_t BUFFER_BYTES = 129 << 20;
 
 static pid_t first_process;
@@ -79,12 +82,12 @@ fm_status_t fm_blas_start(void)
         openblas_set_num_threads(1);
     if (has_buffer)
         return FM_OK;
-    void *room =
+    void *probe =
         mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
+    if (probe == MAP_FAILED)
         return FM_FAIL(FM_ERROR_MEMORY, "out of memory: OpenBLAS needs %zu MB of address space",
                        BUFFER_BYTES >> 20);
-    munmap(room, BUFFER_BYTES);
+    munmap(probe, BUFFER_BYTES);
     float one = 1, square = 0;
     fm_multiply_self(1, fm_matrix_view(&one, 1, 1), FM_PLAIN, 0, fm_matrix_view(&square, 1, 1));
     has_buffer = true;

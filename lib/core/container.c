@@ -18,9 +18,14 @@ const fm_file_kind fm_gallery_file = {"FMGALLRY", "gallery", 2};
 const fm_file_kind fm_finder_file = {"FMFINDER", "face finder", 1};
 const fm_file_kind fm_supplement_file = {"FMSUPPLT", "supplement", 1};
 
+uint32_t fm_crc32_extend(uint32_t earlier, const void *bytes, size_t size)
+{
+    return (uint32_t)crc32_z(earlier, bytes, size);
+}
+
 uint32_t fm_crc32(const void *bytes, size_t size)
 {
-    return (uint32_t)crc32_z(0, bytes, size);
+    return fm_crc32_extend(0, bytes, size);
 }
 
 void fm_write_bytes(fm_writer *writer, const void *bytes, size_t size)
@@ -199,6 +204,13 @@ static fm_status_t refuse_magic(const fm_file_kind *wanted, const void *bytes, s
                            wanted->name);
     return FM_FAIL(FM_ERROR_FORMAT, "not a facemetric %s, or damaged in its first bytes",
                    wanted->name);
+}
+
+bool fm_file_is_of_kind(const char *path, const fm_file_kind *kind)
+{
+    char start[MAGIC_SIZE];
+    return fm_file_peek(path, start, sizeof start) == sizeof start &&
+           memcmp(start, kind->magic, sizeof start) == 0;
 }
 
 fm_status_t fm_check_magic(const fm_file_kind *kind, const char *path)

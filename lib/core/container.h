@@ -43,6 +43,9 @@ typedef struct {
 /* The CRC-32 of PNG and zlib. */
 uint32_t fm_crc32(const void *bytes, size_t size);
 
+/* That of the earlier bytes, whose CRC is given, followed by these. */
+uint32_t fm_crc32_extend(uint32_t earlier, const void *bytes, size_t size);
+
 fm_writer fm_writer_open(const fm_file_kind *kind);
 
 /* Seals the file and hands over its bytes, for free(). After a failure nothing is left to free. */
@@ -58,6 +61,9 @@ void fm_write_u32(fm_writer *writer, uint32_t value);
 void fm_write_u64(fm_writer *writer, uint64_t value);
 void fm_write_floats(fm_writer *writer, const float *values, size_t count);
 void fm_write_string(fm_writer *writer, const char *text); /* length:u32, bytes, NUL */
+
+/* Whether a file starts as those of this kind do. */
+bool fm_file_is_of_kind(const char *path, const fm_file_kind *kind);
 
 /* Refuses a file of another kind, such as a film, before it is read whole. */
 fm_status_t fm_check_magic(const fm_file_kind *kind, const char *path);

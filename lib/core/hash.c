@@ -80,6 +80,23 @@ fm_link *fm_hash_chain(const fm_hash_table *table, uint64_t hash)
     return table->chains ? *head_of(table, hash) : NULL;
 }
 
+fm_link *fm_hash_find(const fm_hash_table *table, uint64_t hash)
+{
+    fm_link *item = fm_hash_chain(table, hash);
+    while (item && item->hash != hash)
+        item = item->next;
+    return item;
+}
+
+fm_link *fm_hash_next(const fm_hash_table *table, const fm_link *after)
+{
+    fm_link *item = after ? after->next : NULL;
+    size_t chain = after ? (size_t)(head_of(table, after->hash) - table->chains) + 1 : 0;
+    while (!item && chain < table->chain_count)
+        item = table->chains[chain++];
+    return item;
+}
+
 void fm_hash_free(fm_hash_table *table)
 {
     for (size_t chain = 0; chain < table->chain_count; chain++) {

@@ -10,10 +10,12 @@
 enum { LONGEST_NAME = 63, LONGEST_VALUE = 65535 };
 
 static const fm_key_row TABLE[] = {
-#define KEY(id, name, type, scope, range, initial, help)                                           \
-    {name, FM_TYPE_##type, FM_SCOPE_##scope, range, initial, help},
+#define INFERRED(fallback) fallback, true
+#define KEY(id, name, type, scope, calls, condition, range, initial, help)                         \
+    {name, FM_TYPE_##type, FM_SCOPE_##scope, calls, condition, range, help, initial},
 #include "core/keys.def"
 #undef KEY
+#undef INFERRED
 };
 
 static const struct {
@@ -33,10 +35,9 @@ const fm_key_row *fm_key_describe(fm_key key)
     return &TABLE[key];
 }
 
-bool fm_key_shapes_training(fm_key key)
+bool fm_key_is_taken(fm_key key, const char *calls)
 {
-    return TABLE[key].scope != FM_SCOPE_CALL || key == FM_KEY_DETECT_CHOOSE ||
-           (key >= FM_KEY_NETWORK && key <= FM_KEY_NETWORK_NORMALIZE);
+    return fm_share_a_word(TABLE[key].calls, calls, " ");
 }
 
 const char *fm_options_describe(size_t row, fm_option_field_t field)
@@ -46,9 +47,13 @@ const char *fm_options_describe(size_t row, fm_option_field_t field)
         return NULL;
     const fm_key_row *key = &TABLE[row];
     const char *const cells[] = {
-        [FM_OPTION_NAME] = key->name,           [FM_OPTION_TYPE] = TYPES[key->type].name,
-        [FM_OPTION_RANGE] = key->range,         [FM_OPTION_DEFAULT] = key->initial,
-        [FM_OPTION_SCOPE] = SCOPES[key->scope], [FM_OPTION_HELP] = key->help,
+        [FM_OPTION_NAME] = key->name,
+        [FM_OPTION_TYPE] = TYPES[key->type].name,
+        [FM_OPTION_RANGE] = key->range,
+        [FM_OPTION_DEFAULT] = key->is_inferred ? "" : key->initial,
+        [FM_OPTION_SCOPE] = SCOPES[key->scope],
+        [FM_OPTION_HELP] = key->help,
+        [FM_OPTION_CALLS] = key->calls,
     };
     return (size_t)field < FM_COUNT_OF(cells) ? cells[field] : NULL;
 }

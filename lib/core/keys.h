@@ -6,7 +6,7 @@
 #include "core/status.h"
 
 typedef enum {
-#define KEY(id, name, type, scope, range, initial, help) FM_KEY_##id,
+#define KEY(id, ...) FM_KEY_##id,
 #include "core/keys.def"
 #undef KEY
     FM_KEY_COUNT
@@ -35,7 +35,9 @@ typedef struct {
     const char *name;
     fm_key_type type;
     fm_key_scope scope;
-    const char *range, *initial, *help;
+    const char *calls, *condition, *range, *help;
+    const char *initial; /* what a key is read as, if it is not set or is inferred and empty */
+    bool is_inferred;
 } fm_key_row;
 
 typedef struct {
@@ -49,7 +51,8 @@ static inline size_t fm_size_area(fm_size size)
 
 const fm_key_row *fm_key_describe(fm_key key);
 
-bool fm_key_shapes_training(fm_key key);
+/* Whether any of these kinds of call, with spaces between their words, takes the key. */
+bool fm_key_is_taken(fm_key key, const char *calls);
 
 /* Finds a key by its name. The error for an unknown one suggests the nearest. */
 fm_status_t fm_key_find(const char *name, fm_key *key);

@@ -29,11 +29,11 @@ void *fm_grow(void *array, size_t *capacity, size_t needed, size_t size)
 {
     if (array && needed <= *capacity)
         return array;
-    const size_t room = FM_MAX(needed, *capacity + *capacity / 2 + 8);
-    const size_t bytes = fm_product(room, size);
+    const size_t grown_capacity = FM_MAX(needed, *capacity + *capacity / 2 + 8);
+    const size_t bytes = fm_product(grown_capacity, size);
     void *grown = checked(bytes <= LARGEST_BLOCK ? realloc(array, FM_MAX(bytes, 1)) : NULL, bytes);
     if (grown)
-        *capacity = room;
+        *capacity = grown_capacity;
     return grown;
 }
 

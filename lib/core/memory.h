@@ -33,7 +33,7 @@ static inline size_t fm_product(size_t a, size_t b)
 void *fm_alloc(size_t count, size_t size);
 
 /*
- * Returns `array` with room for `needed` elements, growing it geometrically; the new room is not
+ * Returns `array` with space for `needed` elements, growing it geometrically; the new space is not
  * zeroed. After a failure the result is NULL, and `array` and `*capacity` stand as they were.
  */
 void *fm_grow(void *array, size_t *capacity, size_t needed, size_t size);

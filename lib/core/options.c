@@ -4,28 +4,18 @@
 #include "core/presets.h"
 #include "core/text.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Prefixes count up to this, which bounds the list whatever a file holds. */
 enum { PLACE_LIMIT = 64, LONGEST_KEY = 127 };
 
-typedef struct {
-    fm_key key;
-    fm_place place;
-    char *value;
-    const char
-        *given_as; /* the caller's spelling of the key, after the value; NULL for a preset's */
-    atomic_bool used;
-} setting;
-
 struct fm_options {
-    setting *settings;
+    fm_setting *settings;
     size_t count, capacity;
 };
 
-static bool covers(fm_place wide, fm_place narrow)
+bool fm_place_covers(fm_place wide, fm_place narrow)
 {
     return (wide.branch == FM_EVERY || wide.branch == narrow.branch) &&
            (wide.index == FM_EVERY || wide.index == narrow.index);
@@ -75,7 +65,7 @@ static fm_status_t parse_key(const char *text, fm_key *key, fm_place *place)
 static fm_status_t append(fm_options_t *options, fm_key key, fm_place place, const char *value,
                           const char *given_as)
 {
-    setting *settings =
+    fm_setting *settings =
         fm_grow(options->settings, &options->capacity, options->count + 1, sizeof *settings);
     if (!settings)
         return FM_ERROR_MEMORY;
@@ -90,12 +80,12 @@ static fm_status_t append(fm_options_t *options, fm_key key, fm_place place, con
 
     size_t kept = 0;
     for (size_t i = 0; i < options->count; i++) {
-        if (settings[i].key == key && covers(place, settings[i].place))
+        if (settings[i].key == key && fm_place_covers(place, settings[i].place))
             free(settings[i].value);
         else
             settings[kept++] = settings[i];
     }
-    settings[kept] = (setting){key, place, copy, given_as};
+    settings[kept] = (fm_setting){key, place, copy, given_as};
     options->count = kept + 1;
     return FM_OK;
 }
@@ -105,7 +95,8 @@ static fm_status_t assign(fm_options_t *options, const char *key, const char *va
     fm_key found = 0;
     fm_place place = FM_WHOLE_MODEL;
     FM_TRY(parse_key(key, &found, &place));
-    FM_TRY(fm_key_check(found, value));
+    if (*value || !fm_key_describe(found)->is_inferred)
+        FM_TRY(fm_key_check(found, value));
     return append(options, found, place, value, by_caller ? key : NULL);
 }
 
@@ -114,20 +105,14 @@ fm_status_t fm_options_assign(fm_options_t *options, const char *key, const char
     return assign(options, key, value, false);
 }
 
-/* The setting that holds at a place, or NULL. */
-static setting *find(const fm_options_t *options, fm_key key, fm_place place)
+/* The value that fm_options_get() gives: empty for an inferred key that nothing has set. */
+static const char *value_at(const fm_options_t *options, fm_key key, fm_place place)
 {
     for (size_t i = options ? options->count : 0; i-- > 0;)
-        if (options->settings[i].key == key && covers(options->settings[i].place, place))
-            return &options->settings[i];
-    return NULL;
-}
-
-/* A value, without counting that as its use. */
-static const char *peek(const fm_options_t *options, fm_key key, fm_place place)
-{
-    const setting *found = find(options, key, place);
-    return found ? found->value : fm_key_describe(key)->initial;
+        if (options->settings[i].key == key && fm_place_covers(options->settings[i].place, place))
+            return options->settings[i].value;
+    const fm_key_row *row = fm_key_describe(key);
+    return row->is_inferred ? "" : row->initial;
 }
 
 /* Cuts `lines` into pieces. */
@@ -177,23 +162,32 @@ fm_status_t fm_options_copy(const fm_options_t *options, fm_options_t **copy)
     fm_options_t *made = fm_alloc(1, sizeof *made);
     fm_status_t status = made ? FM_OK : FM_ERROR_MEMORY;
     for (size_t i = 0; status == FM_OK && i < options->count; i++) {
-        const setting *source = &options->settings[i];
+        const fm_setting *source = &options->settings[i];
         status = append(made, source->key, source->place, source->value, source->given_as);
     }
     return hand_over(status, made, copy);
 }
 
-fm_status_t fm_options_take_given(fm_options_t *options, const fm_options_t *from,
-                                  fm_key_filter filter)
+fm_status_t fm_options_take(fm_options_t *options, const fm_options_t *from, const char *calls)
 {
     for (size_t i = 0; from && i < from->count; i++) {
-        setting *source = &from->settings[i];
-        if (!source->given_as || !filter(source->key))
-            continue;
-        FM_TRY(append(options, source->key, source->place, source->value, source->given_as));
-        source->used = true;
+        const fm_setting *source = &from->settings[i];
+        const bool is_inferred = !*source->value && fm_key_describe(source->key)->is_inferred;
+        if (!is_inferred && fm_key_is_taken(source->key, calls))
+            FM_TRY(append(options, source->key, source->place, source->value, source->given_as));
     }
     return FM_OK;
+}
+
+fm_status_t fm_options_select(const fm_options_t *from, const char *calls, fm_options_t **options)
+{
+    FM_TRY(fm_options_parse("", options));
+    return fm_options_take(*options, from, calls);
+}
+
+const fm_setting *fm_options_setting(const fm_options_t *options, size_t index)
+{
+    return options && index < options->count ? &options->settings[index] : NULL;
 }
 
 fm_status_t fm_options_create(const char *preset, fm_options_t **options)
@@ -229,36 +223,20 @@ fm_status_t fm_options_get(const fm_options_t *options, const char *key, const c
     fm_key found = 0;
     fm_place place = FM_WHOLE_MODEL;
     FM_TRY(parse_key(key, &found, &place));
-    *value = peek(options, found, place);
+    *value = value_at(options, found, place);
     return FM_OK;
 }
 
 const char *fm_option_text(const fm_options_t *options, fm_key key, fm_place place)
 {
-    setting *found = find(options, key, place);
-    if (!found)
-        return fm_key_describe(key)->initial;
-    if (!found->used)
-        found->used = true;
-    return found->value;
+    const char *value = value_at(options, key, place);
+    const fm_key_row *row = fm_key_describe(key);
+    return !*value && row->is_inferred ? row->initial : value;
 }
 
-bool fm_option_is_set_in(const fm_options_t *options, fm_key key, fm_place place)
+bool fm_option_is_empty(const fm_options_t *options, fm_key key)
 {
-    return find(options, key, place);
-}
-
-bool fm_option_is_set(const fm_options_t *options, fm_key key)
-{
-    return fm_option_is_set_in(options, key, FM_WHOLE_MODEL);
-}
-
-bool fm_option_is_given(const fm_options_t *options, fm_key key)
-{
-    for (size_t i = 0; options && i < options->count; i++)
-        if (options->settings[i].key == key && options->settings[i].given_as)
-            return true;
-    return false;
+    return !*value_at(options, key, FM_WHOLE_MODEL);
 }
 
 bool fm_option_flag(const fm_options_t *options, fm_key key, fm_place place)
@@ -305,65 +283,6 @@ fm_size fm_option_size(const fm_options_t *options, fm_key key, fm_place place)
     return (fm_size){(int)sides[0], (int)sides[count > 1]};
 }
 
-/* A limit that the input never came near is no mistake. */
-static bool is_unused(const setting *item)
-{
-    const char *name = fm_key_describe(item->key)->name;
-    return item->given_as && !item->used && strncmp(name, "limit.", strlen("limit.")) != 0;
-}
-
-const char *fm_options_unused(const fm_options_t *options, size_t index)
-{
-    for (size_t i = 0; options && i < options->count; i++)
-        if (is_unused(&options->settings[i]) && index-- == 0)
-            return options->settings[i].given_as;
-    return NULL;
-}
-
-void fm_options_set_used(const fm_options_t *options, fm_key_filter filter, bool used)
-{
-    for (size_t i = 0; options && i < options->count; i++)
-        if (filter(options->settings[i].key))
-            options->settings[i].used = used;
-}
-
-void fm_options_pass_on_use(const fm_options_t *copy, const fm_options_t *original)
-{
-    for (size_t i = 0; i < copy->count; i++) {
-        const setting *item = &copy->settings[i];
-        setting *source =
-            item->used && item->given_as ? find(original, item->key, item->place) : NULL;
-        if (source)
-            source->used = true;
-    }
-}
-
-void fm_options_warn_unused(const fm_options_t *options, fm_key_filter filter, const char *reason)
-{
-    char keys[FM_WARNING_SIZE / 2];
-    size_t length = 0;
-    for (size_t i = 0; options && i < options->count && length < sizeof keys; i++)
-        if (is_unused(&options->settings[i]) && filter(options->settings[i].key))
-            length += fm_format(keys + length, sizeof keys - length, "%s%s", length ? ", " : "",
-                                options->settings[i].given_as);
-    if (length > 0)
-        fm_warn("setting %s had no effect: %s", keys, reason);
-}
-
-/* The seed and the detector's settings also serve programs that train nothing. */
-static bool is_only_for_training(fm_key key)
-{
-    return fm_key_shapes_training(key) && key != FM_KEY_SEED && key != FM_KEY_DETECT_MIN_SIZE &&
-           key != FM_KEY_DETECT_THRESHOLD;
-}
-
-void fm_options_warn_untrained(const fm_options_t *options)
-{
-    fm_options_warn_unused(options, is_only_for_training,
-                           "it is for training, and nothing is trained");
-    fm_options_set_used(options, is_only_for_training, true);
-}
-
 /* Writes a line at `lines + length`, or only measures it if `lines` is NULL. Returns its end. */
 static size_t print_line(char *lines, size_t length, fm_key key, fm_place place, const char *value)
 {
@@ -386,33 +305,21 @@ static size_t print_lines(const fm_options_t *options, char *lines)
     for (fm_key key = 0; key < FM_KEY_COUNT; key++) {
         if (fm_key_describe(key)->scope == FM_SCOPE_CALL)
             continue;
-        const char *general = peek(options, key, FM_WHOLE_MODEL);
+        const char *general = fm_option_text(options, key, FM_WHOLE_MODEL);
         length = print_line(lines, length, key, FM_WHOLE_MODEL, general);
         for (size_t i = 0; i < options->count; i++) {
-            const setting *local = &options->settings[i];
-            if (local->key == key && !covers(local->place, FM_WHOLE_MODEL))
+            const fm_setting *local = &options->settings[i];
+            if (local->key == key && !fm_place_covers(local->place, FM_WHOLE_MODEL))
                 length = print_line(lines, length, key, local->place, local->value);
         }
     }
     return length;
 }
 
-char *fm_options_resolve(const fm_options_t *options, fm_arena *arena)
+char *fm_options_record(const fm_options_t *options, fm_arena *arena)
 {
     char *lines = FM_NEW(arena, char, print_lines(options, NULL) + 1);
     if (lines)
         print_lines(options, lines);
     return lines;
-}
-
-fm_status_t fm_options_select(const fm_options_t *from, fm_key_filter filter,
-                              fm_options_t **options)
-{
-    FM_TRY(fm_options_parse("", options));
-    return from ? fm_options_take_given(*options, from, filter) : FM_OK;
-}
-
-bool fm_key_has_prefix(fm_key key, const char *prefix)
-{
-    return strncmp(fm_key_describe(key)->name, prefix, strlen(prefix)) == 0;
 }

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE /* NOLINT: the C library's own switch, for sched_getaffinity() */
 #include "core/parallel.h"
 
+#include <facemetric/tasks.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -90,4 +91,26 @@ fm_status_t fm_parallel_for(size_t count, size_t threads, fm_job job, void *cont
     leave_outcome(&loop, status);
     pthread_mutex_destroy(&loop.lock);
     return loop.status;
+}
+
+typedef struct {
+    fm_task_fn task;
+    void *user;
+} callers_task;
+
+static fm_status_t run_task(void *context, size_t index, size_t worker)
+{
+    (void)worker;
+    const callers_task *own = context;
+    const bool cancels = own->task(own->user, index) != 0;
+    fm_enter();
+    return cancels ? FM_FAIL(FM_ERROR_CANCELLED, "task %zu has cancelled the others", index)
+                   : FM_OK;
+}
+
+fm_status_t fm_run_tasks(size_t count, size_t threads, fm_task_fn task, void *user)
+{
+    fm_enter();
+    FM_REQUIRE(task);
+    return fm_parallel_for(count, threads, run_task, &(callers_task){task, user}, FM_NO_PROGRESS);
 }

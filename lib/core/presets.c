@@ -12,7 +12,6 @@ static const char RBM[] =
     "sift.sqrt_gradients=true\n"
     "set.5.cells=8x8\n"
     "set.5.unit_sum=true\n"
-    "mirror=true\n"
     "reduce=lda\n"
     "rbm.hidden=512\n"
     "rbm.strength=3000,6000\n"
@@ -22,6 +21,7 @@ static const char RBM[] =
 /* The rest of the paper's settings are the table's defaults. */
 static const char RBM_PAPER[] =
     "features=pixels@face,pixels@left_eye,pixels@right_eye,pixels@mouth\n"
+    "mirror=false\n"
     "rbm.average=false\n"
     "rbm.early_stop=false\n"
     "normalize=false\n";
@@ -32,7 +32,6 @@ static const char ISA[] =
     "face.size=160x176\n"
     "face.align=similarity\n"
     "face.landmarks=relocate\n"
-    "mirror=true\n"
     "features=sift@points,lbp@points,gabor@points\n"
     "points=all,-right_eye_top,-right_eye_bottom,-left_eye_top,-left_eye_bottom\n"
     "points.split=true\n"
@@ -53,6 +52,7 @@ static const char ISA[] =
     "reduce.dimensions=32\n"
     "set.1.reduce.dimensions=40\n"
     "set.2.reduce.dimensions=24\n"
+    "reduce.vector_dimensions=512\n"
     "reduce.samples=2000\n"
     "reduce.whiten=0.5\n"
     "reduce.normalize=true\n"
@@ -65,6 +65,7 @@ static const char ISA[] =
     "whiten.samples=20000\n"
     "isa.loss=softmax\n"
     "validation=0.1\n"
+    "validation.min_people=100\n"
     "validation.refit=false\n";
 
 /* The paper's network on LBP. The blocks cover the central 80 x 150 of the reference frame. */
@@ -72,6 +73,7 @@ static const char ISA_PAPER[] =
     "face.window=45,50,160,150\n"
     "face.size=160x150\n"
     "features=lbp@blocks\n"
+    "mirror=false\n"
     "rect=0.25,0,0.5,1\n"
     "sqrt=true\n"
     "reduce=none\n"
@@ -94,6 +96,7 @@ static const char ISA_PAPER[] =
     "isa.steepness=4\n"
     "isa.margin=0\n"
     "validation=0.1\n"
+    "validation.min_people=100\n"
     "validation.refit=false\n";
 /* clang-format on */
 

@@ -1,7 +1,5 @@
 #include "core/status.h"
 
-#include "core/text.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

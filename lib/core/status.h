@@ -2,11 +2,12 @@
 #ifndef FM_CORE_STATUS_H
 #define FM_CORE_STATUS_H
 
+#include "core/text.h"
+
 #include <facemetric/status.h>
 
 #include <stdbool.h>
 
-#define FM_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define FM_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define FM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FM_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -63,7 +64,7 @@ fm_status_t fm_fail_errno(const char *action, const char *path);
 /* FM_ERROR_BUFFER unless `capacity` holds `needed` elements. */
 fm_status_t fm_check_capacity(size_t capacity, size_t needed);
 
-/* Adds a warning, unless it is there already or there is no room left. */
+/* Adds a warning, unless it is there already or there is no space left. */
 void fm_warn(const char *format, ...) FM_PRINTF(1);
 
 #endif

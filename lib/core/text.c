@@ -62,3 +62,19 @@ const char *fm_word_of_bit(const char *const *words, unsigned bits, size_t index
             return *words;
     return NULL;
 }
+
+static bool has_word(const char *text, const char *word, size_t length, const char *separators)
+{
+    for (; *(text += strspn(text, separators)); text += strcspn(text, separators))
+        if (strcspn(text, separators) == length && memcmp(text, word, length) == 0)
+            return true;
+    return false;
+}
+
+bool fm_share_a_word(const char *first, const char *second, const char *separators)
+{
+    for (; *(first += strspn(first, separators)); first += strcspn(first, separators))
+        if (has_word(second, first, strcspn(first, separators), separators))
+            return true;
+    return false;
+}

@@ -74,14 +74,19 @@ typedef struct {
     double finest_search_rate, pair_rate; /* from those */
 } fm_search_rates;
 
-/* The latest of them. Threads share it, and one that finds it busy does without. It starts zeroed.
+/*
+ * A cache of the latest such answers. Threads share it, and a thread that finds it busy computes
+ * its own. It starts zeroed.
  */
 typedef struct {
     atomic_bool busy;
     fm_search_rates latest;
 } fm_search_memo;
 
-/* That check for a search. Neither an empty gallery nor a rate of 1 needs a calibration. */
+/*
+ * As fm_calibration_check_pair(), for a search. Neither an empty gallery nor a rate of 1 needs a
+ * calibration.
+ */
 fm_status_t fm_calibration_check_search(const fm_calibration *calibration, double *rate,
                                         const fm_census *census, fm_search_memo *memo);
 
@@ -93,13 +98,16 @@ double fm_calibration_pair_rate(const fm_calibration *calibration, double search
 double fm_calibration_finest_search_rate(const fm_calibration *calibration,
                                          const fm_census *census);
 
-/* Whether a rate is served by a calibration whose finest is that one. */
+/* Whether a calibration with this finest rate supports the rate that is asked for. */
 bool fm_rate_is_supported(double rate, double finest);
 
 /* The finest false-accept rate for a pair; NaN without calibration. */
 double fm_calibration_finest_rate(const fm_calibration *calibration);
 
-/* The writer takes no NULL. The reader gives NULL where it fails, or finds a mere guess. */
+/*
+ * The calibration to write must not be NULL. The reader gives NULL where it fails, or where the
+ * stored calibration has no knots.
+ */
 void fm_calibration_write(const fm_calibration *calibration, fm_writer *writer);
 const fm_calibration *fm_calibration_read(fm_reader *reader, fm_arena *arena);
 

@@ -197,7 +197,10 @@ static void warn_if_scant(const fm_pair_summary *summary, const fm_calibration *
                 same_pairs);
 }
 
-/* The rates still hold then, but the cause is more often a slip than a hard camera. */
+/*
+ * The rates hold even where people are told apart poorly. But the cause is more often wrong labels
+ * than a difficult camera, so it gets a warning.
+ */
 static void warn_if_blind(const pair_kind *same, const fm_calibration *calibration)
 {
     const double rate = FM_MAX(FM_DEFAULT_SEARCH_RATE, calibration->rates[0]);

@@ -211,7 +211,7 @@ static void count_coincidences(fm_measure measure, const panel *drawn, size_t ow
     across->both_accepted += weight * (shares * shares - squared_shares);
 }
 
-/* With nothing to go by it is 0, which gives the strictest thresholds. */
+/* A correlation that cannot be measured is taken as 0, which gives the strictest thresholds. */
 static float correlation_of(coincidence sums)
 {
     if (sums.both_accepted <= 0)

@@ -23,7 +23,10 @@
 
 enum { NEAREST_PART = 3, MUTUAL_PEOPLE = 11 };
 
-/* The nearest strangers come nearer faster than the nearest third of them does. */
+/*
+ * Where strangers look alike, the scores of the very nearest fall by more than those of the nearest
+ * third.
+ */
 static const double TAIL_POWER = 1.28;
 
 /* n0 above. A model without a reference set has nothing else to go by, and trusts a gallery sooner.
@@ -36,10 +39,16 @@ static const double MUTUAL_WEIGHT = 0.35;
 /* The degraded copies among the references account for the rest of a pair's shared degradation. */
 static const double DEGRADATION_BESIDE_REFERENCE = 0.37;
 
-/* What a whole gallery shares is partly in its likeness, so this much of its mean is forgiven. */
+/*
+ * Degradation that a whole gallery shares is partly counted in its likeness already, so this share
+ * of the gallery's mean degradation is not counted again.
+ */
 static const float FORGIVEN = 0.5F, FORGIVEN_IF_POOR = 0.45F;
 
-/* A pair is different below this probability or, without one, beyond this share of strangers. */
+/*
+ * A pair is called different below this probability. A model without probabilities calls it
+ * different if it is farther apart than this share of stranger pairs.
+ */
 static const double DIFFERENT_PROBABILITY = 0.25, DIFFERENT_RATE = 0.1;
 
 static const double DOUBTFUL = 0.49; /* the most probability for a degraded pair that is refused */
@@ -50,7 +59,7 @@ typedef struct {
     double scatter;
 } face;
 
-/* What stands against a pair, beside its distance. */
+/* The evidence against a pair, other than its distance. */
 typedef struct {
     double threshold, degraded, likeness;
 } evidence;
@@ -107,7 +116,10 @@ static evidence evidence_of_pair(const fm_decider *decider, fm_trial trial)
                       1};
 }
 
-/* The nearest third of these scores, over what the calibration expects of it. It sorts them. */
+/*
+ * Compares the nearest third of these scores with what the calibration expects of them, as a ratio.
+ * It sorts the scores.
+ */
 static double ratio_to_expected(const fm_calibration *calibration, float *scores, size_t count)
 {
     fm_sort_floats(scores, count);

@@ -11,7 +11,10 @@
 typedef struct {
     const fm_reference *reference;
 
-    /* Of the scores. Without a reference set those are the distances, and it is `plain`. */
+    /*
+     * The calibration of the normalised scores. Without a reference set the scores are the
+     * distances, and this is the same as `plain`.
+     */
     const fm_calibration *calibration;
 
     /*
@@ -20,7 +23,10 @@ typedef struct {
      */
     float margin;
 
-    /* Of the distances among named people. No decision accepts a pair that this one would not. */
+    /*
+     * The calibration of the distances among named people. A pair that it would reject is never
+     * accepted.
+     */
     const fm_calibration *plain;
 
     const fm_degradation *degradation;
@@ -30,7 +36,10 @@ typedef struct {
 /* The decider of `threshold.rule=fixed`, whose thresholds are the same for all faces. */
 fm_decider fm_decider_fixed(const fm_decider *decider);
 
-/* What a false-accept rate comes to before any face is seen. All are infinite for a rate of 1. */
+/*
+ * The thresholds for a false-accept rate, before they are adapted to a pair of faces. All are
+ * infinite for a rate of 1.
+ */
 typedef struct {
     double score;    /* for strangers like those of the calibration */
     double cautious; /* the score for strangers of whom nothing is known */
@@ -95,7 +104,10 @@ fm_verdict_t fm_decide_pair(const fm_decider *decider, fm_trial trial);
 /* For the nearest person of a gallery. */
 fm_verdict_t fm_decide_search(const fm_decider *decider, fm_trial trial, const fm_cohort *cohort);
 
-/* For the people behind that one, who name nobody, and whose thresholds are no higher. */
+/*
+ * The verdict on a person who ranks below the nearest. Such a verdict never gives a name, and its
+ * threshold is no higher than the nearest person's.
+ */
 fm_verdict_t fm_decide_runner_up(const fm_decider *decider, fm_trial trial,
                                  const fm_verdict_t *nearest);
 

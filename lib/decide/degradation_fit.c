@@ -21,7 +21,7 @@
 enum {
     MOST_PRINCIPAL = 320,
     ITERATIONS = 2,
-    VALUES_PER_DIRECTION = 4 /* A short template keeps most of its room for telling people apart. */
+    VALUES_PER_DIRECTION = 4 /* Most of a short template must be left for identity. */
 };
 
 enum { LONGEST_DISCRIMINATED = 2048 };
@@ -147,12 +147,12 @@ fm_status_t fm_degradation_fit(fm_matrix degraded, const fm_table *ordinary, fm_
                                fm_arena *arena, fm_degradation **made)
 {
     *made = NULL;
-    const size_t room = FM_MIN(degraded.columns / VALUES_PER_DIRECTION, degraded.rows);
-    if (room == 0 || ordinary->row_count == 0)
+    const size_t most = FM_MIN(degraded.columns / VALUES_PER_DIRECTION, degraded.rows);
+    if (most == 0 || ordinary->row_count == 0)
         return FM_OK;
     fm_degradation *model = FM_NEW(arena, fm_degradation, 1);
     const fm_matrix directions =
-        fm_matrix_new(arena, FM_MIN(room, FM_MOST_DIRECTIONS), degraded.columns);
+        fm_matrix_new(arena, FM_MIN(most, FM_MOST_DIRECTIONS), degraded.columns);
     if (arena->failed)
         return FM_ERROR_MEMORY;
     model->directions = directions;
@@ -176,7 +176,7 @@ static fm_status_t discriminate(fm_matrix degraded, fm_matrix ordinary, fm_arena
         return FM_ERROR_MEMORY;
     add_mean(&rows, direction.values);
     fm_multiply_self(1 / (float)ordinary.rows, ordinary, FM_TRANSPOSED, 0, covariance);
-    /* Few samples for their length need more of a ridge. */
+    /* The fewer samples there are for each dimension, the larger the ridge must be. */
     const float energy = fm_dense()->dot(ordinary.values, ordinary.values, ordinary.rows * length) /
                          (float)ordinary.rows;
     const float ridge = energy * (RIDGE / (float)length + 1 / (float)ordinary.rows);
@@ -224,7 +224,7 @@ fm_status_t fm_degradation_fit_network(fm_matrix degraded, const fm_table *ordin
     return status;
 }
 
-/* `usual` never falls: a few photos from one sitting understate it. */
+/* The usual energy is never lowered, because a few photos from one sitting understate it. */
 fm_status_t fm_degradation_recentre(const fm_degradation *model, const fm_table *ordinary,
                                     fm_arena *arena, const fm_degradation **made)
 {

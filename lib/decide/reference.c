@@ -1,5 +1,5 @@
 /*
- * The references are kept about their mean, at a byte a value, and are scanned in integers. So a
+ * The references are centred, quantised to one byte for each value, and scanned in integers. So a
  * normaliser is the same on every CPU.
  */
 #include "decide/reference.h"

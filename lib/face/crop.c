@@ -161,7 +161,10 @@ fm_status_t fm_crop_draw(const fm_crop *crop, const fm_image_t *image, const fm_
         FM_TRY(fills_frame ? fm_resize(source, whole, target)
                            : fm_warp(source, to_picture, target));
         blank = blank && (is_flat(target) || is_noise(target));
-        /* A black border would hide that a picture is blank, so that was judged without one. */
+        /*
+         * A black border would make a blank picture seem to have contrast, so blankness is judged
+         * without the border.
+         */
         if (crop->black_border && !fills_frame)
             fm_warp_on_black(source, to_picture, target);
     }

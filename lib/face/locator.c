@@ -20,8 +20,10 @@
 #include <string.h>
 
 enum {
-    SMALLEST_PHOTO = 200, /* A picture with a shorter side is not suspected of being a photo. */
-    LARGE_PHOTO = 480     /* One this large is, unless a face is seen to fill it. */
+    SMALLEST_PHOTO = 200, /* A picture whose side is shorter than this is never suspected of being a
+                             whole photo. */
+    LARGE_PHOTO =
+        480 /* A picture this large is suspected of it, unless a face is seen to fill it. */
 };
 
 /* The least pose: a face's box of one pixel. */
@@ -89,13 +91,13 @@ fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh,
 fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
                                             fm_detect_settings settings)
 {
-    if (fm_option_is_set(options, FM_KEY_DETECT_MIN_SIZE))
+    if (!fm_option_is_empty(options, FM_KEY_DETECT_MIN_SIZE))
         settings.min_size =
             (float)fm_option_number(options, FM_KEY_DETECT_MIN_SIZE, FM_WHOLE_MODEL);
-    if (fm_option_is_set(options, FM_KEY_DETECT_THRESHOLD))
+    if (!fm_option_is_empty(options, FM_KEY_DETECT_THRESHOLD))
         settings.threshold =
             (float)fm_option_number(options, FM_KEY_DETECT_THRESHOLD, FM_WHOLE_MODEL);
-    if (fm_option_is_set(options, FM_KEY_DETECT_ANGLES))
+    if (!fm_option_is_empty(options, FM_KEY_DETECT_ANGLES))
         settings.angles = fm_option_choice(options, FM_KEY_DETECT_ANGLES, FM_WHOLE_MODEL);
     return settings;
 }

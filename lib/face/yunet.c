@@ -256,7 +256,10 @@ static fm_status_t search_picture(const void *state, const fm_image_t *image, fm
     } while (scale * shortest > SMALL_PICTURE && search.beyond == 0);
     fm_drop_duplicates(found, 0);
 
-    /* A face that a second look cannot make the largest is then not needed. */
+    /*
+     * If only the largest face is wanted, a face that a second look could not make the largest is
+     * skipped.
+     */
     float least = LEAST_SHARE_OF_SMALLEST * search.smallest;
     if (search.largest_only && found->count > 0)
         least = fmaxf(least, found->items->box.width / (MOST_GROWTH * MOST_GROWTH));

@@ -51,7 +51,7 @@ typedef struct {
 
 extern const fm_descriptor_type fm_pixels, fm_lbp, fm_hlbp, fm_poem, fm_sift, fm_gabor;
 
-/* Every revision of every descriptor, and then NULL. See kinds.c. */
+/* Every revision of every descriptor, and then NULL. See descriptors.c. */
 extern const fm_kind *const *const fm_descriptor_kinds;
 
 static inline int fm_nearest(double value)

@@ -5,9 +5,9 @@
 
 enum { DLIB_SIDE = 150, SHORT_EMBEDDING = 128, MOST_OUTPUTS = 2 };
 
-/* ArcFace's settings are the table's defaults. dlib's points are the medians of YuNet's on dlib's
- * own crops, and its network is that of the Python package's converter, which scales its input
- * itself. */
+/* ArcFace's settings are the fallbacks in keys.def. dlib's points are the medians of YuNet's on
+ * dlib's own crops, and its network is that of the Python package's converter, which scales its
+ * input itself. */
 static const struct {
     const char *name, *lines;
 } FAMILIES[] = {
@@ -48,7 +48,7 @@ fm_status_t fm_embedding_length(fm_network *network, fm_size size, size_t *lengt
 
 static fm_size size_for(fm_network_shape shape, const fm_options_t *callers, fm_size usual)
 {
-    if (fm_option_is_given(callers, FM_KEY_NETWORK_SIZE))
+    if (!fm_option_is_empty(callers, FM_KEY_NETWORK_SIZE))
         return fm_option_size(callers, FM_KEY_NETWORK_SIZE, FM_WHOLE_MODEL);
     return (fm_size){shape.size.width ? shape.size.width : usual.width,
                      shape.size.height ? shape.size.height : usual.height};
@@ -80,11 +80,6 @@ static fm_status_t resize(fm_options_t *options, fm_size size)
     return fm_options_assign(options, "network.size", text);
 }
 
-static bool describes_network(fm_key key)
-{
-    return key >= FM_KEY_NETWORK_SIZE && key <= FM_KEY_NETWORK_NORMALIZE;
-}
-
 fm_status_t fm_family_options(fm_network *network, const fm_options_t *callers,
                               fm_options_t **options, const char **guess)
 {
@@ -92,8 +87,8 @@ fm_status_t fm_family_options(fm_network *network, const fm_options_t *callers,
     FM_TRY(fm_network_open(network, &shape));
     fm_family_choice family = fm_option_choice(callers, FM_KEY_NETWORK_FAMILY, FM_WHOLE_MODEL);
     const bool unsure =
-        family == FM_FAMILY_AUTO && !(fm_option_is_given(callers, FM_KEY_NETWORK_MEAN) &&
-                                      fm_option_is_given(callers, FM_KEY_NETWORK_SCALE));
+        family == FM_FAMILY_AUTO && (fm_option_is_empty(callers, FM_KEY_NETWORK_MEAN) ||
+                                     fm_option_is_empty(callers, FM_KEY_NETWORK_SCALE));
     const fm_size usual = fm_option_size(NULL, FM_KEY_NETWORK_SIZE, FM_WHOLE_MODEL);
     if (unsure)
         FM_TRY(guess_family(network, size_for(shape, callers, usual), &family));
@@ -112,5 +107,5 @@ fm_status_t fm_family_options(fm_network *network, const fm_options_t *callers,
     }
     const fm_size own = fm_option_size(*options, FM_KEY_NETWORK_SIZE, FM_WHOLE_MODEL);
     FM_TRY(resize(*options, size_for(shape, callers, own)));
-    return fm_options_take_given(*options, callers, describes_network);
+    return fm_options_take(*options, callers, "import");
 }

@@ -63,17 +63,6 @@ extern const fm_front_end_type fm_descriptor_front_end, fm_network_front_end;
 /* Every revision of every front end, and then NULL. See kinds.c. */
 extern const fm_kind *const *const fm_front_end_kinds;
 
-/* A branch's front ends, and the layout of their values one after another. */
-typedef struct {
-    const fm_front_end *items;
-    size_t count, set_count;
-    fm_layout layout;
-} fm_front_ends;
-
-/* Makes those that `features` lists for the branch of `source->place`. */
-fm_status_t fm_front_ends_configure(fm_parameters *source, fm_feature_budget *budget,
-                                    fm_arena *arena, fm_front_ends *made);
-
 /* Takes values from the budget; FM_ERROR_LIMIT where it has too few left. */
 fm_status_t fm_budget_take(fm_feature_budget *budget, size_t values);
 

@@ -137,8 +137,8 @@ static int block_side(double whole, int blocks)
 
 static int block_start(double start, double whole, int blocks, int block)
 {
-    const double room = fmax(whole - block_side(whole, blocks), 0);
-    return fm_nearest(start + room * block / FM_MAX(blocks - 1, 1));
+    const double slack = fmax(whole - block_side(whole, blocks), 0);
+    return fm_nearest(start + slack * block / FM_MAX(blocks - 1, 1));
 }
 
 /* The rectangle in a level's coordinates. */

@@ -1,18 +1,16 @@
 /* Enrolment, and its checks of a photo. */
 #include "batch/results.h"
 #include "core/text.h"
-#include "gallery/gallery.h"
-#include "gallery/search.h"
+#include "gallery/probe.h"
+#include "gallery/search/search.h"
+#include "gallery/transaction.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* Of new people whom the check takes for somebody who is enrolled. */
+/* The share of new people whom the check for duplicates takes for somebody who is enrolled. */
 static const double DUPLICATE_RATE = 0.001;
 
-/* Two faces are not one person's if they are different and, where there is a probability, below
- * this. */
+/* Two faces count as unlike if they are judged different, and any probability is below this. */
 static const double UNLIKE = 0.02;
 
 enum { MESSAGE_SIZE = 1024 };
@@ -44,20 +42,22 @@ static fm_status_t check_quality(const fm_faces_t *faces, size_t face, fm_record
     return doubt(checks, FM_ERROR_QUALITY, record, message);
 }
 
-static fm_status_t check_duplicate(const fm_gallery_t *gallery, const fm_store *store,
-                                   fm_record record, fm_checks_choice checks, fm_arena *scratch)
+static fm_status_t check_duplicate(fm_gallery_t *gallery, const fm_person *own, fm_record record,
+                                   fm_checks_choice checks, fm_arena *scratch)
 {
+    const fm_contents *contents = &gallery->contents;
+    const fm_census census = fm_contents_census(contents);
     fm_ranking ranking;
     const fm_matrix probe = fm_matrix_view((float *)record.values, 1, record.length);
-    FM_TRY(fm_search(store, probe, 1, NULL, scratch, &ranking));
+    FM_TRY(fm_search(contents, probe, 1, NULL, scratch, &ranking));
     const fm_entry *nearest = ranking.count > 0 ? ranking.hits->entry : NULL;
-    if (!nearest || strcmp(nearest->person->label, record.label) == 0)
+    if (!nearest || (own && nearest->person->link.hash == own->link.hash))
         return FM_OK;
     fm_trial trial = {record.values, .thresholds = fm_search_thresholds_at(
-                                         &store->model->decider, DUPLICATE_RATE, 1,
-                                         (fm_search_size){&store->census, gallery->memos})};
-    FM_TRY(fm_trial_at(store, &ranking, 0, &trial));
-    const fm_verdict_t verdict = fm_judge_nearest(store, trial, nearest->person);
+                                         &contents->model->decider, DUPLICATE_RATE, 1,
+                                         (fm_search_size){&census, gallery->memos})};
+    FM_TRY(fm_trial_at(contents, &ranking, 0, &trial));
+    const fm_verdict_t verdict = fm_judge_nearest(contents, trial, nearest->person);
     if (!fm_verdict_same(&verdict))
         return FM_OK;
     char message[MESSAGE_SIZE];
@@ -68,34 +68,27 @@ static fm_status_t check_duplicate(const fm_gallery_t *gallery, const fm_store *
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);
 }
 
-/* Most, and not all: once a name holds several people, some of them resemble any newcomer. */
-static bool is_unlike(const fm_store *store, fm_record record)
+/* A majority decides, because once a name holds several people, some will resemble any newcomer. */
+static bool is_unlike(const fm_contents *contents, const fm_person *person, fm_record record)
 {
-    const fm_person *person = fm_store_find(store, record.label);
     ptrdiff_t majority = 0;
     for (const fm_entry *entry = person ? person->entries : NULL; entry; entry = entry->next) {
-        const float *own = fm_store_row(store, FM_FORM_FLOATS, entry->row);
+        const float *own = fm_contents_row(contents, FM_FORM_FLOATS, entry->row);
         const fm_verdict_t verdict = fm_decide_pair(
-            &store->model->decider,
+            &contents->model->decider,
             (fm_trial){record.values, own,
-                       fm_pipeline_distance(store->model->pipeline, record.values, own)});
+                       fm_pipeline_distance(contents->model->pipeline, record.values, own)});
         majority += fm_verdict_different(&verdict) && !(verdict.probability >= UNLIKE) ? 1 : -1;
     }
     return majority > 0;
 }
 
 /* Two people under one name would each open the other's door. */
-static fm_status_t check_namesake(fm_gallery_t *gallery, fm_record record, fm_checks_choice checks)
+static fm_status_t check_namesake(const fm_contents *contents, const fm_person *own,
+                                  fm_record record, fm_checks_choice checks)
 {
-    const bool unread = gallery->database && !gallery->database->has_templates;
-    fm_store own;
-    fm_store_init(&own, gallery->store.model);
-    const fm_status_t status =
-        unread ? fm_database_read_person(gallery->database, record.label, &own) : FM_OK;
-    const bool unlike = status == FM_OK && is_unlike(unread ? &own : &gallery->store, record);
-    fm_store_free(&own);
-    if (!unlike)
-        return status;
+    if (!is_unlike(contents, own, record))
+        return FM_OK;
     char message[MESSAGE_SIZE];
     fm_format(message, sizeof message,
               "this face is unlike those that are enrolled as '%.200s'; if it is another "
@@ -104,41 +97,19 @@ static fm_status_t check_namesake(fm_gallery_t *gallery, fm_record record, fm_ch
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);
 }
 
-/* One enrolment is no reason to read all of a large database. */
-static fm_status_t check_against_all(fm_gallery_t *gallery, fm_record record,
-                                     fm_checks_choice checks)
+static fm_status_t check_face(fm_gallery_t *gallery, fm_record record, const fm_faces_t *faces,
+                              size_t face, fm_checks_choice checks)
 {
-    fm_database *database = gallery->database;
-    fm_store excerpt;
-    fm_store_init(&excerpt, gallery->store.model);
-    fm_status_t status = FM_OK;
-    if (database && !database->has_templates) {
-        status = fm_database_excerpt(database, record.values, &excerpt);
-        if (status == FM_OK && excerpt.count == 0)
-            status = fm_database_follow(database, true, &gallery->store);
-    }
+    FM_TRY(check_quality(faces, face, record, checks));
+    FM_TRY(fm_gallery_fetch(gallery, (fm_request){FM_NEED_NEIGHBOURS, .probe = record.values}));
+    FM_TRY(fm_gallery_fetch(gallery, (fm_request){FM_NEED_PERSON, record.label}));
+    const fm_person *own = fm_contents_lookup(&gallery->contents, record.label);
     fm_arena scratch = {0};
-    if (status == FM_OK)
-        status = check_duplicate(gallery, excerpt.count > 0 ? &excerpt : &gallery->store, record,
-                                 checks, &scratch);
+    const fm_status_t status = check_duplicate(gallery, own, record, checks, &scratch);
     fm_arena_free(&scratch);
-    fm_store_free(&excerpt);
-    return status;
-}
-
-static fm_status_t check_and_add(fm_gallery_t *gallery, fm_record record, const fm_faces_t *faces,
-                                 size_t face, fm_checks_choice checks)
-{
-    if (checks != FM_CHECKS_OFF || gallery->database)
-        FM_TRY(fm_store_check(&gallery->store, record, gallery->label_limit));
-    if (checks != FM_CHECKS_OFF) {
-        FM_TRY(check_quality(faces, face, record, checks));
-        FM_TRY(check_against_all(gallery, record, checks));
-        if (!fm_faces_flaw(faces, face, 0))
-            FM_TRY(check_namesake(gallery, record, checks));
-    }
-    return gallery->database ? fm_database_add(gallery->database, gallery->pipeline, record)
-                             : fm_store_add(&gallery->store, record, gallery->label_limit);
+    if (status != FM_OK || fm_faces_flaw(faces, face, 0))
+        return status;
+    return check_namesake(&gallery->contents, own, record, checks);
 }
 
 /* The checks are under the same lock, so two threads cannot enrol one face under two names. */
@@ -146,8 +117,14 @@ static fm_status_t enroll(fm_gallery_t *gallery, fm_record record, const fm_face
                           size_t face, fm_checks_choice checks)
 {
     record.source = record.source ? record.source : "";
+    FM_TRY(fm_check_record(gallery->pipeline, record, gallery->label_limit));
     FM_TRY(fm_gallery_start_change(gallery));
-    return fm_gallery_finish_change(gallery, check_and_add(gallery, record, faces, face, checks));
+    fm_status_t status =
+        checks == FM_CHECKS_OFF ? FM_OK : check_face(gallery, record, faces, face, checks);
+    if (status == FM_OK)
+        status = fm_gallery_apply(
+            gallery, &(fm_change){FM_CHANGE_ENROLL, record.label, record.source, record.values});
+    return fm_gallery_finish_change(gallery, status);
 }
 
 fm_status_t fm_gallery_enroll(fm_gallery_t *gallery, const fm_image_t *image, const char *label,
@@ -177,13 +154,12 @@ fm_status_t fm_gallery_enroll_result(fm_gallery_t *gallery, const fm_results_t *
     FM_REQUIRE(results);
     FM_REQUIRE(label);
     const fm_checks_choice checks =
-        fm_option_is_set(options, FM_KEY_ENROLL_CHECKS)
+        !fm_option_is_empty(options, FM_KEY_ENROLL_CHECKS)
             ? (fm_checks_choice)fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL)
             : gallery->checks;
     fm_record record = {label, source, NULL, results->template_length};
     FM_TRY(fm_results_lend(results, index, face, &record.values));
     FM_TRY(fm_gallery_check_origin(gallery->pipeline, results->fingerprint, record.length));
-    fm_options_warn_untrained(options);
     return enroll(gallery, record, results->items[index].faces, face, checks);
 }
 

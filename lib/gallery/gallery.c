@@ -1,35 +1,37 @@
-/* Making a gallery, and its model. */
 #include "gallery/gallery.h"
 
-#include "model/quality.h"
+#include "core/path.h"
+#include "gallery/storage/file.h"
+#include "gallery/storage/format.h"
+#include "gallery/storage/open.h"
+#include "gallery/transaction.h"
 
 #include <stdlib.h>
 
-fm_status_t fm_gallery_new(const fm_model_t *model, const fm_options_t *options,
-                           fm_gallery_t **gallery)
+/* A handle without contents or storage, which hand_over() finishes or frees. */
+static fm_status_t start(const fm_options_t *options, fm_gallery_t **made)
 {
-    struct {
-        fm_gallery_t gallery;
-        fm_guard guard;
-        fm_search_memo memos[2];
-    } *block = fm_alloc(1, sizeof *block);
-    if (!block)
+    fm_gallery_t *gallery = *made = fm_alloc(1, sizeof *gallery);
+    if (!gallery)
         return FM_ERROR_MEMORY;
-    fm_gallery_t *made = &block->gallery;
-    atomic_init(&made->references, 1);
-    made->guard = &block->guard;
-    made->memos = block->memos;
-    fm_guard_init(made->guard);
-    fm_store_init(&made->store, model);
-    fm_options_warn_untrained(options);
-    made->pipeline = fm_pipeline_retain(model->pipeline);
-    made->checks = fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL);
-    made->label_limit = fm_option_count(options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL);
-    made->file_limit = fm_option_count(options, FM_KEY_LIMIT_GALLERY_BYTES, FM_WHOLE_MODEL);
-    made->index_beyond = fm_option_count(options, FM_KEY_GALLERY_INDEX_BYTES, FM_WHOLE_MODEL);
-    made->patience = fm_patience_of(options);
-    *gallery = made;
-    return FM_OK;
+    atomic_init(&gallery->references, 1);
+    fm_guard_init(&gallery->guard);
+    gallery->checks = fm_option_choice(options, FM_KEY_ENROLL_CHECKS, FM_WHOLE_MODEL);
+    gallery->label_limit = fm_option_count(options, FM_KEY_LIMIT_LABEL_BYTES, FM_WHOLE_MODEL);
+    return fm_options_select(options, "open", &gallery->options);
+}
+
+static fm_status_t hand_over(fm_status_t status, fm_gallery_t *made, fm_gallery_t **gallery)
+{
+    if (status == FM_OK && !made->storage)
+        status = fm_storage_create(made->options, &made->storage);
+    if (status == FM_OK) {
+        made->pipeline = fm_pipeline_retain(made->contents.model->pipeline);
+        *gallery = made;
+    } else {
+        fm_gallery_destroy(made);
+    }
+    return status;
 }
 
 fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t *options,
@@ -37,109 +39,131 @@ fm_status_t fm_gallery_create(const fm_model_t *model, const fm_options_t *optio
 {
     FM_ENTER_MAKING(gallery);
     FM_REQUIRE(model);
-    return fm_gallery_new(model, options, gallery);
+    fm_gallery_t *made = NULL;
+    fm_status_t status = start(options, &made);
+    if (status == FM_OK)
+        status = fm_contents_set_model(&made->contents, model);
+    return hand_over(status, made, gallery);
+}
+
+static fm_status_t load(fm_gallery_t *gallery, const char *path)
+{
+    if (fm_path_is_special(path)) {
+        gallery->is_from_bytes = true;
+        return fm_gallery_read_file(path, gallery->options, &gallery->contents,
+                                    &gallery->bytes_stamp);
+    }
+    FM_TRY(fm_storage_open(path, false, NULL, gallery->options, &gallery->contents,
+                           &gallery->storage));
+    if (fm_need_is_met(FM_NEED_SEARCH, &gallery->contents))
+        return FM_OK;
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_SEARCH));
+    fm_gallery_stop_reading(gallery);
+    return FM_OK;
+}
+
+fm_status_t fm_gallery_load(const char *path, const fm_options_t *options, fm_gallery_t **gallery)
+{
+    FM_ENTER_MAKING(gallery);
+    FM_REQUIRE(path);
+    fm_gallery_t *made = NULL;
+    fm_status_t status = start(options, &made);
+    if (status == FM_OK)
+        status = load(made, path);
+    return hand_over(status, made, gallery);
+}
+
+static fm_status_t decode(fm_gallery_t *gallery, fm_blob file)
+{
+    const size_t limit =
+        fm_option_count(gallery->options, FM_KEY_LIMIT_GALLERY_BYTES, FM_WHOLE_MODEL);
+    if (file.size > limit)
+        return FM_FAIL(FM_ERROR_LIMIT,
+                       "the gallery is larger than %zu bytes; raise limit.gallery_bytes to read it",
+                       limit);
+    FM_TRY(fm_gallery_decode(file, gallery->options, &gallery->contents));
+    gallery->is_from_bytes = true;
+    gallery->bytes_stamp = fm_stamp_of(file.bytes, file.size);
+    return FM_OK;
+}
+
+fm_status_t fm_gallery_load_memory(const void *bytes, size_t size, const fm_options_t *options,
+                                   fm_gallery_t **gallery)
+{
+    FM_ENTER_MAKING(gallery);
+    FM_REQUIRE(bytes);
+    fm_gallery_t *made = NULL;
+    fm_status_t status = start(options, &made);
+    if (status == FM_OK)
+        status = decode(made, (fm_blob){bytes, size});
+    return hand_over(status, made, gallery);
+}
+
+static fm_status_t check_expected_model(const fm_model_t *own, const fm_model_t *expected)
+{
+    FM_TRY(fm_gallery_check_origin(own->pipeline, expected->pipeline->fingerprint,
+                                   expected->pipeline->template_length));
+    if (!fm_calibrations_equal(own->decider.calibration, expected->decider.calibration) ||
+        !fm_calibrations_equal(own->decider.plain, expected->decider.plain))
+        fm_warn("the gallery keeps its own calibration, and not that of the model given. To change "
+                "it, calibrate the gallery or set its model");
+    return FM_OK;
+}
+
+fm_status_t fm_gallery_open(const char *path, const fm_model_t *model, const fm_options_t *options,
+                            fm_gallery_t **gallery)
+{
+    FM_ENTER_MAKING(gallery);
+    FM_REQUIRE(path);
+    if (fm_path_is_special(path))
+        return FM_FAIL(FM_ERROR_IO, "%.600s is not a regular file, so it cannot be updated", path);
+    fm_gallery_t *made = NULL;
+    fm_status_t status = start(options, &made);
+    if (status == FM_OK) {
+        made->is_for_update = true;
+        status = fm_storage_open(path, true, model, made->options, &made->contents, &made->storage);
+    }
+    if (status == FM_OK && model)
+        status = fm_error_context(check_expected_model(made->contents.model, model), path);
+    return hand_over(status, made, gallery);
 }
 
 fm_gallery_t *fm_gallery_retain(const fm_gallery_t *gallery)
 {
-    fm_gallery_t *shared = (fm_gallery_t *)gallery;
+    fm_gallery_t *shared = fm_gallery_mutable(gallery);
     atomic_fetch_add(&shared->references, 1);
     return shared;
+}
+
+/* A gallery without a path of its own counts as a file's once it has been saved to one. */
+int fm_gallery_unsaved(const fm_gallery_t *gallery)
+{
+    if (!gallery || !gallery->storage)
+        return 0;
+    const bool lacks_a_copy = gallery->commits != gallery->copied_commits;
+    if (!gallery->storage->path[0])
+        return gallery->has_copies && lacks_a_copy;
+    return gallery->storage->has_unsaved && (gallery->is_for_update || lacks_a_copy);
 }
 
 void fm_gallery_destroy(fm_gallery_t *gallery)
 {
     if (!gallery || atomic_fetch_sub(&gallery->references, 1) > 1)
         return;
-    if (fm_guard_is_usable(gallery->guard)) {
-        fm_store_free(&gallery->store);
-        fm_database_close(gallery->database);
+    if (fm_gallery_unsaved(gallery))
+        fm_warn("a gallery file was closed without its changes; save it first");
+    if (fm_guard_is_usable(&gallery->guard)) {
+        fm_gallery_forget_transactions(gallery);
+        fm_contents_free(&gallery->contents);
+        if (gallery->storage)
+            gallery->storage->methods->close(gallery->storage);
+    }
+    for (fm_known_copy *copy = gallery->copies, *next = NULL; copy; copy = next) {
+        next = copy->next;
+        free(copy);
     }
     fm_pipeline_release(gallery->pipeline);
-    fm_guard_destroy(gallery->guard);
-    fm_file_lock_release(&gallery->lock);
-    for (fm_origin *origin = gallery->origins, *next = NULL; origin; origin = next) {
-        next = origin->next;
-        free(origin);
-    }
+    fm_options_destroy(gallery->options);
+    fm_guard_destroy(&gallery->guard);
     free(gallery);
-}
-
-fm_status_t fm_gallery_retain_model(const fm_gallery_t *gallery, fm_model_t **model)
-{
-    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_MODEL));
-    *model = fm_model_retain(gallery->store.model);
-    fm_gallery_stop_reading(gallery);
-    return FM_OK;
-}
-
-fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model)
-{
-    FM_ENTER_MAKING(model);
-    FM_REQUIRE(gallery);
-    return fm_gallery_retain_model(gallery, model);
-}
-
-fm_status_t fm_gallery_embed(const fm_gallery_t *gallery, const fm_image_t *image,
-                             fm_face_choice_t choice, const fm_options_t *options, fm_probe *probe)
-{
-    FM_TRY(fm_pipeline_find(gallery->pipeline, image, choice, options, &probe->faces));
-    probe->face_template = fm_alloc(gallery->pipeline->template_length, sizeof(float));
-    if (!probe->face_template)
-        return FM_ERROR_MEMORY;
-    fm_model_t *model = NULL;
-    FM_TRY(fm_gallery_retain_model(gallery, &model));
-    const fm_status_t status =
-        fm_embed_and_assess(model, image, probe->faces, 0, probe->face_template);
-    fm_model_destroy(model);
-    return status;
-}
-
-/* A calibration that is too coarse is still taken if the present one is no finer. */
-static fm_status_t check_calibration(const fm_store *store, const fm_model_t *model)
-{
-    const fm_census census = store->count > 0 ? store->census : fm_census_of_equals(1, 1);
-    const double finest = fm_calibration_finest_search_rate(model->decider.calibration, &census);
-    if (fm_rate_is_supported(FM_DEFAULT_SEARCH_RATE, finest) ||
-        finest <= fm_calibration_finest_search_rate(store->model->decider.calibration, &census))
-        return FM_OK;
-    return FM_FAIL(FM_ERROR_CALIBRATION,
-                   "this calibration is too coarse for the gallery, whose searches would fail at "
-                   "the default false-accept rate of 1%%: the finest would be %.3g%%. Nothing was "
-                   "changed; calibrate on more people, or force it",
-                   100 * FM_MIN(finest, 1));
-}
-
-static fm_status_t store_model(fm_gallery_t *gallery, const fm_model_t *model, bool forced)
-{
-    if (gallery->database && !forced)
-        FM_TRY(fm_database_follow(gallery->database, true, &gallery->store));
-    if (!forced)
-        FM_TRY(check_calibration(&gallery->store, model));
-    return gallery->database ? fm_database_set_model(gallery->database, model)
-                             : fm_store_set_model(&gallery->store, model);
-}
-
-static fm_status_t set_model(fm_gallery_t *gallery, const fm_model_t *model, bool forced)
-{
-    FM_TRY(fm_gallery_check_origin(gallery->pipeline, model->pipeline->fingerprint,
-                                   model->pipeline->template_length));
-    FM_TRY(fm_gallery_start_change(gallery));
-    return fm_gallery_finish_change(gallery, store_model(gallery, model, forced));
-}
-
-fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model)
-{
-    fm_enter();
-    FM_REQUIRE(gallery);
-    FM_REQUIRE(model);
-    return set_model(gallery, model, false);
-}
-
-fm_status_t fm_gallery_force_model(fm_gallery_t *gallery, const fm_model_t *model)
-{
-    fm_enter();
-    FM_REQUIRE(gallery);
-    FM_REQUIRE(model);
-    return set_model(gallery, model, true);
 }

@@ -2,7 +2,8 @@
 #include "gallery/matches.h"
 
 #include "core/text.h"
-#include "gallery/search.h"
+#include "gallery/probe.h"
+#include "gallery/search/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,11 +24,11 @@ struct fm_matches {
     fm_faces_t *faces;
 };
 
-static fm_status_t copy_result(const fm_store *store, const fm_question *asked, fm_trial trial,
-                               fm_ranking *ranking, fm_matches_t *matches)
+static fm_status_t copy_result(const fm_contents *contents, const fm_question *asked,
+                               fm_trial trial, fm_ranking *ranking, fm_matches_t *matches)
 {
     fm_arena *arena = &matches->arena;
-    const fm_decider decider = fm_model_decider(store->model, asked->options);
+    const fm_decider decider = fm_model_decider(contents->model, asked->options);
     const bool adapts =
         fm_option_choice(asked->options, FM_KEY_THRESHOLD_RULE, FM_WHOLE_MODEL) == FM_RULE_ADAPTIVE;
     matches->threshold = trial.thresholds.cautious;
@@ -36,13 +37,13 @@ static fm_status_t copy_result(const fm_store *store, const fm_question *asked, 
     for (size_t rank = 0; !arena->failed && rank < ranking->count; rank++) {
         const fm_hit hit = ranking->hits[rank];
         const fm_person *person = hit.entry->person;
-        FM_TRY(fm_trial_at(store, ranking, rank, &trial));
+        FM_TRY(fm_trial_at(contents, ranking, rank, &trial));
         if (rank == 0 && person->metadata)
             matches->metadata = fm_arena_string(arena, person->metadata);
         matches->ranks[rank] = (match){
             fm_arena_string(arena, person->label), fm_arena_string(arena, hit.entry->source),
             rank > 0 ? fm_decide_runner_up(&decider, trial, &matches->ranks->verdict)
-            : adapts ? fm_judge_nearest(store, trial, person)
+            : adapts ? fm_judge_nearest(contents, trial, person)
                      : fm_decide_pair(&decider, trial)};
     }
     for (size_t i = 0; fm_last_warning(i); i++)
@@ -50,7 +51,7 @@ static fm_status_t copy_result(const fm_store *store, const fm_question *asked, 
     return arena->failed ? FM_ERROR_MEMORY : FM_OK;
 }
 
-static fm_status_t answer(const fm_store *store, const fm_question *asked, size_t first,
+static fm_status_t answer(const fm_contents *contents, const fm_question *asked, size_t first,
                           fm_thresholds thresholds, fm_arena *scratch, fm_matches_t **matches)
 {
     const fm_matrix probes =
@@ -59,14 +60,14 @@ static fm_status_t answer(const fm_store *store, const fm_question *asked, size_
     fm_ranking *rankings = FM_NEW(scratch, fm_ranking, probes.rows);
     if (!rankings)
         return FM_ERROR_MEMORY;
-    FM_TRY(fm_search(store, probes, asked->top, asked->options, scratch, rankings));
+    FM_TRY(fm_search(contents, probes, asked->top, asked->options, scratch, rankings));
     for (size_t i = 0; i < probes.rows; i++) {
         fm_matches_t *made = matches[first + i] = fm_alloc(1, sizeof *made);
         if (!made)
             return FM_ERROR_MEMORY;
         const fm_trial trial = {fm_row(probes, i), .thresholds = thresholds,
                                 .scatter = asked->scatter};
-        FM_TRY(copy_result(store, asked, trial, &rankings[i], made));
+        FM_TRY(copy_result(contents, asked, trial, &rankings[i], made));
     }
     return FM_OK;
 }
@@ -74,15 +75,15 @@ static fm_status_t answer(const fm_store *store, const fm_question *asked, size_
 static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *asked,
                               fm_matches_t **matches)
 {
-    const fm_store *store = &gallery->store;
-    const fm_decider decider = fm_model_decider(store->model, asked->options);
+    const fm_contents *contents = &gallery->contents;
+    const fm_decider decider = fm_model_decider(contents->model, asked->options);
     fm_thresholds thresholds;
-    fm_status_t status =
-        fm_search_thresholds(&decider, asked->rate, asked->factor > 0 ? asked->factor : 1,
-                             (fm_search_size){&store->census, gallery->memos}, &thresholds);
+    fm_status_t status = fm_search_thresholds(
+        &decider, asked->rate, asked->factor > 0 ? asked->factor : 1,
+        (fm_search_size){&contents->census, fm_gallery_mutable(gallery)->memos}, &thresholds);
     for (size_t first = 0; status == FM_OK && first < asked->count; first += FM_SWEEP_PROBES) {
         fm_arena scratch = {0};
-        status = answer(store, asked, first, thresholds, &scratch, matches);
+        status = answer(contents, asked, first, thresholds, &scratch, matches);
         fm_arena_free(&scratch);
     }
     return status;
@@ -90,7 +91,7 @@ static fm_status_t answer_all(const fm_gallery_t *gallery, const fm_question *as
 
 fm_status_t fm_gallery_ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
 {
-    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_SEARCH));
     const fm_status_t status = answer_all(gallery, &asked, matches);
     fm_gallery_stop_reading(gallery);
     for (size_t i = 0; status != FM_OK && i < asked.count; i++) {
@@ -114,7 +115,6 @@ static fm_status_t check_row(const fm_gallery_t *gallery, const fm_question *ask
 /* fm_gallery_ask(), for a caller's question. */
 static fm_status_t ask(const fm_gallery_t *gallery, fm_question asked, fm_matches_t **matches)
 {
-    fm_options_warn_untrained(asked.options);
     if (asked.top == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "`top` is 0; a search lists 1 or more people");
     for (size_t i = 0; i < asked.count; i++)
@@ -227,11 +227,13 @@ fm_status_t fm_gallery_threshold(const fm_gallery_t *gallery, double rate, doubl
     fm_enter();
     FM_REQUIRE(gallery);
     FM_REQUIRE(threshold);
-    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
-    const fm_decider fixed = fm_decider_fixed(&gallery->store.model->decider);
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_SEARCH));
+    const fm_decider fixed = fm_decider_fixed(&gallery->contents.model->decider);
     fm_thresholds thresholds;
     const fm_status_t status = fm_search_thresholds(
-        &fixed, rate, 1, (fm_search_size){&gallery->store.census, gallery->memos}, &thresholds);
+        &fixed, rate, 1,
+        (fm_search_size){&gallery->contents.census, fm_gallery_mutable(gallery)->memos},
+        &thresholds);
     fm_gallery_stop_reading(gallery);
     if (status == FM_OK)
         *threshold = thresholds.cautious;

@@ -2,7 +2,7 @@
 #ifndef FM_GALLERY_MATCHES_H
 #define FM_GALLERY_MATCHES_H
 
-#include "gallery/gallery.h"
+#include "gallery/access.h"
 
 typedef struct {
     const float *templates; /* which have been checked */

@@ -1,7 +1,6 @@
 /* A copy of a gallery's records at one moment. */
-#include "gallery/gallery.h"
-
-#include "gallery/index.h"
+#include "gallery/access.h"
+#include "gallery/contents/change.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,14 +18,17 @@ static const char *append_text(char **cursor, const char *text)
     return copy;
 }
 
-static fm_status_t fill(const fm_store *store, const char *label, fm_roster_t *roster)
+static fm_status_t fill(const fm_contents *contents, const char *label, fm_roster_t *roster)
 {
-    FM_TRY(fm_store_list(store, label, &roster->records, &roster->count));
+    fm_person *person = NULL;
+    if (label)
+        FM_TRY(fm_contents_require(contents, label, &person));
+    FM_TRY(fm_contents_list(contents, person, &roster->records, &roster->count));
     size_t text_size = 0;
     for (size_t i = 0; i < roster->count; i++)
         text_size += strlen(roster->records[i].label) + strlen(roster->records[i].source) + 2;
     char *text = FM_NEW(&roster->arena, char, text_size);
-    float *values = FM_NEW_MATRIX(&roster->arena, float, roster->count, store->length);
+    float *values = FM_NEW_MATRIX(&roster->arena, float, roster->count, contents->length);
     if (!text || !values)
         return FM_ERROR_MEMORY;
     for (size_t i = 0; i < roster->count; i++) {
@@ -37,33 +39,20 @@ static fm_status_t fill(const fm_store *store, const char *label, fm_roster_t *r
                                    : fm_arena_string(&roster->arena, record->metadata);
         record->label = append_text(&text, record->label);
         record->source = append_text(&text, record->source);
-        record->values =
-            memcpy(values + i * store->length, record->values, store->length * sizeof *values);
+        float *copy = values + i * contents->length;
+        FM_TRY(fm_contents_template(contents, record->row, copy, &record->values));
+        record->values = memmove(copy, record->values, contents->length * sizeof *copy);
     }
     return roster->arena.failed ? FM_ERROR_MEMORY : FM_OK;
-}
-
-static fm_status_t fill_from_file(const fm_store *store, const char *label, fm_roster_t *roster)
-{
-    const fm_person *person = fm_store_find(store, label);
-    fm_store one;
-    fm_store_init(&one, store->model);
-    fm_status_t status = person ? fm_index_copy_person(store, person, &one) : FM_OK;
-    if (status == FM_OK)
-        status = fill(&one, label, roster);
-    fm_store_free(&one);
-    return status;
 }
 
 fm_status_t fm_gallery_list(const fm_gallery_t *gallery, const char *label, fm_roster_t **roster)
 {
     FM_ENTER_MAKING(roster);
     FM_REQUIRE(gallery);
-    FM_TRY(fm_gallery_start_reading(gallery, label ? FM_NEED_PEOPLE : FM_NEED_TEMPLATES));
+    FM_TRY(fm_gallery_start_reading(gallery, label ? FM_NEED_SEARCH : FM_NEED_TEMPLATES));
     fm_roster_t *made = fm_alloc(1, sizeof *made);
-    const fm_status_t status = !made                  ? FM_ERROR_MEMORY
-                               : gallery->store.index ? fill_from_file(&gallery->store, label, made)
-                                                      : fill(&gallery->store, label, made);
+    const fm_status_t status = made ? fill(&gallery->contents, label, made) : FM_ERROR_MEMORY;
     fm_gallery_stop_reading(gallery);
     if (status == FM_OK)
         *roster = made;

@@ -2,7 +2,7 @@
  * BMP, which no common library is dedicated to: a header of 40 bytes or more, perhaps masks or a
  * palette, and rows padded to 4 bytes. They run from the bottom up unless the height is negative.
  */
-#include "image/decode.h"
+#include "image/decoding.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,5 @@
-/* Tells formats apart, and holds the limits and messages that their decoders share. */
 #include "image/decode.h"
 
-#include "image/grey.h"
-
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -76,111 +72,12 @@ fm_status_t fm_check_signature(const uint8_t *bytes, size_t size)
     return FM_OK;
 }
 
-size_t fm_decoding_limit(const fm_decoding *decoding, fm_key key)
-{
-    return decoding->in_colour ? SIZE_MAX : fm_option_count(decoding->options, key, FM_WHOLE_MODEL);
-}
-
-static fm_status_t check_limit(const fm_decoding *decoding, fm_key key, size_t amount,
-                               const char *unit)
-{
-    const size_t limit = fm_decoding_limit(decoding, key);
-    if (amount > limit)
-        return FM_FAIL(FM_ERROR_LIMIT, "%zu %s are more than the limit of %zu; raise `%s`", amount,
-                       unit, limit, fm_key_describe(key)->name);
-    return FM_OK;
-}
-
 fm_status_t fm_decode(fm_decoding *decoding)
 {
     if (decoding->size == 0)
         return FM_FAIL(FM_ERROR_FORMAT, "the file is empty; copy it again from its source");
-    FM_TRY(check_limit(decoding, FM_KEY_LIMIT_IMAGE_BYTES, decoding->size, "bytes"));
+    FM_TRY(fm_decoding_check_limit(decoding, FM_KEY_LIMIT_IMAGE_BYTES, decoding->size, "bytes"));
     FM_TRY(fm_check_signature(decoding->bytes, decoding->size));
     decoding->decode = recognise(decoding->bytes, decoding->size)->decode;
     return decoding->decode(decoding);
-}
-
-static int shrink_side(uint64_t side, uint64_t longest, uint64_t max_side)
-{
-    if (max_side == 0 || longest <= max_side)
-        return (int)side;
-    return (int)FM_MAX((side * max_side + longest / 2) / longest, 1);
-}
-
-fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t width, size_t height)
-{
-    if (decoding->in_colour)
-        return FM_OK;
-    if (width == 0 || height == 0)
-        return FM_FAIL(FM_ERROR_FORMAT, "a picture of %zu x %zu pixels is empty", width, height);
-    const size_t longest = FM_MAX(width, height);
-    fm_status_t status =
-        check_limit(decoding, FM_KEY_LIMIT_PIXELS, fm_product(width, height), "pixels");
-    if (status == FM_OK)
-        status = check_limit(decoding, FM_KEY_LIMIT_SIDE, longest, "pixels along a side");
-    if (status != FM_OK) {
-        char claim[FM_WARNING_SIZE];
-        snprintf(claim, sizeof claim, "the picture is %zu x %zu", width, height);
-        return fm_error_context(status, claim);
-    }
-    const size_t max_side =
-        fm_option_count(decoding->options, FM_KEY_IMAGE_MAX_SIDE, FM_WHOLE_MODEL);
-    decoding->stored_size = (fm_size){(int)width, (int)height};
-    decoding->wanted_size =
-        (fm_size){shrink_side(width, longest, max_side), shrink_side(height, longest, max_side)};
-    return FM_OK;
-}
-
-fm_status_t fm_decoding_allocate(fm_decoding *decoding, fm_size size, int reduction)
-{
-    fm_arena_free(&decoding->arena);
-    decoding->reduction = reduction;
-    for (int c = 0; c < fm_decoding_channels(decoding); c++)
-        decoding->planes[c] = fm_plane_new(&decoding->arena, size.width, size.height);
-    return decoding->arena.failed ? FM_ERROR_MEMORY : FM_OK;
-}
-
-static void put_colours(const fm_plane planes[3], const uint8_t *pixels, fm_pixel_format_t format,
-                        fm_pixel_run run)
-{
-    const size_t size = fm_pixel_size(format);
-    const bool reversed = format == FM_PIXELS_BGR || format == FM_PIXELS_BGRA;
-    for (int c = 0; c < 3; c++) {
-        const uint8_t *next = pixels + (size == 1 ? 0 : reversed ? 2 - c : c);
-        uint8_t *row = fm_plane_row(planes[c], run.y);
-        for (int x = run.left, width = planes[c].width; x < width; x += run.step, next += size)
-            row[x] = *next;
-    }
-}
-
-void fm_decoding_put(fm_decoding *decoding, const uint8_t *pixels, fm_pixel_format_t format,
-                     fm_pixel_run run)
-{
-    const fm_plane grey = decoding->planes[0];
-    const size_t size = fm_pixel_size(format);
-    uint8_t *row = fm_plane_row(grey, run.y);
-    decoding->has_colour |= size > 1;
-    if (decoding->in_colour)
-        put_colours(decoding->planes, pixels, format, run);
-    else if (run.step == 1)
-        fm_grey_row(pixels, format, row + run.left, (size_t)(grey.width - run.left));
-    else
-        for (int x = run.left; x < grey.width; x += run.step, pixels += size)
-            row[x] = size == 1 ? *pixels : fm_luma(pixels[0], pixels[1], pixels[2]);
-}
-
-fm_status_t fm_decoding_put_all(fm_decoding *decoding, const uint8_t *pixels, fm_size size,
-                                ptrdiff_t stride, fm_pixel_format_t format)
-{
-    FM_TRY(fm_decoding_allocate(decoding, size, 1));
-    for (int y = 0; y < size.height; y++)
-        fm_decoding_put_row(decoding, pixels + y * stride, format, y);
-    return FM_OK;
-}
-
-void fm_warn_damaged(const fm_decoding *decoding, const char *reason)
-{
-    if (!decoding->in_colour)
-        fm_warn("%s is damaged (%s); some of its pixels may be wrong", decoding->name, reason);
 }

@@ -6,7 +6,7 @@
  *
  * with U and V about 128. In the video range they span 224 levels, and the luma 219.
  */
-#include "image/decode.h"
+#include "image/decoding.h"
 #include "image/grey.h"
 
 typedef enum { NO_CHROMA, WITHIN_ROWS, UV_PLANE, VU_PLANE, TWO_PLANES } chroma_layout;

@@ -3,7 +3,7 @@
  * the EXIF orientation, which phones write as well, does not count.
  */
 #include "core/library.h"
-#include "image/decode.h"
+#include "image/decoding.h"
 
 static const char PURPOSE[] = "HEIC or AVIF files", PACKAGE[] = "libheif-dev";
 

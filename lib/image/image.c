@@ -164,7 +164,6 @@ fm_status_t fm_image_load(const char *path, const fm_options_t *options, fm_imag
 {
     FM_ENTER_MAKING(image);
     FM_REQUIRE(path);
-    fm_options_warn_untrained(options);
     return fm_image_read(path, options, image);
 }
 
@@ -173,7 +172,6 @@ fm_status_t fm_image_load_memory(const void *bytes, size_t size, const fm_option
 {
     FM_ENTER_MAKING(image);
     FM_REQUIRE(bytes);
-    fm_options_warn_untrained(options);
     fm_decoding decoding = {
         .options = options, .name = "the picture", .bytes = bytes, .size = size};
     return finish(&decoding, fm_decode(&decoding), NULL, image);
@@ -185,7 +183,6 @@ fm_status_t fm_image_create(const void *pixels, size_t size, size_t width, size_
 {
     FM_ENTER_MAKING(image);
     FM_REQUIRE(pixels);
-    fm_options_warn_untrained(options);
     FM_TRY(fm_check_pixel_format(format));
     if (width == 0 || height == 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "a frame of %zu x %zu pixels is empty", width, height);

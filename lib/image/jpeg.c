@@ -5,7 +5,7 @@
  * A file is a run of markers, FF and a code. Most head a segment, whose first two bytes give its
  * length; the coded data of a scan follows its segment, and has FF 00 for a byte FF.
  */
-#include "image/decode.h"
+#include "image/decoding.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -23,7 +23,10 @@ enum {
     START_OF_SCAN = 0xDA,
     EXIF_SEGMENT = JPEG_APP0 + 1,
     INKS = 4,
-    /* Arithmetic coding has no least size for a block, so this many are believed of any file. */
+    /*
+     * With arithmetic coding a block can take any number of bits, so a file of any size may claim
+     * this many blocks.
+     */
     FREE_ARITHMETIC_BLOCKS = 1 << 19
 };
 

@@ -1,4 +1,4 @@
-/* The caller's word on where the face is. */
+/* The box or the landmarks that the caller has marked on a picture. */
 #include "image/image.h"
 
 #include <math.h>

@@ -8,7 +8,7 @@
  */
 #include "image/orientation.h"
 
-#include "image/decode.h"
+#include "image/unpack.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
  * comes first. It finds a file that is cut off, or too short for the size that it claims, before
  * anything is allocated.
  */
-#include "image/decode.h"
+#include "image/decoding.h"
 #include "image/grey.h"
 
 #include <png.h>

@@ -8,7 +8,7 @@
  * byte each, or two, high byte first, where white is over 255. P3 and P6 have three samples a
  * pixel.
  */
-#include "image/decode.h"
+#include "image/decoding.h"
 
 #include <stdlib.h>
 
@@ -106,7 +106,7 @@ static fm_status_t read_sample(parser *in, uint8_t *sample)
     return FM_OK;
 }
 
-/* `scaled` has room for a row's samples. */
+/* `scaled` has space for a row's samples. */
 static fm_status_t read_rows(parser *in, uint8_t *scaled, fm_decoding *decoding)
 {
     const size_t count = (size_t)decoding->stored_size.width * (size_t)in->channels;

@@ -1,7 +1,7 @@
 /* TIFF by libtiff: the first page, through its RGBA interface. */
 #include "core/library.h"
 #include "core/text.h"
-#include "image/decode.h"
+#include "image/decoding.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* WebP by libwebp. Its demuxer finds the EXIF block, and the first frame of an animation. */
 #include "core/library.h"
-#include "image/decode.h"
+#include "image/decoding.h"
 
 #include <stdlib.h>
 

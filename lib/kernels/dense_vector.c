@@ -4,7 +4,7 @@
 #include <float.h>
 #include <stdbool.h>
 
-/* A tile's sums, 4 x 2, fit the registers with room for the operands. */
+/* A tile's sums, 4 x 2, fit the registers with space for the operands. */
 enum { TILE_ROWS = 4, TILE_VECTORS = 2, PREFETCH_BYTES = 2048 };
 
 /* Float or int8 weights. `coded` is a constant wherever the functions below are inlined. */

@@ -1,5 +1,7 @@
 #include "learn/labels.h"
 
+#include "core/name.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,9 +25,13 @@ int32_t *fm_number_labels(const char *const *labels, size_t count, fm_arena *are
     size_t named = 0;
     for (size_t sample = 0; sample < count; sample++) {
         people[sample] = FM_NOBODY;
+        fm_name_buffer buffer;
         if (labels[sample])
-            sorted[named++] = (named_sample){labels[sample], sample};
+            sorted[named++] = (named_sample){
+                fm_name_copy(fm_name_normalize(labels[sample], &buffer), arena), sample};
     }
+    if (arena->failed)
+        return NULL;
     qsort(sorted, named, sizeof *sorted, by_label);
     *person_count = 0;
     for (size_t i = 0; i < named; i++) {

@@ -5,8 +5,8 @@
 #include "learn/dataset.h"
 
 /*
- * Each sample's person, numbered in the order of the names, or FM_NOBODY for a NULL label. NULL if
- * the arena fails.
+ * Each sample's person, numbered in the order of the names' keys, or FM_NOBODY for a NULL label.
+ * NULL if the arena fails.
  */
 int32_t *fm_number_labels(const char *const *labels, size_t count, fm_arena *arena,
                           size_t *person_count);

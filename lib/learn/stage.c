@@ -11,7 +11,7 @@ enum { TRANSFORM_ROWS = 256 };
 
 typedef enum { FIXED_ORDER, BY_BLAS } arithmetic;
 
-/* Room for one map's inputs and sums, for each row of a batch. */
+/* Space for one map's inputs and sums, for each row of a batch. */
 typedef struct {
     float *gathered, *sums;
 } workspace;
@@ -110,10 +110,10 @@ static void activate(const fm_stage *stage, const fm_map *map, float *sums, floa
 }
 
 static void run_map(const fm_stage *stage, const fm_map *map, const fm_table *inputs, size_t first,
-                    arithmetic how, workspace room, fm_matrix outputs)
+                    arithmetic how, workspace buffers, fm_matrix outputs)
 {
-    const fm_matrix gathered = fm_matrix_view(room.gathered, outputs.rows, map->columns);
-    const fm_matrix sums = fm_matrix_view(room.sums, outputs.rows, map->rows);
+    const fm_matrix gathered = fm_matrix_view(buffers.gathered, outputs.rows, map->columns);
+    const fm_matrix sums = fm_matrix_view(buffers.sums, outputs.rows, map->rows);
     for (size_t row = 0; row < outputs.rows; row++) {
         float *next = fm_row(gathered, row);
         for (size_t s = 0; s < map->span_count; next += map->spans[s++].length)
@@ -126,12 +126,12 @@ static void run_map(const fm_stage *stage, const fm_map *map, const fm_table *in
 
 /* Fills `outputs` from as many rows of the table, starting with row `first`. */
 static void run_stage(const fm_stage *stage, const fm_table *inputs, size_t first, arithmetic how,
-                      workspace room, fm_matrix outputs)
+                      workspace buffers, fm_matrix outputs)
 {
     size_t column = 0;
     for (size_t m = 0; m < stage->map_count; m++) {
         const size_t width = fm_map_outputs(stage, &stage->maps[m]);
-        run_map(stage, &stage->maps[m], inputs, first, how, room,
+        run_map(stage, &stage->maps[m], inputs, first, how, buffers,
                 fm_matrix_columns(outputs, column, width));
         column += width;
     }
@@ -158,11 +158,11 @@ static workspace workspace_new(const fm_stage *stage, size_t batch, fm_arena *ar
 fm_status_t fm_stage_apply(const fm_stage *stage, const fm_table *inputs, fm_arena *arena,
                            fm_matrix *outputs)
 {
-    const workspace room = workspace_new(stage, inputs->row_count, arena);
+    const workspace buffers = workspace_new(stage, inputs->row_count, arena);
     *outputs = fm_matrix_new(arena, inputs->row_count, fm_stage_outputs(stage));
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    run_stage(stage, inputs, 0, FIXED_ORDER, room, *outputs);
+    run_stage(stage, inputs, 0, FIXED_ORDER, buffers, *outputs);
     return FM_OK;
 }
 
@@ -171,11 +171,11 @@ fm_status_t fm_stage_transform(const fm_stage *stage, const fm_table *inputs, fm
 {
     const size_t total = inputs->row_count;
     fm_arena scratch = {0};
-    const workspace room = workspace_new(stage, FM_MIN(total, TRANSFORM_ROWS), &scratch);
+    const workspace buffers = workspace_new(stage, FM_MIN(total, TRANSFORM_ROWS), &scratch);
     *outputs = fm_matrix_new(arena, total, fm_stage_outputs(stage));
     fm_status_t status = scratch.failed || arena->failed ? FM_ERROR_MEMORY : FM_OK;
     for (size_t first = 0; status == FM_OK && first < total; first += TRANSFORM_ROWS) {
-        run_stage(stage, inputs, first, BY_BLAS, room,
+        run_stage(stage, inputs, first, BY_BLAS, buffers,
                   fm_matrix_rows(*outputs, first, FM_MIN(total - first, TRANSFORM_ROWS)));
         status = fm_progress_report(progress, (double)first / (double)total);
     }

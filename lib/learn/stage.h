@@ -22,7 +22,7 @@ typedef enum {
     FM_STAGE_ISA = 2,
     FM_STAGE_LINEAR = 3,
     FM_STAGE_CENTRE = 4,
-    FM_STAGE_KEEP = 5, /* These two stand in for a learner that gained nothing. */
+    FM_STAGE_KEEP = 5, /* These two replace a learner that did not beat its input. */
     FM_STAGE_WHITEN = 6,
     FM_STAGE_KIND_COUNT
 } fm_stage_kind;
@@ -86,7 +86,7 @@ size_t fm_stage_weight_count(const fm_stage *stage);
 
 /*
  * Applies the stage to a few rows, each with the same bits as it would have alone. The result, and
- * some working room, live in `arena`.
+ * some working space, live in `arena`.
  */
 fm_status_t fm_stage_apply(const fm_stage *stage, const fm_table *inputs, fm_arena *arena,
                            fm_matrix *outputs);

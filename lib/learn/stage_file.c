@@ -106,7 +106,7 @@ void fm_stage_read(fm_reader *reader, size_t inputs, fm_arena *arena, fm_stage *
         reader->failed = true;
         return;
     }
-    /* Identities take no room in the file, so they must not be able to widen a vector. */
+    /* Identities take no space in the file, so they must not be able to widen a vector. */
     size_t copied = 0;
     for (size_t m = 0; m < stage->map_count && fm_read_check(reader, copied <= inputs); m++) {
         fm_map *map = &stage->maps[m];

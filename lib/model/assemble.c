@@ -1,6 +1,7 @@
 #include "model/assemble.h"
 
 #include "core/file.h"
+#include "core/ignored.h"
 #include "core/text.h"
 #include "model/supplement.h"
 
@@ -88,7 +89,7 @@ static bool finder_in(const named_file *file, fm_finder_weights *finder)
 static fm_status_t build(fm_options_t *options, const named_file *network, const named_file *finder,
                          fm_extractor_t **extractor)
 {
-    if ((network->path || finder->path) && !fm_option_is_given(options, FM_KEY_INPUT))
+    if ((network->path || finder->path) && fm_option_is_empty(options, FM_KEY_INPUT))
         FM_TRY(fm_options_assign(options, "input", "photo"));
     if (network->path)
         FM_TRY(give_network_a_branch(options));
@@ -135,10 +136,11 @@ fm_status_t fm_extractor_create(const fm_options_t *options, fm_extractor_t **ex
     fm_options_t *own = NULL;
     FM_TRY(fm_options_copy(options, &own));
     const fm_status_t status = fm_assemble_extractor(own, extractor);
-    if (status == FM_OK)
+    if (status == FM_OK) {
         (*extractor)->central =
             fm_option_choice(own, FM_KEY_DETECT_CHOOSE, FM_WHOLE_MODEL) == FM_CHOOSE_CENTRAL;
-    fm_options_pass_on_use(own, options);
+        fm_options_warn_of_ignored(own, "extract");
+    }
     fm_options_destroy(own);
     return status;
 }

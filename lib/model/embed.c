@@ -198,10 +198,7 @@ fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *image,
     FM_REQUIRE(model);
     FM_REQUIRE(image);
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
-    fm_options_warn_untrained(options);
     const fm_locator *locator = &model->pipeline->extractor->locator;
-    return fm_locator_detect(locator, image,
-                             options ? fm_detect_settings_under(options, (fm_detect_settings){0})
-                                     : locator->detect,
+    return fm_locator_detect(locator, image, fm_detect_settings_under(options, locator->detect),
                              faces);
 }

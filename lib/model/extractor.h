@@ -3,7 +3,7 @@
 #define FM_MODEL_EXTRACTOR_H
 
 #include "face/locator.h"
-#include "features/front_end.h"
+#include "features/branch.h"
 #include "learn/dataset.h"
 
 #include <facemetric/extractor.h>

@@ -1,33 +1,21 @@
 /* A model without anything learned: its template is a pretrained network's output. */
 #include <facemetric/network.h>
 
+#include "core/ignored.h"
 #include "core/text.h"
 #include "model/assemble.h"
 #include "model/pipeline_file.h"
 #include "model/supplement.h"
 
-#include <string.h>
-
 static const char RECIPE[] = "features=network\nreduce=none\nreduce.whiten=0\nmetric=none\n"
-                             "normalize=false\nvalidation=0\n";
-
-static bool concerns_import(fm_key key)
-{
-    static const char *const STARTS[] = {
-        "network.", "finder", "detect.min_size", "detect.threshold",
-        "limit.",   "mirror", "input",           "face."};
-    for (size_t i = 0; i < FM_COUNT_OF(STARTS); i++)
-        if (strncmp(fm_key_describe(key)->name, STARTS[i], strlen(STARTS[i])) == 0)
-            return true;
-    return false;
-}
+                             "normalize=false\nvalidation=0\nmirror=false\n";
 
 /* Only the network tells what its crop shows, so a model for such crops is assembled twice. */
 static fm_status_t assemble(fm_options_t *options, fm_extractor_t **extractor)
 {
     FM_TRY(fm_assemble_extractor(options, extractor));
     if ((*extractor)->locator.input != FM_INPUT_CROP ||
-        fm_option_is_given(options, FM_KEY_FACE_WINDOW))
+        !fm_option_is_empty(options, FM_KEY_FACE_WINDOW))
         return FM_OK;
     const fm_box window = (*extractor)->network->crop.window;
     char text[FM_WARNING_SIZE];
@@ -47,7 +35,7 @@ static fm_status_t build(fm_options_t *options, fm_pipeline *pipeline)
     pipeline->feature_length = pipeline->extractor->length;
     fm_pipeline_place_branch(pipeline, 0);
     pipeline->midpoints = FM_NEW(&pipeline->arena, float, pipeline->template_length);
-    pipeline->provenance.options = fm_options_resolve(options, &pipeline->arena);
+    pipeline->provenance.options = fm_options_record(options, &pipeline->arena);
     return pipeline->arena.failed ? FM_ERROR_MEMORY : fm_pipeline_seal(pipeline);
 }
 
@@ -56,12 +44,12 @@ static fm_status_t import(const char *network, const char *finder, const fm_opti
 {
     if (!*network)
         return FM_FAIL(FM_ERROR_ARGUMENT, "the network's path is empty");
-    FM_TRY(fm_options_take_given(options, callers, concerns_import));
+    FM_TRY(fm_options_take(options, callers, "import"));
     FM_TRY(fm_options_assign(options, "network", network));
     if (finder)
         FM_TRY(fm_options_assign(options, "finder", finder));
     FM_TRY(build(options, model->pipeline));
-    fm_options_warn_unused(options, concerns_import, "nothing in this model reads it");
+    fm_options_warn_of_ignored(options, "import");
     FM_TRY(fm_supplement_apply(model));
     return fm_model_describe(model);
 }

@@ -2,6 +2,7 @@
 #include "model/model.h"
 
 #include "core/file.h"
+#include "core/save.h"
 #include "model/builtin.h"
 #include "model/decider_file.h"
 #include "model/pipeline_file.h"
@@ -56,11 +57,15 @@ fm_status_t fm_model_load_builtin(fm_model_t **model)
     return fm_model_decode(file.bytes, file.size, NULL, model);
 }
 
+int fm_path_is_model(const char *path)
+{
+    return path && fm_file_is_of_kind(path, &fm_model_file);
+}
+
 fm_status_t fm_model_load(const char *path, const fm_options_t *options, fm_model_t **model)
 {
     FM_ENTER_MAKING(model);
     FM_REQUIRE(path);
-    fm_options_warn_untrained(options);
     void *bytes = NULL;
     size_t size = 0;
     FM_TRY(fm_check_magic(&fm_model_file, path));
@@ -76,8 +81,19 @@ fm_status_t fm_model_load_memory(const void *bytes, size_t size, const fm_option
 {
     FM_ENTER_MAKING(model);
     FM_REQUIRE(bytes);
-    fm_options_warn_untrained(options);
     return fm_model_decode(bytes, size, options, model);
+}
+
+static fm_status_t save(const fm_model_t *model, const char *path, const fm_file_kind *replaceable)
+{
+    void *bytes = NULL;
+    size_t size = 0;
+    FM_TRY(fm_model_encode(model, &bytes, &size));
+    const fm_file_access access =
+        fm_reference_is_public(model->decider.reference) ? FM_FILE_PUBLIC : FM_FILE_PRIVATE;
+    const fm_status_t status = fm_file_write(path, (fm_blob){bytes, size}, access, replaceable);
+    free(bytes);
+    return status;
 }
 
 fm_status_t fm_model_save(const fm_model_t *model, const char *path)
@@ -85,14 +101,15 @@ fm_status_t fm_model_save(const fm_model_t *model, const char *path)
     fm_enter();
     FM_REQUIRE(model);
     FM_REQUIRE(path);
-    void *bytes = NULL;
-    size_t size = 0;
-    FM_TRY(fm_model_encode(model, &bytes, &size));
-    const fm_status_t status = fm_file_write(
-        path, bytes, size,
-        fm_reference_is_public(model->decider.reference) ? FM_FILE_PUBLIC : FM_FILE_PRIVATE);
-    free(bytes);
-    return status;
+    return save(model, path, &fm_model_file);
+}
+
+fm_status_t fm_model_force_save(const fm_model_t *model, const char *path)
+{
+    fm_enter();
+    FM_REQUIRE(model);
+    FM_REQUIRE(path);
+    return save(model, path, NULL);
 }
 
 fm_status_t fm_model_save_memory(const fm_model_t *model, void **bytes, size_t *size)

@@ -128,7 +128,7 @@ fm_status_t fm_pipeline_check_template(const fm_pipeline *pipeline, const float 
     return fm_check_values(face_template, length, "template");
 }
 
-/* A shorter template is near everybody, so it would let strangers in. */
+/* A template of too small a norm is near to everybody, so it would let strangers in. */
 fm_status_t fm_pipeline_check_own(const fm_pipeline *pipeline, const float *face_template,
                                   size_t length)
 {

@@ -53,7 +53,7 @@ static fm_status_t assess(const fm_model_t *model, const fm_image_t *image, fm_f
     const fm_status_t status = fm_embed_and_assess(model, image, faces, index, face_template);
     if (status != FM_ERROR_NO_FACE)
         return status;
-    /* It is too blank to embed, which is a quality and no failure. */
+    /* A face that is too blank to embed gets the lowest quality, and the call succeeds. */
     fm_error_set("%s", "");
     fm_detection *face = &faces->faces[index];
     face->assessed = true;

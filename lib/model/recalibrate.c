@@ -57,7 +57,10 @@ fm_status_t fm_model_recalibrate(fm_model_t *copy, const fm_dataset *templates,
     decider->margin = 0;
     if (decider->reference)
         FM_TRY(calibrate_scores(copy, templates, fm_progress_step(progress, 1, steps)));
-    /* What all of these pictures share is in the calibration now, and must not count twice. */
+    /*
+     * The degradation that all these pictures share is now part of the calibration, so it must not
+     * be counted a second time.
+     */
     return earlier.degradation ? fm_degradation_recentre(earlier.degradation, &templates->table,
                                                          &copy->arena, &decider->degradation)
                                : FM_OK;

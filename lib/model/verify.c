@@ -49,7 +49,6 @@ fm_status_t fm_model_verify_templates(const fm_model_t *model, const float *firs
     FM_REQUIRE(second);
     FM_TRY(fm_pipeline_check_own(model->pipeline, first, length));
     FM_TRY(fm_pipeline_check_own(model->pipeline, second, length));
-    fm_options_warn_untrained(options);
     const fm_decider decider = fm_model_decider(model, options);
     fm_thresholds thresholds;
     FM_TRY(fm_pair_thresholds(&decider, rate, &thresholds));

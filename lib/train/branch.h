@@ -7,7 +7,10 @@
 #include "features/layout.h"
 #include "learn/stage.h"
 
-/* What a branch's learner chose on held-back people, for a fit that has none to repeat. */
+/*
+ * The hyperparameters that a branch's learner chose on held-back people. The final fit, which has
+ * no such people, reuses them.
+ */
 typedef struct {
     bool chosen;
     double penalty;              /* the RBM's beta or strength */

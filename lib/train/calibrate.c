@@ -19,8 +19,8 @@ typedef struct {
     const fm_pictures_t *pictures;
     const fm_options_t *options;
     fm_face_query query;
-    size_t portrait_step;    /* one picture in these many keeps a portrait; 0 for none */
-    fm_portrait **portraits; /* for each picture, and then for each sample; for free() */
+    size_t thumbnail_step;     /* one picture in these many keeps a thumbnail; 0 for none */
+    fm_thumbnail **thumbnails; /* for each picture, and then for each sample; for free() */
     fm_arena scratch;
 } calibrating;
 
@@ -37,12 +37,12 @@ static fm_status_t embed_picture(void *context, size_t index, size_t worker,
     if (!result->templates)
         return FM_ERROR_MEMORY;
     FM_TRY(fm_embed_and_assess(job->model, image, result->faces, 0, result->templates));
-    return job->portrait_step && index % job->portrait_step == 0
-               ? fm_portrait_take(image, result->faces, &job->portraits[index])
+    return job->thumbnail_step && index % job->thumbnail_step == 0
+               ? fm_thumbnail_take(image, result->faces, &job->thumbnails[index])
                : FM_OK;
 }
 
-/* The templates of the pictures that succeeded. Their portraits move up with them. */
+/* The templates of the pictures that succeeded. Their thumbnails move up with them. */
 static fm_status_t collect(calibrating *job, const fm_results_t *results, fm_dataset *samples)
 {
     const void **rows = FM_NEW(&job->scratch, const void *, results->count);
@@ -53,9 +53,9 @@ static fm_status_t collect(calibrating *job, const fm_results_t *results, fm_dat
     for (size_t i = 0; i < results->count; i++) {
         if (results->items[i].status != FM_OK)
             continue;
-        fm_portrait *spare = job->portraits[count];
-        job->portraits[count] = job->portraits[i];
-        job->portraits[i] = spare;
+        fm_thumbnail *spare = job->thumbnails[count];
+        job->thumbnails[count] = job->thumbnails[i];
+        job->thumbnails[i] = spare;
         rows[count] = results->items[i].templates;
         labels[count++] = job->pictures->items[i].label;
     }
@@ -82,7 +82,7 @@ static fm_status_t learn_degradation(calibrating *job, const fm_dataset *samples
     FM_TRY(fm_dataset_subset(samples, used, &job->scratch, &seen));
     FM_TRY(fm_dataset_subset(samples, apart, &job->scratch, &unseen));
     const fm_degradation_fold fold = {model->pipeline, &seen, &unseen, used};
-    return fm_fit_degradation((const fm_portrait *const *)job->portraits, samples->samples, &fold,
+    return fm_fit_degradation((const fm_thumbnail *const *)job->thumbnails, samples->samples, &fold,
                               1, job->options, progress, model);
 }
 
@@ -96,7 +96,7 @@ static fm_status_t calibrate(calibrating *job, fm_progress progress, fm_results_
             : fm_option_count(job->options, FM_KEY_DEGRADED_COPIES, FM_WHOLE_MODEL);
     if (copies)
         FM_TRY(fm_error_context(fm_blas_start(), "unless degraded_copies=0, this model learns"));
-    job->portrait_step = copies ? job->pictures->count / copies + 1 : 0;
+    job->thumbnail_step = copies ? job->pictures->count / copies + 1 : 0;
     job->query = fm_extractor_query(pipeline->extractor, FM_FACE_LARGEST, job->options);
     const fm_picture_job work = {
         embed_picture, NULL, job,
@@ -135,17 +135,16 @@ fm_status_t fm_model_calibrate_pictures(const fm_model_t *model, const fm_pictur
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
     FM_TRY(fm_check_network(model, pictures, options));
     calibrating job = {model, pictures, options};
-    job.portraits = FM_NEW(&job.scratch, fm_portrait *, pictures->count);
-    fm_model_t *copy = job.portraits ? fm_model_copy(model) : NULL;
+    job.thumbnails = FM_NEW(&job.scratch, fm_thumbnail *, pictures->count);
+    fm_model_t *copy = job.thumbnails ? fm_model_copy(model) : NULL;
     fm_listener listener = {progress, user};
     const fm_status_t status =
         copy ? calibrate(&job, (fm_progress){&listener, "calibrating", 0, 1}, results, copy)
              : FM_ERROR_MEMORY;
-    for (size_t i = 0; job.portraits && i < pictures->count; i++)
-        free(job.portraits[i]);
+    for (size_t i = 0; job.thumbnails && i < pictures->count; i++)
+        free(job.thumbnails[i]);
     fm_arena_free(&job.scratch);
     if (status == FM_OK) {
-        fm_options_warn_untrained(options);
     } else {
         fm_results_destroy(*results);
         *results = NULL;

@@ -4,13 +4,13 @@
 
 #include "train/baseline.h"
 #include "train/branch.h"
-#include "train/portrait.h"
+#include "train/thumbnail.h"
 
 typedef struct {
     const fm_options_t *options;
-    const char *option_lines;            /* for the provenance */
-    const fm_extractor_t *extractor;     /* NULL for vectors */
-    const fm_portrait *const *portraits; /* for each sample, or NULL; NULL for vectors */
+    const char *option_lines;              /* for the provenance */
+    const fm_extractor_t *extractor;       /* NULL for vectors */
+    const fm_thumbnail *const *thumbnails; /* for each sample, or NULL; NULL for vectors */
 } fm_recipe;
 
 /* Which branches a pipeline gets: the learned ones, and then the baselines from `first` to `end`.

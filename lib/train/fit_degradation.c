@@ -14,7 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COPIES_PER_PORTRAIT = 8, PAIRS_PER_FOLD = 4000, MOST_RAISES = 100 };
+enum { COPIES_PER_THUMBNAIL = 8, PAIRS_PER_FOLD = 4000, MOST_RAISES = 100 };
 
 static const double MOST_LOSS = 0.05;       /* of the same pairs that the calibration accepts */
 static const double NEW_PHOTO_MARGIN = 0.5; /* over that of two photos that were trained on */
@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     fm_degraded_copies copies;
-    size_t *sample_of; /* each portrait */
+    size_t *sample_of; /* each thumbnail */
     double threshold;
     accepted_pairs seen, unseen;
     fm_arena scratch;
@@ -44,7 +44,7 @@ static fm_status_t fit_fold(fitting *job, fm_degradation_fold fold, fm_matrix te
 {
     size_t kept = 0;
     for (size_t copy = 0; copy < job->copies.copy_count; copy++) {
-        const size_t sample = job->sample_of[copy % job->copies.portrait_count];
+        const size_t sample = job->sample_of[copy % job->copies.thumbnail_count];
         if (job->copies.made[copy] && (!fold.trained_on || fold.trained_on[sample]))
             memmove(fm_row(templates, kept++), fm_row(templates, copy),
                     templates.columns * sizeof(float));
@@ -146,24 +146,24 @@ static fm_status_t fit(fitting *job, const fm_degradation_fold *folds, size_t fo
     return fit_folds(job, folds, fold_count, model);
 }
 
-fm_status_t fm_fit_degradation(const fm_portrait *const *portraits, size_t samples,
+fm_status_t fm_fit_degradation(const fm_thumbnail *const *thumbnails, size_t samples,
                                const fm_degradation_fold *folds, size_t fold_count,
                                const fm_options_t *options, fm_progress progress, fm_model_t *model)
 {
     fitting job = {0};
-    const fm_portrait **present = FM_NEW(&job.scratch, const fm_portrait *, samples);
+    const fm_thumbnail **present = FM_NEW(&job.scratch, const fm_thumbnail *, samples);
     job.sample_of = FM_NEW(&job.scratch, size_t, samples);
     size_t count = 0;
     for (size_t sample = 0; !job.scratch.failed && sample < samples; sample++) {
-        present[count] = portraits[sample];
+        present[count] = thumbnails[sample];
         job.sample_of[count] = sample;
-        count += portraits[sample] != NULL;
+        count += thumbnails[sample] != NULL;
     }
     const size_t most = fm_option_count(options, FM_KEY_DEGRADED_COPIES, FM_WHOLE_MODEL);
     job.copies = (fm_degraded_copies){
         present,
         count,
-        FM_MIN(most, COPIES_PER_PORTRAIT * count),
+        FM_MIN(most, COPIES_PER_THUMBNAIL * count),
         fm_option_count(options, FM_KEY_SEED, FM_WHOLE_MODEL) << 32,
         fm_thread_count(fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL)),
         .kind_count = FM_COMMON_DEGRADATIONS};

@@ -3,7 +3,7 @@
 #define FM_TRAIN_FIT_DEGRADATION_H
 
 #include "model/model.h"
-#include "train/portrait.h"
+#include "train/thumbnail.h"
 
 /* A pipeline, and its templates of ordinary pictures. */
 typedef struct {
@@ -16,10 +16,10 @@ typedef struct {
 enum { FM_MOST_DEGRADATION_FOLDS = 3 };
 
 /*
- * `portraits` has one for each sample, or NULL. The first fold is the model's own pipeline. At
+ * `thumbnails` has one for each sample, or NULL. The first fold is the model's own pipeline. At
  * least one has unseen people. The model has a calibration.
  */
-fm_status_t fm_fit_degradation(const fm_portrait *const *portraits, size_t samples,
+fm_status_t fm_fit_degradation(const fm_thumbnail *const *thumbnails, size_t samples,
                                const fm_degradation_fold *folds, size_t fold_count,
                                const fm_options_t *options, fm_progress progress,
                                fm_model_t *model);

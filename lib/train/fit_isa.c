@@ -272,17 +272,22 @@ fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress)
                       fm_progress_part(progress, 0, 1, "whitening"));
 }
 
-/* It takes labels, and several pairs at once. A preset's softmax gives way to a caller who tunes
- * the logistic loss. */
+/* The softmax needs labels, and several pairs at once. */
 static bool wants_softmax(const fm_fit *fit)
 {
     const fm_options_t *options = fit->options;
-    const bool tunes_logistic = fm_option_is_given(options, FM_KEY_ISA_STEEPNESS) ||
-                                fm_option_is_given(options, FM_KEY_ISA_MARGIN);
     return fit->train.pair_count == 0 &&
            fm_option_count(options, FM_KEY_ISA_BATCH, fm_in_branch(fit->branch)) > 1 &&
-           (!tunes_logistic || fm_option_is_given(options, FM_KEY_ISA_LOSS)) &&
            fm_option_choice(options, FM_KEY_ISA_LOSS, fm_in_branch(fit->branch)) == FM_LOSS_SOFTMAX;
+}
+
+/* The table of options cannot declare this, since the loss also depends on the samples. */
+static void warn_if_tuned(const fm_fit *fit, fm_key logistic)
+{
+    if (fm_option_number(fit->options, logistic, fm_in_branch(fit->branch)) !=
+        fm_option_number(NULL, logistic, FM_WHOLE_MODEL))
+        fm_warn("setting %s had no effect: it is for isa.loss=logistic",
+                fm_key_describe(logistic)->name);
 }
 
 static fm_isa_settings read_settings(const fm_fit *fit)
@@ -292,6 +297,10 @@ static fm_isa_settings read_settings(const fm_fit *fit)
     const fm_branch output = fm_branch_of_options(options, fit->branch);
     const fm_optimizer_choice optimizer = fm_option_choice(options, FM_KEY_ISA_OPTIMIZER, branch);
     const bool softmax = optimizer == FM_OPTIMIZER_MINIBATCH && wants_softmax(fit);
+    if (softmax) {
+        warn_if_tuned(fit, FM_KEY_ISA_STEEPNESS);
+        warn_if_tuned(fit, FM_KEY_ISA_MARGIN);
+    }
     const fm_key margin = softmax ? FM_KEY_ISA_SOFTMAX_MARGIN : FM_KEY_ISA_MARGIN;
     const fm_key steepness = softmax ? FM_KEY_ISA_SOFTMAX_STEEPNESS : FM_KEY_ISA_STEEPNESS;
     fm_isa_settings settings = {
@@ -304,7 +313,7 @@ static fm_isa_settings read_settings(const fm_fit *fit)
         .steepness = (float)fm_option_number(options, steepness, branch),
         .pairs = fm_option_count(options, FM_KEY_ISA_PAIRS, branch),
         .steps = fm_option_count(options, FM_KEY_ISA_STEPS, branch),
-        .patience = fm_option_count(options, FM_KEY_ISA_PATIENCE, branch)};
+        .early_stop_steps = fm_option_count(options, FM_KEY_ISA_PATIENCE, branch)};
     if (settings.optimizer == FM_OPTIMIZER_MINIBATCH) {
         settings.batch = fm_option_count(options, FM_KEY_ISA_BATCH, branch);
         settings.rate = (float)fm_option_number(options, FM_KEY_ISA_RATE, branch);

@@ -15,7 +15,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_WEIGHTS = 16, MOST_RANGES = 16, VALIDATION_PAIRS = 4000, CHECKS = 10, PATIENCE = 3 };
+enum {
+    MOST_WEIGHTS = 16,
+    MOST_RANGES = 16,
+    VALIDATION_PAIRS = 4000,
+    CHECKS = 10,
+    EARLY_STOP_CHECKS = 3
+};
 
 /* A greater beta makes a batch overshoot at the usual rate. */
 static const double GREATEST_BETA = 60;
@@ -133,20 +139,10 @@ static fm_status_t validate(const rbm_job *job, double *auc)
     return status;
 }
 
-/* The option that weighs the penalty. A preset's strength gives way to the caller's beta. */
-static fm_key weight_key(const rbm_job *job)
-{
-    const fm_options_t *options = job->fit->options;
-    const bool gives_way = fm_option_is_set_in(options, FM_KEY_RBM_BETA, job->place) &&
-                           !fm_option_is_given(options, FM_KEY_RBM_STRENGTH);
-    return !gives_way && fm_option_numbers(options, FM_KEY_RBM_STRENGTH, job->place, NULL, 0) > 0
-               ? FM_KEY_RBM_STRENGTH
-               : FM_KEY_RBM_BETA;
-}
-
+/* A weight is a value of `rbm.beta`, times one of `rbm.strength` if that lists any. */
 static double beta_of(const rbm_job *job, double weight)
 {
-    if (weight_key(job) == FM_KEY_RBM_BETA)
+    if (fm_option_numbers(job->fit->options, FM_KEY_RBM_STRENGTH, job->place, NULL, 0) == 0)
         return weight;
     return fmin(weight / (double)FM_MAX(fm_rbm_penalized_rows(job->batcher), 1), GREATEST_BETA);
 }
@@ -179,7 +175,10 @@ static bool has_diverged(const rbm_job *job)
         fm_dense()->dot(weights.values, weights.values, weights.rows * weights.columns));
 }
 
-/* Trains with one weight, and notes in the tuning any check that beats `best`. */
+/*
+ * Trains with one penalty weight. Whenever its validation AUC beats `best`, that weight and epoch
+ * go into the tuning.
+ */
 static fm_status_t try_weight(rbm_job *job, double weight, fm_progress progress, double *best)
 {
     const size_t epochs = fm_option_count(job->fit->options, FM_KEY_RBM_EPOCHS, job->place);
@@ -188,7 +187,8 @@ static fm_status_t try_weight(rbm_job *job, double weight, fm_progress progress,
     fm_random random;
     FM_TRY(restart(job, weight, &random));
     double peak = 0;
-    for (size_t check = 0, done = 0, misses = 0; check < checks && misses < PATIENCE; check++) {
+    for (size_t check = 0, done = 0, misses = 0; check < checks && misses < EARLY_STOP_CHECKS;
+         check++) {
         const size_t due = epochs * (check + 1) / checks;
         FM_TRY(run_epochs(job, due - done, &random, fm_progress_step(progress, check, checks)));
         done = due;
@@ -207,15 +207,31 @@ static fm_status_t try_weight(rbm_job *job, double weight, fm_progress progress,
     return FM_OK;
 }
 
+static fm_status_t list_weights(const rbm_job *job, double weights[MOST_WEIGHTS], size_t *count)
+{
+    const fm_options_t *options = job->fit->options;
+    double betas[MOST_WEIGHTS], strengths[MOST_WEIGHTS] = {1};
+    const size_t beta_count =
+        fm_option_numbers(options, FM_KEY_RBM_BETA, job->place, betas, MOST_WEIGHTS);
+    const size_t listed =
+        fm_option_numbers(options, FM_KEY_RBM_STRENGTH, job->place, strengths, MOST_WEIGHTS);
+    const size_t strength_count = FM_MAX(listed, 1);
+    if (beta_count == 0 || beta_count * strength_count > MOST_WEIGHTS)
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "rbm.beta and rbm.strength must give 1 to %d combinations", MOST_WEIGHTS);
+    *count = 0;
+    for (size_t b = 0; b < beta_count; b++)
+        for (size_t s = 0; s < (betas[b] > 0 ? strength_count : 1); s++)
+            weights[(*count)++] = betas[b] * strengths[s];
+    return FM_OK;
+}
+
 static fm_status_t tune(rbm_job *job, fm_progress progress)
 {
     const fm_fit *fit = job->fit;
-    const fm_key key = weight_key(job);
-    double weights[MOST_WEIGHTS];
-    const size_t count = fm_option_numbers(fit->options, key, job->place, weights, MOST_WEIGHTS);
-    if (count == 0 || count > MOST_WEIGHTS)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "%s must list 1 to %d values", fm_key_describe(key)->name,
-                       MOST_WEIGHTS);
+    double weights[MOST_WEIGHTS] = {0};
+    size_t count = 0;
+    FM_TRY(list_weights(job, weights, &count));
     fit->tuning->penalty = weights[(count - 1) / 2];
     fit->tuning->steps[0] = fm_option_count(fit->options, FM_KEY_RBM_EPOCHS, job->place);
     if (fit->validation.samples == 0 ||

@@ -91,16 +91,12 @@ static fm_status_t keep_directions(block_job *job, fm_matrix directions, const f
     return FM_OK;
 }
 
-/* A preset's few dimensions are meant for each of many blocks, and not for a whole vector. */
 static size_t pca_dimensions(const block_job *job)
 {
-    enum { FOR_A_LONE_BLOCK = 512 };
-    const fm_fit *fit = job->fit;
     const size_t wanted = count_option(job, FM_KEY_REDUCE_DIMENSIONS);
-    const bool lone = fit->layout.block_count == 1 && fit->is_embedding &&
-                      !fm_option_is_given(fit->options, FM_KEY_REDUCE_DIMENSIONS) &&
-                      fm_option_is_set(fit->options, FM_KEY_REDUCE_DIMENSIONS);
-    return lone ? FM_MAX(wanted, FOR_A_LONE_BLOCK) : wanted;
+    const bool is_whole_vector = job->fit->layout.block_count == 1 && job->fit->is_embedding;
+    return is_whole_vector ? FM_MAX(wanted, count_option(job, FM_KEY_REDUCE_VECTOR_DIMENSIONS))
+                           : wanted;
 }
 
 static fm_status_t reduce_by_pca(block_job *job)

@@ -10,7 +10,7 @@
 #include "image/degrade.h"
 #include "model/quality.h"
 #include "train/check_network.h"
-#include "train/portrait.h"
+#include "train/thumbnail.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,8 @@
 enum { FEWEST_FACES = 200, MOST_PHOTOS = FM_MOST_REFERENCES / 2 };
 
 /*
- * Descriptors are moved far more by a camera than a network is. docs/results-rates.md says what
- * both margins were chosen on.
+ * A shared camera changes the scores of descriptors far more than those of a network.
+ * docs/results-rates.md says what both margins were chosen on.
  */
 static const fm_margin NETWORK_MARGIN = {1.55F, 0.02F}, DESCRIPTOR_MARGIN = {1.29F, 0.311F};
 
@@ -49,11 +49,11 @@ static size_t place_of(const fitting *job, size_t index)
 static fm_status_t embed_copy(const fitting *job, size_t place, const fm_image_t *image,
                               const fm_faces_t *faces)
 {
-    fm_portrait *portrait = NULL;
-    fm_status_t status = fm_portrait_take(image, faces, &portrait);
+    fm_thumbnail *thumbnail = NULL;
+    fm_status_t status = fm_thumbnail_take(image, faces, &thumbnail);
     const fm_matrix row = fm_matrix_rows(job->copies, place, 1);
-    const fm_degraded_copies copy = {.portraits = (const fm_portrait *const *)&portrait,
-                                     .portrait_count = 1,
+    const fm_degraded_copies copy = {.thumbnails = (const fm_thumbnail *const *)&thumbnail,
+                                     .thumbnail_count = 1,
                                      .copy_count = 1,
                                      .seed = job->seed + place,
                                      .threads = 1,
@@ -65,7 +65,7 @@ static fm_status_t embed_copy(const fitting *job, size_t place, const fm_image_t
                                      .made = &job->copied[place]};
     if (status == FM_OK)
         status = fm_degraded_copies_embed(&copy, FM_NO_PROGRESS);
-    free(portrait);
+    free(thumbnail);
     return status;
 }
 
@@ -236,6 +236,5 @@ fm_status_t fm_model_calibrate_reference(const fm_model_t *model, const fm_pictu
     const fm_reference_request request = {pictures, options, fm_default_margin(model->pipeline)};
     FM_TRY(fm_fit_reference(model, request, (fm_progress){&listener, "calibrating", 0, 1}, results,
                             calibrated));
-    fm_options_warn_untrained(options);
     return FM_OK;
 }

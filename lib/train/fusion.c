@@ -7,13 +7,17 @@
 
 enum { FUSION_PAIRS = 8000 };
 
-static const double NOTABLE_LOSS = 0.015;
-
 bool fm_fusion_has_baseline(const fm_recipe *recipe)
 {
-    return (!recipe->extractor || recipe->extractor->network) &&
-           fm_option_number(recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0 &&
-           fm_option_choice(recipe->options, FM_KEY_BASELINE, FM_WHOLE_MODEL) != FM_BASELINE_OFF;
+    const fm_options_t *options = recipe->options;
+    const fm_baseline_choice choice = fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL);
+    if (choice == FM_BASELINE_OFF ||
+        fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) == 0)
+        return false;
+    if (recipe->extractor)
+        return recipe->extractor->network != NULL;
+    return choice == FM_BASELINE_KEEP_BETTER ||
+           fm_option_choice(options, FM_KEY_METRIC, fm_in_branch(0)) != FM_METRIC_NONE;
 }
 
 fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count)
@@ -36,23 +40,23 @@ fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t
 }
 
 /* Weighs the learned branches by an SVM on held-back pairs. */
-static fm_status_t weigh_learned(const fm_contest *contest, fm_random *random, fm_arena *scratch,
-                                 float *weights)
+static fm_status_t weigh_learned(const fm_selection *selection, fm_random *random,
+                                 fm_arena *scratch, float *weights)
 {
-    const size_t count = contest->learned_count;
+    const size_t count = selection->learned_count;
     fm_matrix distances = fm_matrix_new(scratch, 2 * FUSION_PAIRS, count);
     bool *same = FM_NEW(scratch, bool, distances.rows);
     distances.rows = 0;
-    for (size_t fold = 0; fold < contest->fold_count; fold++) {
-        const fm_dataset *unseen = &contest->folds[fold].unseen;
+    for (size_t fold = 0; fold < selection->fold_count; fold++) {
+        const fm_dataset *unseen = &selection->folds[fold].unseen;
         const fm_pair_list list =
-            fm_pairs_draw(unseen, FUSION_PAIRS / contest->fold_count, random, scratch);
+            fm_pairs_draw(unseen, FUSION_PAIRS / selection->fold_count, random, scratch);
         if (scratch->failed)
             return FM_ERROR_MEMORY;
         for (const fm_pair *pair = list.pairs; pair < list.pairs + list.count; pair++) {
             for (size_t b = 0; b < count; b++)
                 fm_row(distances, distances.rows)[b] = fm_branch_distance(
-                    &contest->pipelines[fold]->branches[b], unseen->table.rows[pair->first],
+                    &selection->pipelines[fold]->branches[b], unseen->table.rows[pair->first],
                     unseen->table.rows[pair->second]);
             same[distances.rows++] = pair->same;
         }
@@ -66,21 +70,6 @@ static fm_status_t weigh_learned(const fm_contest *contest, fm_random *random, f
     return FM_OK;
 }
 
-/* A program that asks for templates of a certain length or kind may rely on getting them. */
-static bool insists_on_learner(const fm_recipe *recipe)
-{
-    static const fm_key KEYS[] = {FM_KEY_RBM_HIDDEN,        FM_KEY_RBM_OUTPUT, FM_KEY_UNITS,
-                                  FM_KEY_REDUCE_DIMENSIONS, FM_KEY_DISTANCE,   FM_KEY_NORMALIZE};
-    const fm_options_t *options = recipe->options;
-    if (recipe->extractor ||
-        fm_option_choice(options, FM_KEY_BASELINE, FM_WHOLE_MODEL) == FM_BASELINE_KEEP_BETTER)
-        return false;
-    bool insists = fm_option_choice(options, FM_KEY_METRIC, fm_in_branch(0)) == FM_METRIC_NONE;
-    for (size_t i = 0; i < FM_COUNT_OF(KEYS); i++)
-        insists |= fm_option_is_given(options, KEYS[i]);
-    return insists;
-}
-
 static bool is_mirrored(const fm_recipe *recipe)
 {
     return recipe->extractor && fm_option_flag(recipe->options, FM_KEY_MIRROR, FM_WHOLE_MODEL);
@@ -89,14 +78,7 @@ static bool is_mirrored(const fm_recipe *recipe)
 static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
 {
     const char *input = recipe->extractor ? "the network's templates" : "the vectors";
-    if (insists_on_learner(recipe)) {
-        if (winner.learned_accepts < winner.input_accepts - NOTABLE_LOSS)
-            fm_warn("the trained templates are worse than %s as they are: of held-back people's "
-                    "pairs they accept %.1f%% and not %.1f%%. With baseline=keep-better the better "
-                    "is kept",
-                    input, 100 * winner.learned_accepts, 100 * winner.input_accepts);
-        winner = (fm_winner){.learned_weight = 1};
-    } else if (winner.learned_weight == 0 && winner.baseline == FM_WHITENED) {
+    if (winner.learned_weight == 0 && winner.baseline == FM_WHITENED) {
         fm_warn("the learner gained nothing over whitening %s, so the model does only that. Of "
                 "held-back people's pairs it accepts %.1f%%, up from %.1f%%",
                 input, 100 * winner.accepts, 100 * winner.input_accepts);
@@ -160,19 +142,20 @@ static void bring_in_line(const fm_fusion *fusion, fm_pipeline *pipeline, fm_cal
 fm_status_t fm_fusion_settle(fm_fusion *fusion, const fm_recipe *recipe, fm_pipeline **pipelines,
                              fm_calibration_fold *folds, size_t fold_count, fm_random *random)
 {
-    const fm_contest contest = {(const fm_pipeline *const *)pipelines, folds, fold_count,
-                                fusion->learned_count, fusion->weights};
+    const fm_selection selection = {(const fm_pipeline *const *)pipelines, folds, fold_count,
+                                    fusion->learned_count, fusion->weights};
     if (fusion->learned_count > 1) {
         fm_arena scratch = {0};
-        const fm_status_t status = weigh_learned(&contest, random, &scratch, fusion->weights);
+        const fm_status_t status = weigh_learned(&selection, random, &scratch, fusion->weights);
         fm_arena_free(&scratch);
         FM_TRY(status);
     }
     if (fusion->plan.end > 0) {
-        /* The contest draws apart, so that a learner that wins is the one that it would be without.
+        /*
+         * Model selection has its own random generator, so it does not change the learner's result.
          */
         fm_winner winner;
-        FM_TRY(fm_contest_decide(&contest, &(fm_random){random->state}, &winner));
+        FM_TRY(fm_selection_decide(&selection, &(fm_random){random->state}, &winner));
         follow(winner, recipe, fusion);
     }
     for (size_t fold = 0; fold < fold_count; fold++)

@@ -2,8 +2,8 @@
 #ifndef FM_TRAIN_FUSION_H
 #define FM_TRAIN_FUSION_H
 
-#include "train/contest.h"
 #include "train/fit.h"
+#include "train/selection.h"
 
 enum { FM_MOST_LEARNED_BRANCHES = 64 };
 
@@ -20,7 +20,10 @@ bool fm_fusion_has_baseline(const fm_recipe *recipe);
 /* The branches that the folds are to try or, without folds, that the model gets. */
 fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count);
 
-/* Settles it on the folds' held-back people, and brings their pipelines and templates in line. */
+/*
+ * Chooses the branches and their weights on the folds' held-back people, and applies that choice to
+ * the folds' pipelines and templates.
+ */
 fm_status_t fm_fusion_settle(fm_fusion *fusion, const fm_recipe *recipe, fm_pipeline **pipelines,
                              fm_calibration_fold *folds, size_t fold_count, fm_random *random);
 

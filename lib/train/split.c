@@ -5,7 +5,10 @@
  */
 #include "train/split.h"
 
-/* A different pair makes no cluster of more than this fraction of a part. */
+/*
+ * A pair of different people joins two clusters only if the result is at most this fraction of a
+ * part.
+ */
 enum { CLUSTERS_IN_A_PART = 8 };
 
 /* A thinned set keeps this many people, however many samples each has. */
@@ -137,7 +140,7 @@ fm_status_t fm_dataset_thin(const fm_dataset *data, size_t about, fm_random *ran
     if (arena->failed)
         return FM_ERROR_MEMORY;
 
-    /* Those who show how a person varies go first. */
+    /* Clusters that hold several samples of one person go first. */
     fm_random_permutation(random, order, count);
     size_t kept = 0, taken = 0;
     for (int pass = 0; pass < 2; pass++) {

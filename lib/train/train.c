@@ -213,7 +213,7 @@ static fm_status_t embed_more(training *job, const fm_pipeline *pipeline, const 
 static fm_status_t learn_degradation(training *job, bool refit, fm_dataset *seen,
                                      fm_progress progress)
 {
-    if (!job->recipe->portraits || job->fold_count == 0)
+    if (!job->recipe->thumbnails || job->fold_count == 0)
         return FM_OK;
     fm_degradation_fold folds[FM_MOST_DEGRADATION_FOLDS] = {{job->pipeline, seen}};
     const fm_progress waiting = fm_progress_part(progress, 0, 0, NULL);
@@ -228,7 +228,7 @@ static fm_status_t learn_degradation(training *job, bool refit, fm_dataset *seen
     }
     if (!refit)
         *seen = job->templates[0].seen;
-    return fm_fit_degradation(job->recipe->portraits, job->data->samples, folds, count,
+    return fm_fit_degradation(job->recipe->thumbnails, job->data->samples, folds, count,
                               job->recipe->options, progress, job->result);
 }
 
@@ -251,14 +251,16 @@ static fm_status_t finish(training *job, bool refit, fm_progress progress)
     return fm_progress_report(progress, 1);
 }
 
-/* A preset for large sets may hold back a handful, who cannot tell whether it beats its input. */
+/*
+ * On a small set, a preset for large sets holds back too few people to tell whether the learner
+ * beats its input.
+ */
 static bool holds_back_too_few(const training *job, double share)
 {
     const fm_options_t *options = job->recipe->options;
     const size_t people = job->data->person_count + job->data->pair_count / 2;
-    return share * (double)people < ENOUGH_PEOPLE && fm_fusion_has_baseline(job->recipe) &&
-           !fm_option_is_given(options, FM_KEY_VALIDATION) &&
-           !fm_option_is_given(options, FM_KEY_VALIDATION_REFIT);
+    const size_t fewest = fm_option_count(options, FM_KEY_VALIDATION_MIN_PEOPLE, FM_WHOLE_MODEL);
+    return share * (double)people < (double)fewest && fm_fusion_has_baseline(job->recipe);
 }
 
 static fm_status_t run(training *job, fm_progress progress)

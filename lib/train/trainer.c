@@ -2,11 +2,12 @@
 #include <facemetric/trainer.h>
 
 #include "batch/results.h"
+#include "core/ignored.h"
 #include "core/parallel.h"
 #include "core/random.h"
 #include "learn/labels.h"
 #include "model/assemble.h"
-#include "train/kept.h"
+#include "train/feature_cache.h"
 #include "train/split.h"
 #include "train/train.h"
 
@@ -14,29 +15,30 @@
 #include <string.h>
 
 /*
- * About this many samples keep a portrait: those whose lot is below this over the number of
- * samples. That bound only falls, so the choice does not depend on how the samples were added.
+ * About this many samples keep a thumbnail: those whose sampling key is less than this number
+ * divided by the number of samples. That bound only falls, so the choice does not depend on how the
+ * samples were added.
  */
-enum { PORTRAITS = 1024 };
+enum { THUMBNAILS = 1024 };
 
 typedef struct {
-    fm_kept kept;
+    fm_cached_sample cached;
     char *label; /* for free(); or NULL */
     bool excluded;
-    float lot;             /* from 0 to 1, by the hash of what is kept */
-    fm_portrait *portrait; /* for free(); or NULL */
-} kept_sample;
+    float sampling_key;      /* from 0 to 1, by the hash of what is kept */
+    fm_thumbnail *thumbnail; /* for free(); or NULL */
+} stored_sample;
 
-static void free_sample(const kept_sample *sample)
+static void free_sample(const stored_sample *sample)
 {
-    free(sample->kept.block);
+    free(sample->cached.block);
     free(sample->label);
-    free(sample->portrait);
+    free(sample->thumbnail);
 }
 
-static bool wins_portrait(const kept_sample *sample, size_t samples)
+static bool keeps_thumbnail(const stored_sample *sample, size_t samples)
 {
-    return sample->lot * (float)samples < PORTRAITS;
+    return sample->sampling_key * (float)samples < THUMBNAILS;
 }
 
 struct fm_trainer {
@@ -47,21 +49,13 @@ struct fm_trainer {
     /* The first sample decides these. */
     bool takes_vectors;
     size_t length, views;
-    fm_keeper keeper; /* of pictures */
+    fm_feature_cache cache; /* of pictures */
 
-    kept_sample *samples;
+    stored_sample *samples;
     size_t sample_count, sample_capacity;
     fm_pair *pairs;
     size_t pair_count, pair_capacity;
 };
-
-/* The keys that a trainer answers for, once it has its copy of the options. */
-static bool concerns_trainer(fm_key key)
-{
-    return fm_key_shapes_training(key) || key == FM_KEY_THREADS || key == FM_KEY_IMAGE_MAX_SIDE ||
-           key == FM_KEY_IMAGE_COLOR || key == FM_KEY_IMAGE_ORIENTATION ||
-           key == FM_KEY_DETECT_ANGLES || key == FM_KEY_TRAINER_FEATURE_BYTES;
-}
 
 fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
 {
@@ -74,7 +68,6 @@ fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **traine
     if (status == FM_OK &&
         fm_option_choice(made->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
         status = fm_assemble_extractor(made->options, &made->extractor);
-    fm_options_set_used(options, concerns_trainer, true);
     if (status == FM_OK)
         *trainer = made;
     else
@@ -95,7 +88,7 @@ void fm_trainer_destroy(fm_trainer_t *trainer)
     free(trainer);
 }
 
-/* Makes room for `count` more samples: vectors of `length` values, or pictures if that is 0. */
+/* Makes space for `count` more samples: vectors of `length` values, or pictures if that is 0. */
 static fm_status_t expect(fm_trainer_t *trainer, size_t count, size_t length)
 {
     const bool vectors = length > 0;
@@ -111,21 +104,21 @@ static fm_status_t expect(fm_trainer_t *trainer, size_t count, size_t length)
         return FM_FAIL(FM_ERROR_LIMIT, "a trainer holds at most %d samples", INT32_MAX);
 
     if (!vectors)
-        trainer->keeper = fm_keeper_new(trainer->extractor, trainer->options);
+        trainer->cache = fm_feature_cache_new(trainer->extractor, trainer->options);
     trainer->takes_vectors = vectors;
-    trainer->views = vectors ? 1 : trainer->keeper.views;
+    trainer->views = vectors ? 1 : trainer->cache.views;
     trainer->length = vectors ? length : trainer->extractor->length;
-    kept_sample *grown = fm_grow(trainer->samples, &trainer->sample_capacity,
-                                 trainer->sample_count + count, sizeof *grown);
+    stored_sample *grown = fm_grow(trainer->samples, &trainer->sample_capacity,
+                                   trainer->sample_count + count, sizeof *grown);
     if (!grown)
         return FM_ERROR_MEMORY;
     trainer->samples = grown;
     return FM_OK;
 }
 
-static fm_status_t new_sample(const fm_trainer_t *trainer, const char *label, kept_sample *sample)
+static fm_status_t new_sample(const fm_trainer_t *trainer, const char *label, stored_sample *sample)
 {
-    *sample = (kept_sample){0};
+    *sample = (stored_sample){0};
     const size_t label_size = label ? strlen(label) + 1 : 0;
     if (label_size == 1)
         return FM_FAIL(FM_ERROR_ARGUMENT, "the label is empty; give a name, or no label at all");
@@ -150,12 +143,13 @@ typedef struct {
 } extraction;
 
 static fm_status_t keep_face(extraction *job, const fm_image_t *image, const fm_faces_t *faces,
-                             kept_sample *sample)
+                             stored_sample *sample)
 {
-    FM_TRY(fm_keep(&job->trainer->keeper, image, faces, job->samples, &sample->kept));
-    sample->lot = fm_random_uniform(&(fm_random){sample->kept.hash});
-    return wins_portrait(sample, ++job->samples) ? fm_portrait_take(image, faces, &sample->portrait)
-                                                 : FM_OK;
+    FM_TRY(fm_feature_cache_add(&job->trainer->cache, image, faces, job->samples, &sample->cached));
+    sample->sampling_key = fm_random_uniform(&(fm_random){sample->cached.hash});
+    return keeps_thumbnail(sample, ++job->samples)
+               ? fm_thumbnail_take(image, faces, &sample->thumbnail)
+               : FM_OK;
 }
 
 /* Fills a slot beyond the trainer's samples. */
@@ -165,7 +159,7 @@ static fm_status_t extract_sample(void *context, size_t index, size_t worker,
     (void)worker, (void)result;
     extraction *job = context;
     const fm_trainer_t *trainer = job->trainer;
-    kept_sample *sample = &trainer->samples[trainer->sample_count + index];
+    stored_sample *sample = &trainer->samples[trainer->sample_count + index];
     FM_TRY(new_sample(trainer, job->pictures->items[index].label, sample));
     fm_faces_t *faces = NULL;
     fm_status_t status = fm_locator_find(&trainer->extractor->locator, image, job->query, &faces);
@@ -175,13 +169,13 @@ static fm_status_t extract_sample(void *context, size_t index, size_t worker,
     return status;
 }
 
-static void drop_spare_portraits(fm_trainer_t *trainer)
+static void drop_spare_thumbnails(fm_trainer_t *trainer)
 {
     const size_t count = trainer->sample_count;
-    for (kept_sample *sample = trainer->samples; sample < trainer->samples + count; sample++) {
-        if (!wins_portrait(sample, count)) {
-            free(sample->portrait);
-            sample->portrait = NULL;
+    for (stored_sample *sample = trainer->samples; sample < trainer->samples + count; sample++) {
+        if (!keeps_thumbnail(sample, count)) {
+            free(sample->thumbnail);
+            sample->thumbnail = NULL;
         }
     }
 }
@@ -200,7 +194,7 @@ static fm_status_t add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pict
     const fm_picture_job job = {
         extract_sample, NULL, &state,
         fm_thread_count(fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL)), options};
-    kept_sample *slots = trainer->samples + trainer->sample_count;
+    stored_sample *slots = trainer->samples + trainer->sample_count;
     memset(slots, 0, pictures->count * sizeof *slots);
     const fm_status_t status = fm_results_gather(pictures, &job, progress, results);
     for (size_t i = 0; i < pictures->count; i++) {
@@ -213,8 +207,8 @@ static fm_status_t add_pictures(fm_trainer_t *trainer, const fm_pictures_t *pict
             free_sample(&slots[i]);
         }
     }
-    if (trainer->sample_count / PORTRAITS > (size_t)(slots - trainer->samples) / PORTRAITS)
-        drop_spare_portraits(trainer);
+    if (trainer->sample_count / THUMBNAILS > (size_t)(slots - trainer->samples) / THUMBNAILS)
+        drop_spare_thumbnails(trainer);
     return status;
 }
 
@@ -282,14 +276,14 @@ fm_status_t fm_trainer_add_vector(fm_trainer_t *trainer, const float *vector, si
     FM_TRY(fm_check_dimensions(trainer->options, length));
     FM_TRY(expect(trainer, 1, length));
     FM_TRY(fm_check_values(vector, length, "vector"));
-    kept_sample *added = &trainer->samples[trainer->sample_count];
+    stored_sample *added = &trainer->samples[trainer->sample_count];
     FM_TRY(new_sample(trainer, label, added));
-    added->kept.block = fm_alloc(length, sizeof *vector);
-    if (!added->kept.block) {
+    added->cached.block = fm_alloc(length, sizeof *vector);
+    if (!added->cached.block) {
         free_sample(added);
         return FM_ERROR_MEMORY;
     }
-    added->kept.rows[0] = memcpy(added->kept.block, vector, length * sizeof *vector);
+    added->cached.rows[0] = memcpy(added->cached.block, vector, length * sizeof *vector);
     if (sample)
         *sample = trainer->sample_count;
     trainer->sample_count++;
@@ -347,11 +341,11 @@ static fm_table table_of_samples(const fm_trainer_t *trainer, const size_t *samp
     const void **rows = FM_NEW_MATRIX(arena, const void *, count, views);
     for (size_t row = 0; rows && row < count * views; row++) {
         const size_t sample = samples ? samples[row / views] : row / views;
-        rows[row] = trainer->samples[sample].kept.rows[row % views];
+        rows[row] = trainer->samples[sample].cached.rows[row % views];
     }
     if (trainer->takes_vectors || trainer->sample_count == 0)
         return (fm_table){rows, count, trainer->length};
-    return fm_kept_table(&trainer->keeper, rows, count * views);
+    return fm_feature_cache_table(&trainer->cache, rows, count * views);
 }
 
 static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena, fm_dataset *data)
@@ -371,49 +365,35 @@ static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena
     return arena->failed ? FM_ERROR_MEMORY : fm_dataset_subset(&all, included, arena, data);
 }
 
-/* For each included sample, its portrait or NULL. NULL if the arena fails. */
-static const fm_portrait **included_portraits(const fm_trainer_t *trainer, fm_arena *arena)
+/* For each included sample, its thumbnail or NULL. NULL if the arena fails. */
+static const fm_thumbnail **included_thumbnails(const fm_trainer_t *trainer, fm_arena *arena)
 {
     const size_t count = trainer->sample_count;
-    const fm_portrait **portraits = FM_NEW(arena, const fm_portrait *, count);
-    for (size_t i = 0, next = 0; portraits && i < count; i++) {
-        const kept_sample *sample = &trainer->samples[i];
+    const fm_thumbnail **thumbnails = FM_NEW(arena, const fm_thumbnail *, count);
+    for (size_t i = 0, next = 0; thumbnails && i < count; i++) {
+        const stored_sample *sample = &trainer->samples[i];
         if (!sample->excluded)
-            portraits[next++] = wins_portrait(sample, count) ? sample->portrait : NULL;
+            thumbnails[next++] = keeps_thumbnail(sample, count) ? sample->thumbnail : NULL;
     }
-    return portraits;
+    return thumbnails;
 }
 
 /* The options, as the provenance of this trainer's models gives them. */
-static fm_status_t resolve_options(const fm_trainer_t *trainer, fm_arena *arena, const char **lines)
+static fm_status_t record_options(const fm_trainer_t *trainer, bool warns, fm_arena *arena,
+                                  const char **lines)
 {
     fm_options_t *options = NULL;
     fm_status_t status = fm_options_copy(trainer->options, &options);
     if (status == FM_OK && trainer->takes_vectors)
         status = fm_options_assign(options, "input", "vector");
+    if (status == FM_OK && warns)
+        fm_options_warn_of_ignored(options, "train");
     if (status == FM_OK && trainer->takes_vectors)
         status = fm_options_assign(options, "mirror", "false");
-    if (status == FM_OK && fm_option_is_set(options, FM_KEY_RBM_BETA) &&
-        !fm_option_is_given(options, FM_KEY_RBM_STRENGTH))
-        status = fm_options_assign(options, "rbm.strength", "");
-    if (status == FM_OK && !(*lines = fm_options_resolve(options, arena)))
+    if (status == FM_OK && !(*lines = fm_options_record(options, arena)))
         status = FM_ERROR_MEMORY;
     fm_options_destroy(options);
     return status;
-}
-
-static bool is_for_detection(fm_key key)
-{
-    return key == FM_KEY_DETECT_MIN_SIZE || key == FM_KEY_DETECT_THRESHOLD;
-}
-
-/* An extractor has read its options before the first sample shows whether it is needed. */
-static void forget_idle_reads(const fm_trainer_t *trainer)
-{
-    if (trainer->extractor && trainer->takes_vectors)
-        fm_options_set_used(trainer->options, fm_key_shapes_training, false);
-    else if (trainer->extractor && trainer->extractor->locator.input == FM_INPUT_CROP)
-        fm_options_set_used(trainer->options, is_for_detection, false);
 }
 
 fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, void *user,
@@ -426,17 +406,13 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     fm_listener listener = {progress, user, &trainer->cancelled};
     fm_arena scratch = {0};
     fm_recipe recipe = {trainer->options, NULL, trainer->takes_vectors ? NULL : trainer->extractor};
-    recipe.portraits = recipe.extractor ? included_portraits(trainer, &scratch) : NULL;
-    forget_idle_reads(trainer);
+    recipe.thumbnails = recipe.extractor ? included_thumbnails(trainer, &scratch) : NULL;
     fm_dataset data;
     fm_status_t status = included_samples(trainer, &scratch, &data);
     if (status == FM_OK)
-        status = resolve_options(trainer, &scratch, &recipe.option_lines);
+        status = record_options(trainer, true, &scratch, &recipe.option_lines);
     if (status == FM_OK)
         status = fm_train(&recipe, &data, (fm_progress){&listener, "training", 0, 1}, model);
-    if (status == FM_OK)
-        fm_options_warn_unused(trainer->options, fm_key_shapes_training,
-                               "nothing in this training reads it");
     fm_arena_free(&scratch);
     return status;
 }
@@ -446,7 +422,7 @@ static fm_status_t embed_samples(const fm_trainer_t *trainer, const fm_model_t *
                                  float *templates)
 {
     const char *lines = NULL;
-    FM_TRY(resolve_options(trainer, scratch, &lines));
+    FM_TRY(record_options(trainer, false, scratch, &lines));
     const fm_pipeline *pipeline = model->pipeline;
     const bool same_features =
         trainer->takes_vectors

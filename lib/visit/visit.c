@@ -5,6 +5,7 @@
  * the same stranger in another light: they have half of what that one had, and are not named on
  * fewer than three templates.
  */
+#include "gallery/gallery.h"
 #include "model/quality.h"
 #include "visit/visitor.h"
 
@@ -12,18 +13,22 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each of a visitor's first frames is embedded, and later ones, which tell less, in steps. */
+/*
+ * Each of a visitor's first frames is embedded. Later frames add less, so they are embedded only at
+ * intervals.
+ */
 enum { EAGER_TEMPLATES = 5, EMBED_EVERY = 5, MOST_MISFITS = 1, SUCCESSOR_TEMPLATES = 3 };
 
 static const double FIRST_SHARE = 0.25, LEAST_SHARE = 1 / 128.0;
-static const double MISFIT_RATE = 0.02; /* Beyond this share of strangers, a face is another's. */
+static const double MISFIT_RATE = 0.02; /* A face is taken for another person's if it is farther
+                                           from the visitor than this share of strangers. */
 static const float KEPT_SCORE = 0.5F;   /* of the detection's, for a face to count as followed */
 
 struct fm_visit {
     fm_gallery_t *gallery;
     fm_options_t *options;
     double rate;
-    size_t detect_every, patience;
+    size_t detect_every, most_missed_frames;
 
     fm_visitor *visitors;
     size_t count, capacity;
@@ -41,12 +46,6 @@ typedef struct {
     float *face_template;
 } frame_job;
 
-static bool is_own_key(fm_key key)
-{
-    return key == FM_KEY_THRESHOLD_RULE || fm_key_has_prefix(key, "visit.") ||
-           fm_key_has_prefix(key, "search.") || fm_key_has_prefix(key, "detect.");
-}
-
 static fm_status_t configure(fm_visit_t *visit, const fm_options_t *options)
 {
     FM_TRY(fm_pipeline_check_pictures(visit->gallery->pipeline));
@@ -54,12 +53,12 @@ static fm_status_t configure(fm_visit_t *visit, const fm_options_t *options)
         return FM_FAIL(FM_ERROR_ARGUMENT, "a visit at a rate of 1 would name everybody at once");
     FM_TRY(fm_gallery_ask(visit->gallery, (fm_question){.rate = visit->rate, .options = options},
                           NULL));
-    FM_TRY(fm_options_select(options, is_own_key, &visit->options));
-    fm_options_warn_untrained(options);
+    FM_TRY(fm_options_select(options, "visit", &visit->options));
     visit->detect_every =
         fm_option_count(visit->options, FM_KEY_VISIT_DETECT_EVERY, FM_WHOLE_MODEL);
-    visit->patience = fm_option_count(visit->options, FM_KEY_VISIT_PATIENCE, FM_WHOLE_MODEL);
-    return fm_option_is_given(visit->options, FM_KEY_DETECT_ANGLES)
+    visit->most_missed_frames =
+        fm_option_count(visit->options, FM_KEY_VISIT_PATIENCE, FM_WHOLE_MODEL);
+    return !fm_option_is_empty(visit->options, FM_KEY_DETECT_ANGLES)
                ? FM_OK
                : fm_options_assign(visit->options, "detect.angles", "upright");
 }
@@ -93,7 +92,7 @@ void fm_visit_destroy(fm_visit_t *visit)
     free(visit);
 }
 
-/* A decision that a failure kept from being listed stays for the next call. */
+/* If a failure keeps a decision from being listed, the next call lists it. */
 static void start_call(fm_visit_t *visit)
 {
     size_t kept = 0;
@@ -110,14 +109,14 @@ static void start_call(fm_visit_t *visit)
     visit->listed = 0;
 }
 
-static fm_status_t finish_call(fm_visit_t *visit, size_t patience)
+static fm_status_t finish_call(fm_visit_t *visit, size_t most_missed_frames)
 {
     for (size_t i = 0; i < visit->count; i++)
         FM_TRY(fm_visitor_recheck(&visit->visitors[i], visit->gallery));
     for (size_t i = 0; i < visit->count; i++) {
         fm_visitor next = visit->visitors[i];
         next.missed = next.seen ? 0 : next.missed + 1;
-        next.gone |= next.missed >= patience;
+        next.gone |= next.missed >= most_missed_frames;
         next.decided |= next.gone && !next.settled;
         next.settled |= next.gone;
         const size_t place = next.seen || next.decided ? visit->listed++ : i;
@@ -207,7 +206,10 @@ static fm_visitor *visitor_like(const frame_job *job)
     fm_visitor *best = NULL;
     double least = 0;
     for (fm_visitor *next = visit->visitors; next < visit->visitors + visit->count; next++) {
-        /* A name never passes to a face that is merely like its bearer's, in another place. */
+        /*
+         * A face in another place never inherits a visitor's name just because it looks like that
+         * visitor.
+         */
         if (is_free(next) && !next->settled && next->missed > 0 && misfit(job, next) <= least) {
             best = next;
             least = misfit(job, next);
@@ -231,7 +233,10 @@ static fm_status_t add_visitor(frame_job *job, double share, fm_visitor **added)
     return FM_OK;
 }
 
-/* A name that another visitor has is that one's return if they are out of sight, else a rival. */
+/*
+ * Handles a name that another visitor already has. If that visitor is out of sight, they have
+ * returned. Otherwise two faces are competing for the name.
+ */
 static void award_name(const fm_visit_t *visit, fm_visitor *visitor)
 {
     const char *name = fm_matches_identity(visitor->matches);
@@ -274,7 +279,7 @@ static fm_status_t show(const frame_job *job, const fm_visitor *visitor)
     return FM_OK;
 }
 
-/* One who is named must go on earning that. */
+/* A visitor who has been named is still checked on later frames. */
 static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor, bool *fits)
 {
     const fm_visit_t *visit = job->visit;
@@ -285,7 +290,10 @@ static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor, bo
     return FM_OK;
 }
 
-/* `near` is the visitor in the face's place, or NULL. One misfit is left out, as a blink. */
+/*
+ * `near` is the visitor in the face's place, or NULL. A single frame that does not fit the visitor
+ * is ignored, since it may show a blink.
+ */
 static fm_status_t take_template(frame_job *job, const fm_detection *face, fm_visitor *near)
 {
     const fm_visit_t *visit = job->visit;
@@ -341,7 +349,7 @@ static fm_status_t take_frame(frame_job *job)
     FM_TRY(unless_blank(find_faces(job)));
     for (size_t i = 0; i < fm_faces_count(job->faces); i++)
         FM_TRY(unless_blank(take_face(job, i)));
-    return finish_call(job->visit, job->visit->patience);
+    return finish_call(job->visit, job->visit->most_missed_frames);
 }
 
 fm_status_t fm_visit_add_frame(fm_visit_t *visit, const fm_image_t *frame)

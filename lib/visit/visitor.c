@@ -72,8 +72,8 @@ fm_status_t fm_visitor_recheck(fm_visitor *visitor, const fm_gallery_t *gallery)
     const char *name = fm_matches_identity(visitor->matches);
     if (!name)
         return FM_OK;
-    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_PEOPLE));
-    const fm_person *person = fm_store_find(&gallery->store, name);
+    FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_SEARCH));
+    const fm_person *person = fm_contents_find(&gallery->contents, name);
     if (!person)
         fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0), 0);
     const fm_status_t status =

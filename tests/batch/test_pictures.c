@@ -1,4 +1,5 @@
 /* Lists of pictures: folders, and the calls that work on a list. */
+#include "core/save.h"
 #include "support/support.h"
 #include "support/tiny.h"
 
@@ -15,7 +16,7 @@ static void write_file(const char *path, const char *text)
         snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
         mkdir(folder, 0700);
     }
-    ASSERT_OK(fm_file_write(path, text, strlen(text), FM_FILE_PUBLIC));
+    ASSERT_OK(fm_file_write(path, (fm_blob){text, strlen(text)}, FM_FILE_PUBLIC, NULL));
 }
 
 /* A PGM file with a face of each of these sides, in a row. */
@@ -103,7 +104,7 @@ static fm_results_t *embed(const fm_model_t *model, const fm_pictures_t *list,
     fm_options_t *options = make_options(NULL, settings);
     fm_results_t *results = NULL;
     ASSERT_OK(fm_model_embed_pictures(model, list, choice, options, NULL, NULL, &results));
-    ck_assert_ptr_null(fm_options_unused(options, 0));
+    ck_assert_ptr_null(fm_options_ignored(options, "batch detect", 0));
     fm_options_destroy(options);
     return results;
 }

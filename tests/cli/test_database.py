@@ -3,10 +3,13 @@
 import contextlib
 import os
 import resource
+import signal
 import sqlite3
+import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 
 
 @pytest.fixture
@@ -81,12 +84,16 @@ def test_no_database_is_left_where_nobody_is_enrolled(cli, model, faces, tmp_pat
 @pytest.mark.parametrize(
     ("script", "words"),
     [
-        ("PRAGMA user_version = 2", "newer release"),
+        ("PRAGMA user_version = 3", "newer release"),
         ("PRAGMA application_id = 0", "another program's database"),
         ("DROP TABLE people", "damaged"),
         ("DELETE FROM model", "no model"),
-        ("UPDATE templates SET vector = zeroblob(length(vector)) WHERE id = 5", "checksum"),
-        ("UPDATE people SET label = x'00' WHERE id = 1", "damaged"),
+        (
+            "DROP TRIGGER template_changed; UPDATE templates SET person = 2 WHERE id = 5",
+            "template 5",
+        ),
+        ("DROP TRIGGER person_changed; UPDATE people SET label = x'00' WHERE id = 1", "no person"),
+        ("DROP TRIGGER template_removed; DELETE FROM templates WHERE id = 5", "rows are missing"),
     ],
 )
 def test_a_foreign_newer_or_damaged_database_says_so(cli, database, faces, script, words):
@@ -103,6 +110,7 @@ def test_a_failed_write_loses_nothing(cli, database, strangers):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), len(before)))
 
+    administer(database, "VACUUM")
     before = database.read_bytes()
     words = ["enroll", "-g", database, "--name=new", strangers]
     assert "people.db" in cli(*words, status=2, preexec_fn=limit_file_size).errors
@@ -132,3 +140,76 @@ def test_a_large_database_finds_a_duplicate_without_reading_everybody(
     (tmp_path / "labels").write_text("".join(f"p{row}\n" for row in range(4200)))
     cli("enroll", "-g", path, tmp_path / "x.npy", "--labels", tmp_path / "labels")
     assert "Ann" in cli("enroll", "-g", path, "--name=Bo", "--strict", photo, status=2).errors
+    np.save(tmp_path / "one.npy", np.load(tmp_path / "x.npy")[:1] + 1)
+    assert (
+        cli("enroll", "-g", path, "--name=p7", tmp_path / "one.npy", "--json").last["people"]
+        == 4201
+    )
+
+
+@pytest.fixture(params=["new.fmg", "new.db"])
+def new(request, tmp_path, needs):
+    needs(request.param)
+    (tmp_path / "out").mkdir()
+    return tmp_path / "out" / request.param
+
+
+def test_a_copy_that_fills_the_disk_leaves_nothing(cli, gallery, new):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    limit = gallery.stat().st_size - 1000
+    assert new.name in cli("copy", gallery, new, status=2, preexec_fn=limit_file_size).errors
+    assert not list(new.parent.iterdir())
+
+
+def test_nothing_is_left_where_strict_refuses_every_photo(cli, photos, new, needs):
+    needs("builtin_model")
+    blurred = new.parent.with_name("blurred.png")
+    Image.open(photos / "person01" / "01.pgm").point(lambda grey: grey // 12).save(blurred)
+    errors = cli("enroll", "-g", new, "--name=A", "--strict", blurred, status=2).errors
+    assert "a poor photo" in errors
+    assert not list(new.parent.iterdir())
+
+
+def test_metadata_tells_namesakes_apart(cli, model, faces, new):
+    def metadata():
+        return {
+            row["label"]: row["metadata"] for row in cli("info", new, "--json").last["enrolled"]
+        }
+
+    one, two, three = (faces / f"person0{number}" / "01.pgm" for number in (1, 2, 3))
+    listed = new.parent.with_name("list.csv")
+    listed.write_text(f'file,name,metadata\n{one},John Smith,"{{""id"": 17}}"\n{two},Ann,8\n')
+    assert not cli("enroll", "-m", model, "-g", new, listed).errors
+    second = cli("enroll", "-g", new, "--name=John Smith", "--metadata=42", three, status=2)
+    assert "other metadata" in second.errors
+    assert "2 templates" in second.out
+    assert "force" in cli("merge", "-g", new, "Ann", "John Smith", status=2).errors
+    assert metadata() == {"Ann": "8", "John Smith": '{"id": 17}'}
+    cli("merge", "-g", new, "Ann", "John Smith", "--force")
+    assert metadata() == {"John Smith": '{"id": 17}'}
+
+
+def test_commands_that_make_one_gallery_at_once_lose_nobody(command, cli, model, faces, new):
+    commands = [
+        subprocess.Popen([command, "enroll", "-m", model, "-g", new, "--name", each.name, each])
+        for each in sorted(faces.iterdir())[:6]
+    ]
+    assert [each.wait() for each in commands] == [0] * 6
+    assert cli("info", new, "--json").last["people"] == 6
+
+
+def test_ctrl_c_rolls_back_an_enrolment(command, cli, model, faces, new):
+    cli("enroll", "-m", model, "-g", new, "--name=Ann", faces / "person01")
+    before = new.read_bytes()
+    listed = new.parent.with_name("list.csv")
+    photo = faces / "person01" / "01.pgm"
+    listed.write_text("".join(f"{photo},p{number}\n" for number in range(3000)))
+    # Each row draws a warning, so the command stalls in its transaction once the pipe is full.
+    with subprocess.Popen([command, "enroll", "-g", new, listed], stderr=subprocess.PIPE) as bulk:
+        assert b"already enrolled" in bulk.stderr.readline()
+        bulk.send_signal(signal.SIGINT)
+        bulk.stderr.read()
+    assert bulk.returncode == -signal.SIGINT
+    assert [path.read_bytes() for path in new.parent.iterdir()] == [before]

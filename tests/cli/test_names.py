@@ -54,7 +54,7 @@ def enroll_vectors(cli, vectors, vector_model, tmp_path):
         ("Class,Name", ["3A,Ann", "3A,Ann", "3A,Bob"], "only the column 'Name'"),
         ("Name,Class", ["Ann,3A", "Ann,", "Bob,3A"], "only the column 'Name'"),
         ("Name,Surname", ["Ann,Roë", "Ann,Roe\u0308", "Bob,Roë"], "only the column 'Name'"),
-        ("ID,Name", ["1,Ann", "2,Ann", "3,Bob"], "only the column 'Name'"),
+        ("Photo_ID,Name", ["1,Ann", "2,Ann", "3,Bob"], "only the column 'Name'"),
         ("Class,Split", ["Ann,train", "Ann,test", "Bob,test"], "only the column 'Class'"),
         ("Person,Name", ["Ann,beach", "Ann,party", "Bob,party"], None),
         ("Name,Class,Label", ["x,3A,Ann", "y,4A,Ann", "x,3A,Bob"], None),
@@ -67,6 +67,13 @@ def test_column_of_names(enroll, header, cells, warning):
     people, errors = enroll(f"Photo,{header}\n{rows}")
     assert people == {"Ann": ["0.pgm", "1.pgm"], "Bob": ["2.pgm"]}
     assert warning in errors if warning else errors == ""
+
+
+@pytest.mark.parametrize("header", ["Name,ID", "Label,Employee ID", "Label,Metadata", "Name,Badge"])
+def test_one_name_with_two_ids_is_refused(enroll, header):
+    _, errors = enroll(f"Photo,{header}\n0.pgm,John Smith,17\n1.pgm,John Smith,42\n", status=2)
+    assert "line 3" in errors
+    assert "a name of their own" in errors
 
 
 @pytest.mark.parametrize(

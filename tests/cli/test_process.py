@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 
-def test_ctrl_c_ends_training_which_shows_the_time_left(command, small, faces, tmp_path):
-    (tmp_path / "m").write_text("earlier")
+def test_ctrl_c_ends_training_which_shows_the_time_left(command, small, model, faces, tmp_path):
+    (tmp_path / "m").write_bytes(model.read_bytes())
     endless = ["--set=metric=rbm", "--set=rbm.epochs=1e6", "--set=rbm.early_stop=false"]
     ours, theirs = pty.openpty()
     words = [command, "train", faces, "-o", tmp_path / "m", "--threads=1", *small, *endless]
@@ -25,7 +25,7 @@ def test_ctrl_c_ends_training_which_shows_the_time_left(command, small, faces, t
         assert process.wait(timeout=60) == -signal.SIGINT
     os.close(ours)
     assert b"%" in shown
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [model.read_bytes()]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -67,7 +67,6 @@ def test_settings_without_effect_are_named(cli, model, faces, photos, needs):
     whole = ("verify", *[photos / "person01" / "01.pgm"] * 2)
     for setting in ("metric=isa", "input=photo", "branch.0.units=3", "detect.threshold=-1"):
         assert is_idle(setting, *crops)
-    assert "for training" in cli(*crops, "--set=metric=isa").errors
     assert not is_idle("limit.pixels=1e6", *crops)
     assert not is_idle("detect.threshold=-1", *whole)
     assert is_idle("detect.choose=central", *whole)
@@ -83,16 +82,11 @@ def test_flat_folder_is_told_the_layout(cli, small, faces, tmp_path):
     assert "no effect" not in result.errors
 
 
-def test_remove_points_out_a_name_with_other_accents(cli, gallery, strangers):
+def test_a_name_with_other_accents_is_the_same_person(cli, gallery, strangers):
     composed, decomposed = (unicodedata.normalize(form, "Zoë") for form in ("NFC", "NFD"))
-    cli("enroll", "-g", gallery, "--name", decomposed, strangers / "person01")
-    errors = cli("remove", "-g", gallery, composed, status=2).errors
-    assert errors.count(f"holds '{decomposed}'") == 1
-    assert r"$'Zoe\xCC\x88'" in errors
-
-    cli("enroll", "-g", gallery, "--name", composed, strangers / "person02")
-    assert f"holds '{decomposed}'" in cli("remove", "-g", gallery, composed).errors
-    assert not cli("remove", "-g", gallery, decomposed).errors
+    cli("enroll", "-g", gallery, "--name", decomposed, strangers / "person01" / "01.pgm")
+    cli("enroll", "-g", gallery, "--name", composed, strangers / "person01" / "02.pgm")
+    assert cli("remove", "-g", gallery, composed, "--json").last["removed"] == 2
 
 
 def test_a_rate_of_1_is_taken_for_a_slip(cli, model, gallery, faces):
@@ -112,10 +106,10 @@ def test_enrolling_with_a_recalibrated_model_says_which_calibration_holds(
     assert "keeps its own" not in cli("calibrate", "-g", gallery, strangers, "--force").errors
 
 
-def test_a_name_that_differs_in_a_space_is_pointed_out(cli, gallery):
-    errors = cli("rename", "-g", gallery, "person01", "person02 ").errors
-    assert "to merge the two, give the name as $'person02'" in errors
-    assert "give the name as $'person02 '" in cli("remove", "-g", gallery, "person02").errors
+def test_a_name_that_differs_in_its_capitals_is_pointed_out(cli, gallery):
+    assert "merge" in cli("rename", "-g", gallery, "person01", "person02 ", status=2).errors
+    assert "holds 'person02'" in cli("rename", "-g", gallery, "person01", "Person02").errors
+    assert "holds 'Person02'" in cli("remove", "-g", gallery, "person02").errors
 
 
 def test_a_high_rate_without_its_sign_is_pointed_out(cli, gallery, faces):

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "core/file.h"
+#include "core/save.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -13,7 +14,7 @@
 
 static fm_status_t save(const char *path, const char *text)
 {
-    return fm_file_write(path, text, strlen(text), FM_FILE_PRIVATE);
+    return fm_file_write(path, (fm_blob){text, strlen(text)}, FM_FILE_PRIVATE, NULL);
 }
 
 static bool holds(const char *path, const char *text)
@@ -48,7 +49,7 @@ START_TEST(permissions_are_set_once_and_then_kept)
 {
     umask(022);
     ASSERT_OK(save("private", "a"));
-    ASSERT_OK(fm_file_write("public", "", 0, FM_FILE_PUBLIC));
+    ASSERT_OK(fm_file_write("public", (fm_blob){"", 0}, FM_FILE_PUBLIC, NULL));
     ck_assert_int_eq(mode_of("private"), S_IFREG | 0600);
     ck_assert_int_eq(mode_of("public"), S_IFREG | 0644);
     ck_assert_int_eq(chmod("private", 0660), 0);
@@ -153,8 +154,8 @@ END_TEST
 START_TEST(a_lock_stays_with_the_process_that_took_it)
 {
     fm_file_lock lock = {0}, other = {0};
-    ASSERT_OK(fm_file_lock_take("file", (fm_patience){0}, &lock));
-    ASSERT_OK(fm_file_replace(&lock, "a", 1, FM_FILE_PUBLIC));
+    ASSERT_OK(fm_file_lock_take("file", (fm_timeout){0}, &lock));
+    ASSERT_OK(fm_file_replace(&lock, (fm_blob){"a", 1}, FM_FILE_PUBLIC));
     const pid_t child = fork();
     if (child == 0) {
         const bool held = fm_file_lock_is_held(&lock);
@@ -162,14 +163,14 @@ START_TEST(a_lock_stays_with_the_process_that_took_it)
         _exit(held);
     }
     ck_assert_int_eq(exit_status_of(child), 0);
-    ASSERT_FAILS(fm_file_lock_take("./file", (fm_patience){0.01}, &other), FM_ERROR_CONFLICT,
+    ASSERT_FAILS(fm_file_lock_take("./file", (fm_timeout){0.01}, &other), FM_ERROR_CONFLICT,
                  "still locked");
 
     const pid_t sleeper = fork();
     if (sleeper == 0)
         _exit(pause());
     fm_file_lock_release(&lock);
-    const fm_status_t status = fm_file_lock_take("file", (fm_patience){0}, &other);
+    const fm_status_t status = fm_file_lock_take("file", (fm_timeout){0}, &other);
     kill(sleeper, SIGKILL);
     ck_assert(exit_status_of(sleeper) == -1 && status == FM_OK);
     fm_file_lock_release(&other);

@@ -70,7 +70,7 @@ START_TEST(every_default_is_in_its_own_range)
         ck_assert_uint_gt(strlen(fm_options_describe(row, FM_OPTION_HELP)), 10);
     }
     ck_assert_uint_eq(row, FM_KEY_COUNT);
-    ck_assert_ptr_null(fm_options_describe(0, (fm_option_field_t)(FM_OPTION_HELP + 1)));
+    ck_assert_ptr_null(fm_options_describe(0, (fm_option_field_t)(FM_OPTION_CALLS + 1)));
     fm_options_destroy(options);
 }
 END_TEST
@@ -93,12 +93,12 @@ START_TEST(resolved_options_state_defaults_and_read_back)
 {
     fm_options_t *options = make_options("isa", "branch.1.reduce=none set.2.reduce=lda threads=3");
     fm_arena arena = {0};
-    const char *lines = fm_options_resolve(options, &arena);
+    const char *lines = fm_options_record(options, &arena);
     ck_assert_ptr_nonnull(strstr(lines, "\nseed=0\n"));
     ck_assert_ptr_null(strstr(lines, "threads"));
     fm_options_t *parsed = NULL;
     ASSERT_OK(fm_options_parse(lines, &parsed));
-    ck_assert_str_eq(fm_options_resolve(parsed, &arena), lines);
+    ck_assert_str_eq(fm_options_record(parsed, &arena), lines);
     ck_assert_str_eq(get(parsed, "branch.1.set.2.reduce"), "lda");
     fm_options_destroy(parsed);
     fm_options_destroy(options);

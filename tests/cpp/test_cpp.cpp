@@ -161,7 +161,8 @@ START_TEST(what_would_be_lost_gives_a_warning)
     const auto options = fm::Options().set("threshold.rule", "fixed").set("detect.min_size", 99);
     const fm::Template face = model.embed(picture(0));
     ck_assert(model.verify_templates(face, face, 0.05, options));
-    ck_assert(options.unused() == std::vector<std::string>{"detect.min_size"});
+    ck_assert(options.unused().empty());
+    ck_assert(options.ignored("verify") == std::vector<std::string>{"detect.min_size"});
 }
 END_TEST
 

@@ -2,6 +2,7 @@
 #include "faults.h"
 
 #include "core/file.h"
+#include "core/save.h"
 #include "support/picture_files.h"
 
 #include <stdlib.h>
@@ -29,7 +30,7 @@ START_TEST(pictures)
     picture_file file = encode_waves(90, 70, _i);
     if (_i != AS_PPM)
         add_orientation(&file, 6, true);
-    ASSERT_OK(fm_file_write("picture", file.bytes, file.size, FM_FILE_PUBLIC));
+    ASSERT_OK(fm_file_write("picture", (fm_blob){file.bytes, file.size}, FM_FILE_PUBLIC, NULL));
     fm_options_t *shrinking = make_options(NULL, "image.max_side=20");
     fm_image_t *images[2] = {0};
     STARVE_MAKING(images[0], fm_image_load("picture", shrinking, &images[0]));
@@ -250,7 +251,8 @@ START_TEST(lists_of_pictures)
     static const float EYES[] = {20, 30, 60, 30};
     const picture_file file = encode_waves(90, 70, AS_PNG);
     ck_assert(mkdir("Zo\xC3\xAB", 0700) == 0 && mkdir("Zoe\xCC\x88", 0700) == 0);
-    ASSERT_OK(fm_file_write("Zo\xC3\xAB/a.png", file.bytes, file.size, FM_FILE_PUBLIC));
+    ASSERT_OK(
+        fm_file_write("Zo\xC3\xAB/a.png", (fm_blob){file.bytes, file.size}, FM_FILE_PUBLIC, NULL));
     fm_model_t *model = NULL;
     fm_image_t *image = NULL;
     fm_pictures_t *list = NULL;

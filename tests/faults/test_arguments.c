@@ -94,6 +94,11 @@ static bool judge_getter(const char *call, bool is_nothing)
 #define GET_NUMBER(call) EACH_TURN(judge_getter(#call, isnan(call))) continue
 #define RUN(function, handle) (note(#function), function(NULL), function(handle))
 
+static int count_task(void *counts, size_t index)
+{
+    return ((int *)counts)[index]++;
+}
+
 static void try_options(void)
 {
     fm_options_t *options = NULL;
@@ -101,7 +106,16 @@ static void try_options(void)
     TRY(fm_options_create(NULL, MADE(options)));
     TRY(fm_options_set(SOME(options), SOME("seed"), SOME("1")));
     TRY(fm_options_get(SOME(options), SOME("seed"), SOME(&value)));
+    GET(fm_options_ignored(SOME(options), "search", INDEX(1)));
+    ASSERT_OK(fm_options_set(options, "search.shortlist", "5"));
     GET(fm_options_unused(SOME(options), INDEX(1)));
+    char *key = NULL;
+    TRY(fm_name_key(SOME(" Ada"), MADE(key)));
+    fm_free(key);
+    int counts[3] = {0};
+    TRY(fm_run_tasks(3, 2, SOME(count_task), counts));
+    ck_assert(counts[0] == 1 && counts[1] == 1 && counts[2] == 1);
+    ASSERT_FAILS(fm_run_tasks(3, 1, count_task, counts), FM_ERROR_CANCELLED, "task 0");
     GET(fm_options_describe(spoils(FM_OK) ? SIZE_MAX : 0, spoils(FM_OK) ? -1 : FM_OPTION_HELP));
     GET(fm_landmark_name(INDEX(FM_LANDMARK_COUNT)));
     GET(fm_model_info_key(spoils(FM_OK) ? SIZE_MAX : 0));
@@ -180,6 +194,8 @@ static void try_model_files(const fm_model_t *model)
     void *bytes = NULL;
     size_t size = 0;
     TRY(fm_model_save(SOME(model), SOME("model")));
+    TRY(fm_model_force_save(SOME(model), SOME("model")));
+    GET(fm_path_is_model(SOME("model")));
     TRY(fm_model_load(SOME("model"), NULL, MADE(loaded)));
     fm_model_destroy(loaded);
     TRY(fm_model_save_memory(SOME(model), MADE(bytes), SOME(&size)));
@@ -417,6 +433,9 @@ static void try_people(fm_gallery_t *gallery, const float *bo, size_t length)
     ASSERT_OK(fm_gallery_enroll_template(gallery, bo, length, "Cy", NULL));
     TRY(fm_gallery_rename(SOME(gallery), SOME("Cy"), SOME("Di")));
     TRY(fm_gallery_merge(SOME(gallery), SOME("Di"), SOME("Bo")));
+    ASSERT_OK(fm_gallery_enroll_template(gallery, bo, length, "Cy", NULL));
+    TRY(fm_gallery_force_merge(SOME(gallery), SOME("Cy"), SOME("Bo")));
+    TRY(fm_gallery_ensure_metadata(SOME(gallery), SOME("Bo"), "6"));
     TRY(fm_gallery_set_metadata(SOME(gallery), SOME("Bo"), "7"));
     TRY(fm_gallery_commit(SOME(gallery)));
     ASSERT_OK(fm_gallery_list(gallery, "Bo", &roster));
@@ -465,6 +484,8 @@ static void try_gallery_files(fm_gallery_t *gallery)
     size_t size = 0;
     TRY(fm_save_bytes(SOME("abc"), 3, SOME("bytes"), FM_SAVE_PRIVATE));
     TRY(fm_gallery_save(SOME(gallery), SOME("gallery")));
+    TRY(fm_gallery_force_save(SOME(gallery), SOME("gallery")));
+    GET(fm_path_is_gallery(SOME("gallery")));
     TRY(fm_gallery_load(SOME("gallery"), NULL, MADE(loaded)));
     fm_gallery_destroy(loaded);
     TRY(fm_gallery_open(SOME("gallery"), NULL, NULL, MADE(loaded)));

@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#include "core/status.h"
-
 static const char *const PATHS[] = {"gallery", "gallery.db"};
 
 static fm_gallery_t *stored_gallery(const char *path)
@@ -20,50 +18,45 @@ static fm_gallery_t *stored_gallery(const char *path)
     return gallery;
 }
 
-/* The change itself allocates only within SQLite. The list makes the store catch up with it. */
-static fm_status_t edit_and_list(fm_gallery_t *gallery,
-                                 fm_status_t (*edit)(fm_gallery_t *, const char *, const char *),
-                                 const char *label, const char *text)
+/* With an odd _i, a database's handle has read nobody when each change begins. */
+START_TEST(changing_people)
 {
-    fm_roster_t *roster = NULL;
-    fm_status_t status = fm_gallery_begin(gallery);
-    if (status != FM_OK)
-        return status;
-    status = edit(gallery, label, text);
-    if (status == FM_OK)
-        status = fm_gallery_list(gallery, NULL, &roster);
-    fm_roster_destroy(roster);
-    if (status == FM_OK)
-        return fm_gallery_commit(gallery);
-    const fm_messages reasons = *fm_thread_messages();
-    fm_gallery_rollback(gallery);
-    *fm_thread_messages() = reasons;
-    return status;
-}
-
-START_TEST(changing_people_in_a_file)
-{
-    fm_gallery_t *gallery = stored_gallery(PATHS[0]);
-    STARVE_CHANGING(gallery, fm_gallery_rename(gallery, tiny_label(0), "Ann"));
-    STARVE_CHANGING(gallery, fm_gallery_set_metadata(gallery, tiny_label(3), "7"));
-    fm_gallery_destroy(gallery);
-}
-END_TEST
-
-START_TEST(changing_people_in_a_database)
-{
-    fm_gallery_t *gallery = stored_gallery(PATHS[1]);
-    STARVE_CHANGING(gallery, edit_and_list(gallery, fm_gallery_rename, tiny_label(0), "Ann"));
-    STARVE_CHANGING(gallery, edit_and_list(gallery, fm_gallery_set_metadata, tiny_label(3), "7"));
-    STARVE_CHANGING(gallery, edit_and_list(gallery, fm_gallery_merge, tiny_label(6), "Ann"));
+    const char *path = PATHS[_i > 0];
+    fm_gallery_t *gallery = stored_gallery(path), *changer = gallery;
     fm_model_t *model = NULL;
     float face_template[TINY_ROOM];
     ASSERT_OK(fm_gallery_model(gallery, &model));
     ASSERT_OK(tiny_embed(model, 30, face_template));
+    if (_i % 2)
+        ASSERT_OK(fm_gallery_open(path, NULL, NULL, &changer));
+    STARVE_CHANGING(gallery, fm_gallery_remove(changer, tiny_label(9)));
+    STARVE_CHANGING(gallery, fm_gallery_rename(changer, tiny_label(0), "Ann "));
+    STARVE_CHANGING(gallery, fm_gallery_set_metadata(changer, tiny_label(3), "7"));
+    STARVE_CHANGING(gallery, fm_gallery_merge(changer, tiny_label(6), "Ann"));
     STARVE_CHANGING(gallery,
-                    fm_gallery_enroll_template(gallery, face_template,
+                    fm_gallery_enroll_template(changer, face_template,
                                                fm_model_template_length(model), "Bo", NULL));
+    if (_i % 2)
+        fm_gallery_destroy(changer);
     fm_model_destroy(model);
+    fm_gallery_destroy(gallery);
+}
+END_TEST
+
+START_TEST(catching_up_with_another_handle)
+{
+    fm_gallery_t *gallery = stored_gallery(PATHS[_i]), *other = NULL;
+    ASSERT_OK(fm_gallery_rename(gallery, tiny_label(3), "Ann"));
+    ASSERT_OK(fm_gallery_open(PATHS[_i], NULL, NULL, &other));
+    ASSERT_OK(fm_gallery_rename(other, tiny_label(0), "Bo"));
+    ASSERT_OK(fm_gallery_save(other, PATHS[_i]));
+    fm_gallery_destroy(other);
+    fm_roster_t *roster = NULL;
+    STARVE_MAKING(roster, fm_gallery_list(gallery, NULL, &roster));
+    ck_assert_uint_eq(fm_roster_count(roster), 12);
+    ck_assert_str_eq(fm_roster_label(roster, 0), "Ann");
+    ck_assert_str_eq(fm_roster_label(roster, 3), "Bo");
+    fm_roster_destroy(roster);
     fm_gallery_destroy(gallery);
 }
 END_TEST
@@ -201,9 +194,9 @@ END_TEST
 void add_tests(TCase *tests)
 {
     forbid_leaks(tests);
-    tcase_add_test(tests, changing_people_in_a_file);
-    if (run_with_databases())
-        tcase_add_test(tests, changing_people_in_a_database);
+    const bool has_databases = run_with_databases();
+    tcase_add_loop_test(tests, changing_people, 0, has_databases ? 3 : 1);
+    tcase_add_loop_test(tests, catching_up_with_another_handle, 0, has_databases ? 2 : 1);
     tcase_add_test(tests, a_file_with_an_index);
     tcase_add_test(tests, many_searches_and_grouping);
     tcase_add_test(tests, visits);

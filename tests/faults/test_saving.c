@@ -131,10 +131,11 @@ START_TEST(killed_saves_lose_nothing)
     ASSERT_OK(fm_gallery_save(gallery, "gallery"));
     fm_random random = {1};
     for (int round = 0; round < KILLS; round++) {
+        const size_t before = fm_gallery_person_count(gallery);
         const size_t begun =
             kill_while_saving(face_template, fm_model_template_length(model),
                               (long)fm_random_below(&random, LONGEST_LIFE_NANOSECONDS));
-        const size_t most = fm_gallery_person_count(gallery) + begun;
+        const size_t most = before + begun;
         fm_gallery_destroy(gallery);
         ASSERT_OK(fm_gallery_load("gallery", NULL, &gallery));
         ck_assert_uint_ge(fm_gallery_person_count(gallery), most - 1);

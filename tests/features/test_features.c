@@ -1,8 +1,8 @@
 /* Layouts, regions, limits and errors. test_references.py checks the descriptors' values. */
 #include "core/random.h"
 #include "core/text.h"
+#include "features/branch.h"
 #include "features/descriptor.h"
-#include "features/front_end.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -22,7 +22,7 @@ static void store_and_parse(const fm_options_t *options)
 {
     fm_arena arena = {0};
     fm_options_t *parsed = NULL;
-    const char *lines = fm_options_resolve(options, &arena);
+    const char *lines = fm_options_record(options, &arena);
     PROMISE(lines && fm_options_parse(lines, &parsed) == FM_OK);
     fm_options_destroy(parsed);
     fm_arena_free(&arena);

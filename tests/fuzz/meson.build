@@ -2,8 +2,8 @@
 fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 fuzz_support = static_library('fuzz_support', 'fuzz.c', dependencies: support_dep)
 
-targets = {'exif': [], 'finder': [], 'gallery': [], 'model': [], 'onnx': [], 'options': [],
-           'picture': []}
+targets = {'database': [], 'exif': [], 'finder': [], 'gallery': [], 'model': [], 'onnx': [],
+           'options': [], 'picture': []}
 if is_variable('cli_reader_sources')
   targets += {
     'lists': declare_dependency(sources: cli_reader_sources, include_directories: cli_includes,

@@ -5,6 +5,7 @@
 #include "support/support.h"
 
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 

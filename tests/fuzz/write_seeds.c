@@ -22,10 +22,10 @@ int main(void)
         PROMISE(succeeds(tiny_gallery_with(kind, TEMPLATES, kind % 2 ? indexed : NULL, &gallery)));
         PROMISE(succeeds(fm_gallery_model(gallery, &model)));
         snprintf(path, sizeof path, "model/%s-current", tiny_name(kind));
-        PROMISE(succeeds(fm_model_save(model, path)));
+        PROMISE(succeeds(fm_model_force_save(model, path)));
         PROMISE(succeeds(fm_gallery_set_metadata(gallery, tiny_label(0), "id")));
         snprintf(path, sizeof path, "gallery/%s-current", tiny_name(kind));
-        PROMISE(succeeds(fm_gallery_save(gallery, path)));
+        PROMISE(succeeds(fm_gallery_force_save(gallery, path)));
         fm_model_destroy(model);
         fm_gallery_destroy(gallery);
     }

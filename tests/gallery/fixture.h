@@ -1,4 +1,6 @@
-/* What the gallery's suites start from: an empty gallery, whose model leaves vectors as they are.
+/*
+ * What the gallery's suites start from: an empty gallery, whose model leaves vectors as they are.
+ * A suite that is built with STORED, a file's name, gets one that was loaded from there.
  */
 #ifndef FM_TESTS_GALLERY_FIXTURE_H
 #define FM_TESTS_GALLERY_FIXTURE_H
@@ -18,6 +20,20 @@ static void set_up(void)
 {
     model = make_plain_model(KIND, 200, "");
     ASSERT_OK(fm_gallery_create(model, NULL, &gallery));
+#ifdef STORED
+    ASSERT_OK(fm_gallery_save(gallery, STORED));
+    fm_gallery_destroy(gallery);
+    ASSERT_OK(fm_gallery_load(STORED, NULL, &gallery));
+#endif
+}
+
+static inline bool storage_is_available(void)
+{
+#ifdef STORED
+    return !strstr(STORED, ".db") || run_with_databases();
+#else
+    return true;
+#endif
 }
 
 static void tear_down(void)
@@ -73,6 +89,20 @@ static inline fm_matches_t *match(const fm_gallery_t *in, size_t number, size_t 
     fm_matches_t *matches = NULL;
     ASSERT_OK(fm_gallery_match_template(in, drawn.values, LENGTH, top, rate, NULL, &matches));
     return matches;
+}
+
+/* Each template's label and a space. The text lasts until the next call. */
+static inline const char *labels_of(const fm_gallery_t *in)
+{
+    static char text[256];
+    fm_roster_t *roster = NULL;
+    ASSERT_OK(fm_gallery_list(in, NULL, &roster));
+    text[0] = '\0';
+    for (size_t i = 0, length = 0; i < fm_roster_count(roster) && length < sizeof text; i++)
+        length += (size_t)snprintf(text + length, sizeof text - length, "%s ",
+                                   fm_roster_label(roster, i));
+    fm_roster_destroy(roster);
+    return text;
 }
 
 static inline size_t people_in(const char *path)

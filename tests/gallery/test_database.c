@@ -53,8 +53,9 @@ static void assert_alike(const fm_gallery_t *one, const fm_gallery_t *other, siz
 
 static fm_status_t change_at_random(fm_gallery_t *in, fm_random random)
 {
-    static const char *const WORDS[] = {"a",    "b", "c", "d", "e", "'; DROP TABLE people; --",
-                                        "\xFF", "1", "01"};
+    static const char *const WORDS[] = {
+        "a",    "b", "c",  "d",  "e",        "'; DROP TABLE people; --",
+        "\xFF", "1", "01", " b", "\xC3\xA9", "e\xCC\x81"};
     const size_t words = sizeof WORDS / sizeof *WORDS;
     const char *label = WORDS[fm_random_below(&random, words)];
     const char *text = WORDS[fm_random_below(&random, words)];
@@ -76,14 +77,33 @@ static fm_status_t change_at_random(fm_gallery_t *in, fm_random random)
     }
 }
 
+/* One change, or a transaction of several, which may be rolled back. Gives a digest of the
+ * outcomes. */
+static int change_several(fm_gallery_t *in, fm_random random)
+{
+    const size_t count = fm_random_below(&random, 5);
+    if (count == 0)
+        return change_at_random(in, random);
+    int outcomes = 0;
+    ASSERT_OK(fm_gallery_begin(in));
+    for (size_t i = 0; i < count; i++)
+        outcomes = 32 * outcomes + (int)change_at_random(in, (fm_random){fm_random_bits(&random)});
+    outcomes += (int)fm_gallery_template_count(in) + (int)fm_gallery_person_count(in);
+    ASSERT_OK(fm_random_below(&random, 4) ? fm_gallery_commit(in) : fm_gallery_rollback(in));
+    return outcomes;
+}
+
 START_TEST(two_handles_follow_each_other_and_agree_with_a_file)
 {
     fm_gallery_t *handles[] = {open_database(""), open_database("")};
     fm_random random = {3};
     for (size_t step = 0; step < 400; step++) {
         const fm_random seed = {fm_random_below(&random, SIZE_MAX)};
-        ck_assert_int_eq(change_at_random(handles[fm_random_below(&random, 2)], seed),
-                         change_at_random(gallery, seed));
+        fm_gallery_t *fresh = open_database("");
+        const size_t who = fm_random_below(&random, 3);
+        ck_assert_int_eq(change_several(who < 2 ? handles[who] : fresh, seed),
+                         change_several(gallery, seed));
+        fm_gallery_destroy(fresh);
         assert_alike(handles[step % 7 == 0], gallery, step % 30);
     }
     ASSERT_OK(fm_gallery_save(handles[0], "copy.fmg"));
@@ -112,7 +132,6 @@ START_TEST(a_transaction_is_seen_whole_or_not_at_all)
     ASSERT_FAILS(fm_gallery_remove(writer, "2"), FM_ERROR_NOT_FOUND, "2");
     ck_assert(fm_gallery_person_count(writer) == 1 && fm_gallery_person_count(other) == 0);
     ASSERT_FAILS(fm_gallery_begin(other), FM_ERROR_CONFLICT, "locked");
-    ASSERT_FAILS(fm_gallery_save(writer, PATH), FM_ERROR_CONFLICT, "commit");
     ASSERT_OK(fm_gallery_commit(writer));
     ASSERT_FAILS(fm_gallery_commit(writer), FM_ERROR_ARGUMENT, "no transaction");
     ASSERT_OK(fm_gallery_begin(writer));
@@ -141,7 +160,7 @@ START_TEST(another_process_removes_and_recalibrates)
     ASSERT_OK(fm_gallery_model(door, &now));
     ck_assert_str_eq(fm_model_info(now, "finest_rate"), fm_model_info(stricter, "finest_rate"));
     ck_assert_int_eq(unlink(PATH), 0);
-    ASSERT_FAILS(fm_gallery_remove(door, "2"), FM_ERROR_CONFLICT, "deleted or replaced");
+    ASSERT_FAILS(fm_gallery_remove(door, "2"), FM_ERROR_CONFLICT, "was deleted");
     fm_model_destroy(now);
     fm_model_destroy(stricter);
     fm_matches_destroy(before);
@@ -182,6 +201,31 @@ START_TEST(a_removed_person_leaves_no_trace)
     ck_assert(access("people.db-journal", F_OK) != 0 && access("people.db-wal", F_OK) != 0);
     ck_assert(stat(PATH, &facts) == 0 && (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0);
     fm_gallery_destroy(database);
+}
+END_TEST
+
+START_TEST(the_log_of_changes_is_bounded)
+{
+    fm_gallery_t *writer = open_database(""), *door = open_database("");
+    for (size_t number = 0; number < 50; number++)
+        enroll_numbered(writer, number);
+    struct stat before, after;
+    ck_assert_int_eq(stat(PATH, &before), 0);
+    fm_matches_destroy(match(door, 1, 1, FM_CLOSED_SET));
+    for (size_t round = 0; round < 200; round++) {
+        ASSERT_OK(fm_gallery_begin(writer));
+        for (size_t number = 0; number < 50; number++) {
+            char label[LABEL_SIZE];
+            snprintf(label, sizeof label, "%zu", number);
+            ASSERT_OK(fm_gallery_remove(writer, label));
+            enroll(writer, number + round, label, NULL);
+        }
+        ASSERT_OK(fm_gallery_commit(writer));
+    }
+    ck_assert(stat(PATH, &after) == 0 && after.st_size <= before.st_size + 8192);
+    assert_alike(door, writer, 220);
+    fm_gallery_destroy(writer);
+    fm_gallery_destroy(door);
 }
 END_TEST
 
@@ -287,5 +331,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_transaction_is_seen_whole_or_not_at_all);
     tcase_add_test(tests, another_process_removes_and_recalibrates);
     tcase_add_test(tests, a_removed_person_leaves_no_trace);
+    tcase_add_test(tests, the_log_of_changes_is_bounded);
     tcase_add_test(tests, kills_lose_no_acknowledged_change_and_leave_no_half);
 }

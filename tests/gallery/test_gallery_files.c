@@ -54,7 +54,7 @@ START_TEST(a_leaver_does_not_come_back)
 
     remove_from_file("people", "Leaver");
     for (size_t i = 0; i < FM_COUNT_OF(services); i++) {
-        ASSERT_OK(fm_gallery_save(services[i], "backup"));
+        ASSERT_OK(fm_gallery_force_save(services[i], "backup"));
         ASSERT_FAILS(fm_gallery_save(services[i], "./people"), FM_ERROR_CONFLICT, "load it again");
     }
     ck_assert_uint_eq(people_in("people"), 0);
@@ -62,6 +62,41 @@ START_TEST(a_leaver_does_not_come_back)
     ASSERT_FAILS(fm_gallery_save(gallery, "people"), FM_ERROR_CONFLICT, "was deleted");
     fm_gallery_destroy(services[1]);
     fm_gallery_destroy(services[2]);
+}
+END_TEST
+
+START_TEST(a_service_saves_only_changes_that_build_on_the_stored_file)
+{
+    enroll(gallery, 1, "First", NULL);
+    enroll(gallery, 2, "Second", NULL);
+    ASSERT_OK(fm_gallery_save(gallery, "people"));
+    fm_gallery_t *service = NULL;
+    ASSERT_OK(fm_gallery_load("people", NULL, &service));
+    remove_from_file("people", "First");
+    enroll(service, 3, "Third", NULL);
+    ASSERT_OK(fm_gallery_save(service, "people"));
+    enroll(service, 4, "Fourth", NULL);
+    remove_from_file("people", "Second");
+    enroll(service, 5, "Fifth", NULL);
+    ASSERT_FAILS(fm_gallery_save(service, "people"), FM_ERROR_CONFLICT, "load it again");
+    ck_assert(fm_gallery_unsaved(service) && people_in("people") == 1);
+    ck_assert_int_eq(unlink("people"), 0);
+    ck_assert_str_eq(labels_of(service), "Fifth Fourth Third ");
+    ASSERT_OK(fm_model_save(model, "people"));
+    ASSERT_OK(fm_gallery_force_save(service, "people"));
+    ck_assert(!fm_gallery_unsaved(service) && people_in("people") == 3);
+    fm_gallery_destroy(service);
+}
+END_TEST
+
+START_TEST(opening_clears_what_a_killed_save_has_left)
+{
+    ASSERT_OK(fm_gallery_save(gallery, "people"));
+    ck_assert(link("people", ".people.old") == 0 && link("people", ".people.new") == 0);
+    fm_gallery_t *opened = NULL;
+    ASSERT_OK(fm_gallery_open("people", NULL, NULL, &opened));
+    ck_assert(access(".people.old", F_OK) != 0 && access(".people.new", F_OK) != 0);
+    fm_gallery_destroy(opened);
 }
 END_TEST
 
@@ -133,7 +168,7 @@ START_TEST(a_child_forked_during_a_call_does_not_hang)
 {
     const fm_guard_use use = _i;
     const face newcomer = face_of(1);
-    ASSERT_OK(fm_guard_enter(gallery->guard, use));
+    ASSERT_OK(fm_guard_enter(&gallery->guard, use));
     const pid_t child = fork();
     if (child == 0) {
         const fm_status_t status =
@@ -142,7 +177,7 @@ START_TEST(a_child_forked_during_a_call_does_not_hang)
         fm_gallery_destroy(gallery);
         _exit(status == saved ? (int)status : -1);
     }
-    fm_guard_leave(gallery->guard, use);
+    fm_guard_leave(&gallery->guard, use);
     ck_assert_int_eq(exit_status_of(child), use == FM_WRITING ? FM_ERROR_CONFLICT : FM_OK);
 }
 END_TEST
@@ -243,6 +278,8 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_saved_gallery_is_private_and_answers_the_same);
     tcase_add_test(tests, a_leaver_does_not_come_back);
+    tcase_add_test(tests, a_service_saves_only_changes_that_build_on_the_stored_file);
+    tcase_add_test(tests, opening_clears_what_a_killed_save_has_left);
     tcase_add_test(tests, a_changed_model_of_the_same_size_is_a_conflict);
     tcase_add_test(tests, opening_checks_the_model_and_holds_the_lock);
     tcase_add_test(tests, processes_that_enrol_at_once_lose_nothing);

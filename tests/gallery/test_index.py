@@ -49,26 +49,26 @@ def test_the_answers_are_those_of_the_whole_gallery(saved):
     assert "nobody" not in indexed
 
 
-def test_it_can_be_changed_and_saved_and_outlives_its_files_name(saved):
+def test_it_can_be_changed_and_saved_and_others_follow(saved):
     templates, whole, path = saved
     indexed, bystander = load(path), load(path)
     for gallery in whole, indexed:
         gallery.remove("p3")
     indexed.save(path)
     assert path.read_bytes() == whole.to_bytes()
-    assert bystander.match_template(templates[3]).identity == "p3"
+    assert bystander.match_template(templates[3]) == whole.match_template(templates[3])
     with pytest.raises(fm.ConflictError):
         bystander.save(path)
 
 
-def test_a_file_that_is_written_over_gives_an_error_and_no_answer(saved):
+def test_a_file_that_is_written_over_is_read_again_and_a_deleted_one_stays(saved):
     templates, whole, path = saved
     indexed = load(path)
     whole.remove("p0")
     path.write_bytes(whole.to_bytes())
-    for call in lambda: indexed.match_template(templates[5]), lambda: indexed.remove("p5"):
-        with pytest.raises(fm.FormatError, match="written over"):
-            call()
+    assert indexed.match_template(templates[0]) == whole.match_template(templates[0])
+    path.unlink()
+    assert indexed.to_bytes() == whole.to_bytes()
 
 
 @pytest.mark.parametrize("part", ["model", "index", "template"])

@@ -1,4 +1,4 @@
-#include "gallery/sweep.h"
+#include "gallery/search/sweep.h"
 #include "support/crowd.h"
 
 #include <stdio.h>

@@ -81,14 +81,14 @@ static fm_matrix forward(const fm_isa_network *network, fm_table table)
 }
 
 static void assert_slope(const fm_isa_network *network, fm_table table, const fm_isa_loss *loss,
-                         fm_isa_room *room, float *variable, float slope)
+                         fm_isa_workspace *workspace, float *variable, float slope)
 {
     const float step = 2e-3F, value = *variable;
     double losses[2];
     for (int side = 0; side < 2; side++) {
         *variable = side ? value + step : value - step;
         losses[side] = fm_isa_loss_evaluate(loss, forward(network, table),
-                                            (fm_pair_list){PAIRS, FM_COUNT_OF(PAIRS)}, room);
+                                            (fm_pair_list){PAIRS, FM_COUNT_OF(PAIRS)}, workspace);
     }
     *variable = value;
     ck_assert_double_eq_tol((losses[1] - losses[0]) / (2 * step), slope,
@@ -104,20 +104,20 @@ START_TEST(gradients_through_the_stack_match_finite_differences)
     const fm_table table = fm_table_of(random_matrix(SAMPLES, INPUTS), &arena);
     const fm_isa_network network = fm_isa_network_new(layers, DEPTH, SAMPLES, &arena);
     const fm_pair_list pairs = {PAIRS, FM_COUNT_OF(PAIRS)};
-    fm_isa_room room = fm_isa_room_new(SAMPLES, network.outputs, &arena);
+    fm_isa_workspace workspace = fm_isa_workspace_new(SAMPLES, network.outputs, &arena);
     fm_isa_loss loss = LOSSES[(size_t)_i % FM_COUNT_OF(LOSSES)];
 
     const fm_matrix outputs = forward(&network, table);
-    fm_isa_loss_start(&loss, 2, outputs, pairs, &room);
-    fm_isa_loss_evaluate(&loss, outputs, pairs, &room);
-    fm_isa_backward(&network, room.gradient, 0);
+    fm_isa_loss_start(&loss, 2, outputs, pairs, &workspace);
+    fm_isa_loss_evaluate(&loss, outputs, pairs, &workspace);
+    fm_isa_backward(&network, workspace.gradient, 0);
 
-    assert_slope(&network, table, &loss, &room, &loss.threshold, room.threshold_gradient);
+    assert_slope(&network, table, &loss, &workspace, &loss.threshold, workspace.threshold_gradient);
     for (const fm_isa_weights *map = network.maps; map < network.maps + network.map_count; map++) {
         const float *gradient = map->gradient.values;
         ck_assert_float_gt(fm_dense()->dot(gradient, gradient, map->count), 1e-3F);
         for (size_t i = 0; i < map->count; i++)
-            assert_slope(&network, table, &loss, &room, &map->values.values[i], gradient[i]);
+            assert_slope(&network, table, &loss, &workspace, &map->values.values[i], gradient[i]);
     }
     fm_arena_free(&arena);
 }
@@ -237,7 +237,7 @@ START_TEST(early_stopping_keeps_the_best_weights)
                                       .steepness = 4,
                                       .pairs = PAIR_COUNT,
                                       .steps = STEPS,
-                                      .patience = STEPS / 2,
+                                      .early_stop_steps = STEPS / 2,
                                       .batch = PAIR_COUNT,
                                       .rate = 0.05F};
     const float before = layers[0].maps[0].weights[0];

@@ -1,7 +1,10 @@
-"""An option that has no effect gives a warning, and leaves no mark on a model."""
+"""Options are values. One that has no effect gives a warning, and leaves no mark on a model."""
 
+import struct
 import warnings
+import zlib
 
+import numpy as np
 import pytest
 
 import facemetric as fm
@@ -69,3 +72,50 @@ def test_each_call_names_what_it_ignores(plain, drawn):
     for key, work in calls.items():
         _, (warning,) = said(work)
         assert f"setting {key} had" in warning
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("preset", ["rbm", "rbm-paper", "isa", "isa-paper"])
+@pytest.mark.parametrize("pictures", [False, True])
+def test_a_presets_own_values_change_no_model(drawn, preset, pictures):
+    def train(**options):
+        trainer = fm.Trainer(preset, **options, **small)
+        if pictures:
+            trainer.add_images(*fm.labelled_photos(drawn.folder))
+        else:
+            rows = np.random.default_rng(0).normal(size=(160, 60))
+            trainer.add_vectors(rows + np.repeat(rows[::4], 4, axis=0), np.arange(160) // 4)
+        return trainer.train().info["fingerprint"]
+
+    small = {"features": "lbp@face", "scales": 0.25, "rbm_epochs": 2, "isa_steps": 2, "units": 8}
+    values = fm.Options(preset)
+    places = "", "set_0_", "set_1_", "set_2_", "set_4_", "set_5_", "layer_0_", "layer_1_"
+    own = {
+        place + key: values[place + key]
+        for key, option in fm.describe_options().items()
+        for place in places
+        if key not in small and (not place or place.startswith(option.scope))
+    }
+    assert train(**own) == train()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_option_of_detection_keeps_the_models_others(builtin_model, build, run, tmp_path):
+    run(
+        build / "examples" / "generate" / "generate",
+        tmp_path / "photos",
+        "--people",
+        "4",
+        "--whole",
+    )
+    photos, labels = fm.labelled_photos(tmp_path / "photos")
+    photo = photos[0]
+    trainer = fm.Trainer(**SMALL, input="photo", detect_threshold=2, validation=0)
+    trainer.add_images(photos, labels)
+    stored = bytearray(trainer.train().to_bytes())
+    struct.pack_into(
+        "<f", stored, stored.index(b"DTCT") + 16, 99
+    )  # A threshold that no face meets.
+    model = fm.Model.from_bytes(stored[:-4] + struct.pack("<I", zlib.crc32(stored[:-4])))
+    assert model.detect(photo) == model.detect(photo, detect_angles="upright") == []
+    assert model.detect(photo, detect_threshold=0)

@@ -249,4 +249,8 @@ def test_unsaved_changes_give_a_warning(drawn_gallery, tmp_path):
         gallery.remove(first)
         gallery.save()
     with fm.Gallery.load(path) as copy:
+        assert first not in copy
         copy.remove(second)
+        copy.save(tmp_path / "smaller")
+    with pytest.warns(fm.FacemetricWarning, match="call save"):
+        fm.Gallery.load(path).remove(second)

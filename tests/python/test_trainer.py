@@ -156,7 +156,7 @@ def test_ctrl_c_stops_training(drawn):
 
 
 @pytest.mark.filterwarnings("ignore:.*rbm.beta")
-@pytest.mark.parametrize("given", [{}, {"rbm_beta": 1}])
+@pytest.mark.parametrize("given", [{}, {"rbm_beta": 2}])
 def test_the_recorded_penalty_trains_the_same_model_again(given):
     vectors = np.random.default_rng(0).standard_normal((40, 12))
 

@@ -1,6 +1,7 @@
 #include "support.h"
 
-#include "gallery/database/sql.h"
+#include "core/name.h"
+#include "core/sql.h"
 
 #include <ftw.h>
 #include <limits.h>
@@ -50,9 +51,15 @@ bool run_if(bool condition, const char *reason)
 bool run_with_databases(void)
 {
     fm_sql *sql = NULL;
-    const fm_status_t status = fm_sql_open(":memory:", (fm_patience){0}, &sql);
+    const fm_status_t status = fm_sql_open(":memory:", (fm_timeout){0}, &sql);
     fm_sql_close(sql);
     return run_if(status != FM_ERROR_UNSUPPORTED, "no SQLite");
+}
+
+bool run_with_unicode(void)
+{
+    fm_name_buffer buffer;
+    return run_if(fm_name_normalize("e\xCC\x81", &buffer).size == 2, "no utf8proc");
 }
 
 bool run_with_data(const char *relative)

@@ -39,6 +39,7 @@ bool run_with_data(const char *relative);
 
 /* For add_tests(): as run_if(), where this build and machine have databases. */
 bool run_with_databases(void);
+bool run_with_unicode(void);
 
 /* A path in the data folder, valid until the next call. */
 const char *data_path(const char *relative);

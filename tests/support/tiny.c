@@ -8,7 +8,8 @@
 #include <string.h>
 
 #define SHARED                                                                                     \
-    "threads=1\nvalidation.refit=false\nface.size=16\nreduce.dimensions=3\nrbm.hidden=4\nunits="   \
+    "mirror=false\nthreads=1\nvalidation.refit=false\nface.size=16\nreduce.dimensions=3\nrbm."     \
+    "hidden=4\nunits="                                                                             \
     "4\n"
 
 static const struct {

@@ -47,11 +47,9 @@ def test_what_varies_within_a_person_is_learned():
     assert true_accepts(model.embed_vectors(rows), labels) > true_accepts(rows, labels) + 0.4
 
 
-def test_a_length_that_was_asked_for_stays_with_a_warning():
-    with pytest.warns(fm.FacemetricWarning, match="worse than the vectors"):
-        assert train(*people(30, 0), rbm_hidden=20).template_length == 20
+def test_a_learners_size_does_not_exempt_it():
     with pytest.warns(fm.FacemetricWarning, match="gained nothing"):
-        assert train(*people(30, 0), rbm_hidden=20, baseline="keep-better").template_length == 96
+        assert train(*people(30, 0), rbm_hidden=20).template_length == 96
 
 
 def test_the_learner_can_be_insisted_on():

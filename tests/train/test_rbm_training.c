@@ -23,9 +23,9 @@ END_TEST
 /* 60 people with 6 shots are 360 rows. Lone samples have no partner, and do not count. */
 START_TEST(a_strength_is_beta_times_the_penalised_rows)
 {
-    static const char *const WEIGHTS[][2] = {{"rbm.strength=180", "rbm.beta=0.5"},
-                                             {"rbm.strength=1e9", "rbm.beta=60"},
-                                             {"rbm.beta=2 rbm.strength=180", "rbm.beta=0.5"}};
+    static const char *const WEIGHTS[][2] = {{"rbm.beta=1 rbm.strength=180", "rbm.beta=0.5"},
+                                             {"rbm.beta=1 rbm.strength=1e9", "rbm.beta=60"},
+                                             {"rbm.beta=2 rbm.strength=90", "rbm.beta=0.5"}};
     double distances[2];
     for (size_t i = 0; i < 2; i++) {
         char settings[100];
@@ -70,10 +70,10 @@ END_TEST
 
 START_TEST(the_three_templates_and_the_code_agree)
 {
-    fm_model_t *posterior = train_people("rbm.output=posterior", 12, 4);
-    fm_model_t *linear = train_people("rbm.output=linear", 12, 4);
-    fm_model_t *binary = train_people("rbm.output=binary", 12, 4);
-    fm_model_t *unit = train_people("normalize=true", 12, 4);
+    fm_model_t *posterior = train_people("baseline=off rbm.output=posterior", 12, 4);
+    fm_model_t *linear = train_people("baseline=off rbm.output=linear", 12, 4);
+    fm_model_t *binary = train_people("baseline=off rbm.output=binary", 12, 4);
+    fm_model_t *unit = train_people("baseline=off normalize=true", 12, 4);
     float q[ROOM], a[ROOM], bits[ROOM], centred[ROOM];
     uint8_t code[8], unit_code[8];
     embed_shot(posterior, 1, 0, q);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_SIZE = 8192, PORTRAITS_PER_VALIDATION_PORTRAIT = 25 };
+enum { LINE_SIZE = 8192, THUMBNAILS_PER_VALIDATION_THUMBNAIL = 25 };
 
 static _Noreturn void fail(const char *subject, const char *reason)
 {
@@ -71,37 +71,37 @@ static float read_coordinate(char **comma, const char *line)
     return value;
 }
 
-static labelled_portrait load_portrait(char *line)
+static labelled_thumbnail load_thumbnail(char *line)
 {
-    labelled_portrait portrait;
+    labelled_thumbnail thumbnail;
     const size_t path_length = strcspn(line, ",");
     char *comma = line + path_length;
     for (size_t i = 0; i < FM_LANDMARK_COUNT; i++) {
-        portrait.shape.points[i].x = read_coordinate(&comma, line);
-        portrait.shape.points[i].y = read_coordinate(&comma, line);
+        thumbnail.shape.points[i].x = read_coordinate(&comma, line);
+        thumbnail.shape.points[i].y = read_coordinate(&comma, line);
     }
     line[path_length] = '\0';
-    portrait.picture = load_picture(line);
-    return portrait;
+    thumbnail.picture = load_picture(line);
+    return thumbnail;
 }
 
-static void load_portraits(const char *path, training_corpus *corpus)
+static void load_thumbnails(const char *path, training_corpus *corpus)
 {
     size_t count = 0;
     char line[LINE_SIZE];
-    FILE *file = open_lines(path, 1 + PORTRAITS_PER_VALIDATION_PORTRAIT, &count);
+    FILE *file = open_lines(path, 1 + THUMBNAILS_PER_VALIDATION_THUMBNAIL, &count);
     read_line(file, path, line);
     count--;
-    labelled_portrait *portraits = allocate(count, sizeof *portraits);
+    labelled_thumbnail *thumbnails = allocate(count, sizeof *thumbnails);
     for (size_t i = 0; i < count; i++) {
         read_line(file, path, line);
-        portraits[i] = load_portrait(line);
+        thumbnails[i] = load_thumbnail(line);
     }
     fclose(file);
-    corpus->validation.portrait_count = count / PORTRAITS_PER_VALIDATION_PORTRAIT;
-    corpus->training.portrait_count = count - corpus->validation.portrait_count;
-    corpus->training.portraits = portraits;
-    corpus->validation.portraits = portraits + corpus->training.portrait_count;
+    corpus->validation.thumbnail_count = count / THUMBNAILS_PER_VALIDATION_THUMBNAIL;
+    corpus->training.thumbnail_count = count - corpus->validation.thumbnail_count;
+    corpus->training.thumbnails = thumbnails;
+    corpus->validation.thumbnails = thumbnails + corpus->training.thumbnail_count;
 }
 
 static void load_backgrounds(const char *path, picture_set *pictures)
@@ -122,7 +122,7 @@ training_corpus corpus_load(const char *landmarks, const char *training_backgrou
                             const char *validation_backgrounds)
 {
     training_corpus corpus;
-    load_portraits(landmarks, &corpus);
+    load_thumbnails(landmarks, &corpus);
     load_backgrounds(training_backgrounds, &corpus.training);
     load_backgrounds(validation_backgrounds, &corpus.validation);
     return corpus;

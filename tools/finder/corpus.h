@@ -8,12 +8,12 @@
 typedef struct {
     fm_plane picture;
     fm_shape shape;
-} labelled_portrait;
+} labelled_thumbnail;
 
 /* Pictures to draw from. Portraits show no upright face once they are turned upside down. */
 typedef struct {
-    const labelled_portrait *portraits;
-    size_t portrait_count;
+    const labelled_thumbnail *thumbnails;
+    size_t thumbnail_count;
     const fm_pyramid *backgrounds; /* Without faces. */
     size_t background_count;
 } picture_set;
@@ -21,7 +21,7 @@ typedef struct {
 /* Lives until the tool exits. */
 typedef struct {
     picture_set training;
-    picture_set validation; /* The last portraits of the list, and backgrounds of their own. */
+    picture_set validation; /* The last thumbnails of the list, and backgrounds of their own. */
 } training_corpus;
 
 /* `landmarks` is a CSV of a title line and then path,x,y,...; the others have a path a line. */

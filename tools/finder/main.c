@@ -2,6 +2,7 @@
 #include "train.h"
 
 #include "core/file.h"
+#include "core/save.h"
 #include "face/cascade/finder.h"
 
 #include <stdio.h>
@@ -35,7 +36,7 @@ static void write_finder(const char *path, const fm_cascade_finder *finder)
     void *bytes = NULL;
     size_t size = 0;
     require(fm_cascade_finder_save(finder, &bytes, &size));
-    require(fm_file_write(path, bytes, size, FM_FILE_PUBLIC));
+    require(fm_file_write(path, (fm_blob){bytes, size}, FM_FILE_PUBLIC, NULL));
     free(bytes);
 }
 

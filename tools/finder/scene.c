@@ -180,7 +180,7 @@ static fm_box choose_frame(fm_random *random)
     return (fm_box){-left, -top, left + right, top + bottom};
 }
 
-drawn_scene scene_with_face(const labelled_portrait *portrait, fm_random *random)
+drawn_scene scene_with_face(const labelled_thumbnail *thumbnail, fm_random *random)
 {
     const float scale = chance(random, SHRINK_CHANCE) ? log_uniform(random, SMALLEST_SCALE, 1) : 1;
     const float roll = within(random, chance(random, WIDE_ROLL_CHANCE) ? WIDE_ROLL : NARROW_ROLL);
@@ -194,7 +194,7 @@ drawn_scene scene_with_face(const labelled_portrait *portrait, fm_random *random
     /* Drawing each row from a place of its own adds the stretch and the shear. */
     fm_plane picture = new_picture((int)(frame.width * scale), (int)(frame.height * scale));
     fm_pyramid source;
-    require(fm_pyramid_build(&portrait->picture, &source));
+    require(fm_pyramid_build(&thumbnail->picture, &source));
     for (int y = 0; y < picture.height; y++) {
         const float below = (float)y + 0.5F - centre.y;
         const fm_similarity row_start = {1, 0, {shear * below, centre.y + stretch * below - 0.5F}};
@@ -203,7 +203,7 @@ drawn_scene scene_with_face(const labelled_portrait *portrait, fm_random *random
     }
     fm_pyramid_release(&source);
 
-    fm_shape shape = fm_shape_transform(&portrait->shape, fm_similarity_invert(placement));
+    fm_shape shape = fm_shape_transform(&thumbnail->shape, fm_similarity_invert(placement));
     for (fm_point *point = shape.points; point < shape.points + FM_LANDMARK_COUNT; point++) {
         const float below = (point->y - centre.y) / stretch;
         *point = (fm_point){point->x - shear * below, centre.y + below};
@@ -233,14 +233,14 @@ static void draw_background(const fm_pyramid *background, const fm_plane *pictur
     fm_pyramid_draw(background, fm_similarity_between(middle, place, step, angle), picture);
 }
 
-static void draw_overturned(const labelled_portrait *portrait, const fm_plane *picture,
+static void draw_overturned(const labelled_thumbnail *thumbnail, const fm_plane *picture,
                             fm_random *random)
 {
     const fm_point middle = {EMPTY_SCENE_SIDE / 2.0F, EMPTY_SCENE_SIDE / 2.0F};
     const float step = log_uniform(random, 0.7F, 1.2F);
     const float angle = HALF_TURN + within(random, HALF_TURN / 2);
     fm_pyramid source;
-    require(fm_pyramid_build(&portrait->picture, &source));
+    require(fm_pyramid_build(&thumbnail->picture, &source));
     fm_pyramid_draw(&source, fm_similarity_between(middle, fm_reference_centre, step, angle),
                     picture);
     fm_pyramid_release(&source);
@@ -253,7 +253,7 @@ drawn_scene scene_without_face(const picture_set *pictures, fm_random *random)
         draw_background(&pictures->backgrounds[fm_random_below(random, pictures->background_count)],
                         &picture, random);
     else
-        draw_overturned(&pictures->portraits[fm_random_below(random, pictures->portrait_count)],
+        draw_overturned(&pictures->thumbnails[fm_random_below(random, pictures->thumbnail_count)],
                         &picture, random);
     perhaps_mirror(&picture, &(fm_shape){0}, random);
     return develop(&picture, random);

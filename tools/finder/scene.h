@@ -12,9 +12,9 @@ typedef struct {
 } drawn_scene;
 
 /* The face turned, scaled, stretched, mirrored, cropped, relit, blurred and made noisy. */
-drawn_scene scene_with_face(const labelled_portrait *portrait, fm_random *random);
+drawn_scene scene_with_face(const labelled_thumbnail *thumbnail, fm_random *random);
 
-/* A part of a background, or a portrait on its side or its head, which adds clothes and lettering.
+/* A part of a background, or a thumbnail on its side or its head, which adds clothes and lettering.
  */
 drawn_scene scene_without_face(const picture_set *pictures, fm_random *random);
 

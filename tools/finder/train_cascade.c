@@ -31,10 +31,10 @@
 #define WINDOW_LOG_SCALE 0.1F
 
 enum {
-    FACES_PER_PORTRAIT = 5,
-    OTHERS_PER_PORTRAIT = 4,
+    FACES_PER_THUMBNAIL = 5,
+    OTHERS_PER_THUMBNAIL = 4,
     WINDOWS_PER_SCENE = 24,
-    PORTRAITS_PER_SEARCHED_SCENE = 3, /* It bounds one search for other windows. */
+    THUMBNAILS_PER_SEARCHED_SCENE = 3, /* It bounds one search for other windows. */
     STAGES_BETWEEN_LATE_SEARCHES = 4
 };
 
@@ -59,11 +59,11 @@ static void release_examples(window_set *examples)
 
 static window_set draw_faces(const picture_set *pictures, fm_random *random)
 {
-    const size_t count = FACES_PER_PORTRAIT * pictures->portrait_count;
+    const size_t count = FACES_PER_THUMBNAIL * pictures->thumbnail_count;
     window_set faces = allocate_examples(count);
     for (; faces.count < count; faces.count++) {
         drawn_scene scene =
-            scene_with_face(&pictures->portraits[faces.count / FACES_PER_PORTRAIT], random);
+            scene_with_face(&pictures->thumbnails[faces.count / FACES_PER_THUMBNAIL], random);
         const fm_similarity pose = fm_pose_of_box(fm_pose_box(fm_pose_of_shape(&scene.shape)));
         fm_point centre = fm_reference_centre;
         centre.x += uniform_between(random, -WINDOW_SHIFT, WINDOW_SHIFT);
@@ -97,7 +97,7 @@ static fm_status_t keep_window(void *context, const fm_window *window)
 static void seek_others(const picture_set *pictures, const fm_cascade *cascade, size_t wanted,
                         fm_random *random, window_set *others)
 {
-    const size_t most_scenes = pictures->portrait_count / PORTRAITS_PER_SEARCHED_SCENE;
+    const size_t most_scenes = pictures->thumbnail_count / THUMBNAILS_PER_SEARCHED_SCENE;
     size_t passed = 0;
     size_t scenes = 0;
     for (; scenes < most_scenes && others->count < wanted; scenes++) {
@@ -197,7 +197,7 @@ static void drop_below(window_set *examples, int threshold)
 
 void train_cascade(const training_corpus *corpus, fm_random *random, fm_cascade *cascade)
 {
-    const size_t wanted = OTHERS_PER_PORTRAIT * corpus->training.portrait_count;
+    const size_t wanted = OTHERS_PER_THUMBNAIL * corpus->training.thumbnail_count;
     window_set classes[CLASS_COUNT] = {[NOT_FACE] = allocate_examples(wanted + WINDOWS_PER_SCENE),
                                        [FACE] = draw_faces(&corpus->training, random)};
     window_set *others = &classes[NOT_FACE];

@@ -15,7 +15,7 @@
 #include <string.h>
 
 enum {
-    FACES_PER_PORTRAIT = 3,
+    FACES_PER_THUMBNAIL = 3,
     LENIENT_STAGES = 22, /* The whole cascade passes too few false candidates to learn from. */
     EPOCHS = 20,
     LENGTH = FM_DESCRIPTOR_LENGTH
@@ -66,8 +66,8 @@ static judged_set collect(const picture_set *pictures, size_t empty_scenes,
 {
     judged_set verdicts = {0};
     fm_canvas *canvas = allocate(1, sizeof *canvas);
-    for (size_t i = 0; i < FACES_PER_PORTRAIT * pictures->portrait_count; i++) {
-        drawn_scene scene = scene_with_face(&pictures->portraits[i / FACES_PER_PORTRAIT], random);
+    for (size_t i = 0; i < FACES_PER_THUMBNAIL * pictures->thumbnail_count; i++) {
+        drawn_scene scene = scene_with_face(&pictures->thumbnails[i / FACES_PER_THUMBNAIL], random);
         fm_shape shape = scene_rough_shape(&scene, random);
         fm_regressor_fit(regressor, &scene.pyramid, canvas, &shape);
         if (shape_error(&shape, &scene.shape) < LOST_ERROR)
@@ -180,14 +180,14 @@ static void set_threshold(const judged_set *verdicts, size_t allowed, fm_regress
 void train_judge(const training_corpus *corpus, const fm_cascade *cascade, fm_random *random,
                  fm_regressor *regressor)
 {
-    const size_t portraits = corpus->training.portrait_count;
+    const size_t thumbnails = corpus->training.thumbnail_count;
     fm_cascade lenient = *cascade;
     lenient.stage_count = FM_MIN(cascade->stage_count, LENIENT_STAGES);
-    judged_set training = collect(&corpus->training, portraits, &lenient, regressor, random);
+    judged_set training = collect(&corpus->training, thumbnails, &lenient, regressor, random);
     fit_network(&training, random, regressor);
     free(training.items);
 
-    const size_t scenes = portraits / 2;
+    const size_t scenes = thumbnails / 2;
     judged_set validation = collect(&corpus->validation, scenes, cascade, regressor, random);
     set_threshold(&validation, (size_t)(PASSED_PER_SCENE * (double)scenes), regressor);
     free(validation.items);

@@ -18,7 +18,7 @@
 #include <string.h>
 
 enum {
-    SCENES_PER_PORTRAIT = 4,
+    SCENES_PER_THUMBNAIL = 4,
     STARTS_PER_SCENE = 2,
     ROWS_AT_ONCE = 4096,
     LENGTH = FM_DESCRIPTOR_LENGTH,
@@ -58,11 +58,12 @@ fm_linear_unit quantise_unit(const float *weights, const float *mean, float bias
 
 static fitting_set draw_attempts(const picture_set *pictures, fm_random *random)
 {
-    const size_t scene_count = SCENES_PER_PORTRAIT * pictures->portrait_count;
+    const size_t scene_count = SCENES_PER_THUMBNAIL * pictures->thumbnail_count;
     fitting_set attempts = {allocate(scene_count, sizeof(drawn_scene)),
                             allocate(scene_count * STARTS_PER_SCENE, sizeof(fitting)), 0};
     for (size_t i = 0; i < scene_count; i++) {
-        attempts.scenes[i] = scene_with_face(&pictures->portraits[i / SCENES_PER_PORTRAIT], random);
+        attempts.scenes[i] =
+            scene_with_face(&pictures->thumbnails[i / SCENES_PER_THUMBNAIL], random);
         for (int start = 0; start < STARTS_PER_SCENE; start++) {
             fitting *attempt = &attempts.items[attempts.count++];
             attempt->scene = &attempts.scenes[i];

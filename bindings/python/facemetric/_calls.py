@@ -69,7 +69,7 @@ class Handle:
 
     _destructor: str
     _owned: Owned | None = None
-    _patience = 0.0  # The seconds for which a call on it may wait for a lock.
+    _lock_timeout = 0.0  # The seconds for which a call on it may wait for a lock.
 
     def _create(self: SomeHandle, name: str, *arguments: object) -> SomeHandle:
         """Takes over what a function returns through its last parameter."""
@@ -151,10 +151,10 @@ def known(value: float) -> float | None:
     return None if math.isnan(value) else value
 
 
-def _patience_of(arguments: tuple[object, ...]) -> float:
+def _lock_timeout_of(arguments: tuple[object, ...]) -> float:
     if any(isinstance(each, _abi.PROGRESS) for each in arguments):
         return 0
-    return max((each._patience for each in arguments if isinstance(each, Handle)), default=0)
+    return max((each._lock_timeout for each in arguments if isinstance(each, Handle)), default=0)
 
 
 def attempt(name: str, *arguments: object) -> Outcome:
@@ -162,8 +162,8 @@ def attempt(name: str, *arguments: object) -> Outcome:
     start = time.monotonic()
     status = invoke(name, *arguments)
     # A signal ends the wait for a lock, so that its handler runs. If that returns, wait on.
-    while status == _CANCELLED and (patience := _patience_of(arguments)):
-        status = invoke(name, *arguments) if time.monotonic() < start + patience else _CONFLICT
+    while status == _CANCELLED and (timeout := _lock_timeout_of(arguments)):
+        status = invoke(name, *arguments) if time.monotonic() < start + timeout else _CONFLICT
     message = text("fm_last_error") if status else ""
     return Outcome(status, message, list(texts("fm_last_warning")))
 

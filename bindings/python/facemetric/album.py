@@ -53,7 +53,7 @@ def cluster(
     listed = all_photos(pictures)
     choice = _abi.FACE_ALL if model.info["input"] == "photo" else _abi.FACE_LARGEST
     found = []
-    with applied(options) as settings:
+    with applied(options, model._on_pictures("batch")) as settings:
         for number, item in enumerate(model._embed_each(listed, choice, on_error, settings)):
             listed_well = not isinstance(item.place, errors.Error)
             if listed_well and attempt("fm_results_status", item.results, item.place).no_face:

@@ -14,7 +14,7 @@ class Extractor(Handle):
 
     def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
         """Builds the extractor that a model trained with these options has."""
-        with applied(options, preset) as settings:
+        with applied(options, "extract", preset) as settings:
             self._create("fm_extractor_create", settings)
 
     @property

@@ -1,28 +1,18 @@
 """Folders of PERSON/PHOTO."""
 
 import os
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from . import _abi, _calls
-from ._calls import FilePath, Label, attempt, decode, encode_path, invoke
+from ._calls import FilePath, Label, call, decode, encode_path, invoke
 from .errors import ArgumentError, DataError, MissingFileError
 from .image import Picture
 
 
-def _unite_spellings(labels: list[str]) -> list[str]:
-    """As the library does where it finds utf8proc, which a Python installation need not have."""
-    normal = {label: unicodedata.normalize("NFC", label) for label in labels}
-    spellings = Counter(normal.values())
-    return [normal[label] if spellings[normal[label]] > 1 else label for label in labels]
-
-
 def _list(folder: FilePath, layout: int) -> list[tuple[str, bytes]]:
     found = _calls.create("fm_pictures_destroy", "fm_pictures_create")
-    outcome = attempt("fm_pictures_add_folder", found, encode_path(folder), layout, None, None)
-    outcome._replace(warnings=[each for each in outcome.warnings if "utf8proc" not in each]).check()
+    call("fm_pictures_add_folder", found, encode_path(folder), layout, None, None)
     return [
         (os.fsdecode(invoke("fm_pictures_path", found, i)), invoke("fm_pictures_label", found, i))
         for i in range(invoke("fm_pictures_count", found))
@@ -57,7 +47,7 @@ def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:
         raise DataError(f"'{folder}' has no photos; give each person a folder of photos inside it")
     if loose := [path for path, label in rows if not label]:
         _calls.warn(f"left out {len(loose)} without a person's name, such as '{loose[0]}'")
-    return photos, _unite_spellings([decode(label) for _, label in rows if label])
+    return photos, [decode(label) for _, label in rows if label]
 
 
 def with_labels(

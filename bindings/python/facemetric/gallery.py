@@ -33,8 +33,8 @@ class Entry(NamedTuple):
 class Gallery(Handle):
     """Enrolled people. Threads may search and change it at once, and it pickles as a copy.
 
-    `len()` counts the people, and `in` asks for one. Nothing reaches a file before save(). A
-    database is live instead: each change is stored at once, and those of other programs are seen.
+    `len()` counts the people, and `in` asks for one. Nothing reaches a file before save(), while a
+    database stores each change at once. Both see what other programs have stored.
     """
 
     _destructor = "fm_gallery_destroy"
@@ -52,9 +52,9 @@ class Gallery(Handle):
     ) -> "Gallery":
         self._path = None if path is None else Path(path).absolute()
         self._limits = dict(options)
-        with applied({"gallery_interruptible": True, **options}) as settings:
+        with applied({"gallery_interruptible": True, **options}, "open") as settings:
             assert settings
-            self._patience = settings._patience = float(settings["gallery_lock_timeout"])
+            self._lock_timeout = settings._lock_timeout = float(settings["gallery_lock_timeout"])
             return self._create(name, *source, settings)
 
     @classmethod
@@ -79,22 +79,29 @@ class Gallery(Handle):
         source = encode_path(path), None if model is None else as_model(model)
         return cls.__new__(cls)._start(path, options, "fm_gallery_open", *source)
 
-    def save(self, path: FilePath | None = None) -> None:
+    def save(self, path: FilePath | None = None, *, force: bool = False) -> None:
         """Writes the gallery, whole or not at all; by default to the file that it was read from.
 
-        ConflictError if somebody else has changed that file since: load it again.
+        Unless `force`, it is a ConflictError if somebody else has changed that file meanwhile, or
+        if another path holds anything but this gallery's latest copy.
         """
         path = self._path if path is None else path
         if path is None:
             raise errors.ArgumentError("this gallery was not read from a file; give a path")
-        call("fm_gallery_save", self, encode_path(path))
+        call("fm_gallery_force_save" if force else "fm_gallery_save", self, encode_path(path))
 
     def close(self) -> None:
-        """Frees the gallery and its lock. It warns if open() gave it, and changes are unsaved."""
+        """Frees the gallery and its lock. It warns if its file lacks some of its changes."""
         unsaved = not self._failing and invoke("fm_gallery_unsaved", self._owned)
         super().close()
         if unsaved:
-            _calls.warn(f"{self._path} was closed without its changes; call save() first")
+            _calls.warn(
+                f"{self._path or 'a gallery'} was closed without its changes; call save() first"
+            )
+
+    def __del__(self) -> None:
+        if not self.closed:
+            self.close()
 
     def __exit__(self, *exception: object) -> None:
         self._failing = any(exception)
@@ -124,13 +131,31 @@ class Gallery(Handle):
         """Assigns `model`, however coarse its calibration. Searches must then ask for its rates."""
         call("fm_gallery_force_model", self, as_model(model))
 
-    def enroll(self, picture: Picture, label: Label, source: str | None = None) -> None:
+    def enroll(
+        self,
+        picture: Picture,
+        label: Label,
+        source: str | None = None,
+        *,
+        metadata: str | None = None,
+    ) -> None:
         """Enrols a picture. `source` names the template, by default with the picture's path.
 
-        It warns of a poor photo, and of a face that is enrolled under another name.
+        It warns of a poor photo, and of a face that is enrolled under another name. If somebody of
+        this name has other `metadata`, they are another person: DuplicateError.
         """
         source = path_of(picture) if source is None else source
-        call("fm_gallery_enroll", self, as_image(picture), encode(label), encode(source))
+        with self._identified(label, metadata):
+            call("fm_gallery_enroll", self, as_image(picture), encode(label), encode(source))
+
+    @contextlib.contextmanager
+    def _identified(self, label: Label, metadata: str | None) -> Iterator[None]:
+        if metadata is None:
+            yield
+            return
+        with self.transaction():
+            yield
+            self._change("fm_gallery_ensure_metadata", label, metadata)
 
     def enroll_folder(
         self, folder: FilePath, *, on_error: OnError = "raise", **options: OptionValue
@@ -142,7 +167,7 @@ class Gallery(Handle):
         Options: `threads`, `enroll_checks`, `limit_*`, `image_*` and `detect_*`.
         """
         photos, labels = labelled_photos(folder)
-        with applied(options) as settings:
+        with applied(options, self.model._on_pictures("batch enroll")) as settings:
             embedded = self.model._embed_each(photos, _abi.FACE_UNAMBIGUOUS, on_error, settings)
             entrants = zip(embedded, labels, strict=True)
             while batch := list(itertools.islice(entrants, _ENROLMENTS_PER_TRANSACTION)):
@@ -154,10 +179,18 @@ class Gallery(Handle):
                 finally:
                     call("fm_gallery_commit", self)
 
-    def enroll_template(self, template: Vector, label: Label, source: str | None = None) -> None:
-        """Enrols a template that the gallery's model made, without the checks of enroll()."""
-        values = _arrays.vector(template)
-        call("fm_gallery_enroll_template", self, values, len(values), encode(label), encode(source))
+    def enroll_template(
+        self,
+        template: Vector,
+        label: Label,
+        source: str | None = None,
+        *,
+        metadata: str | None = None,
+    ) -> None:
+        """As enroll(), for a template that the gallery's model made. The face is not checked."""
+        values, names = _arrays.vector(template), (encode(label), encode(source))
+        with self._identified(label, metadata):
+            call("fm_gallery_enroll_template", self, values, len(values), *names)
 
     def remove(self, label: Label, source: FilePath | None = None) -> None:
         """Removes a person, or only their templates from one source."""
@@ -170,9 +203,12 @@ class Gallery(Handle):
         """Gives a person another label. DuplicateError if somebody else has that."""
         self._change("fm_gallery_rename", label, new_label)
 
-    def merge(self, label: Label, into: Label) -> None:
-        """Gives all of a person's templates to the person `into`, and removes the first."""
-        self._change("fm_gallery_merge", label, into)
+    def merge(self, label: Label, into: Label, *, force: bool = False) -> None:
+        """Gives all of a person's templates to the person `into`, and removes the first.
+
+        If their metadata differs it is a ConflictError, unless `force` drops the first's.
+        """
+        self._change("fm_gallery_force_merge" if force else "fm_gallery_merge", label, into)
 
     def set_metadata(self, label: Label, metadata: str | None) -> None:
         """Stores your own text with a person, such as an id or JSON. A match gives it back."""
@@ -193,7 +229,7 @@ class Gallery(Handle):
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator["Gallery"]:
-        """A block whose changes reach a database together, and faster; none after an exception."""
+        """A block whose changes are undone after an exception. A database stores them together."""
         call("fm_gallery_begin", self)
         try:
             yield self
@@ -212,7 +248,7 @@ class Gallery(Handle):
         CLOSED_SET always names the nearest person. Options: `search_*`, `detect_*` and
         `threshold_rule`.
         """
-        with applied(options) as settings:
+        with applied(options, self.model._on_pictures("search")) as settings:
             return self._search("fm_gallery_match", [as_image(picture)], top, rate, settings)
 
     @_calls.takes_rate
@@ -221,7 +257,7 @@ class Gallery(Handle):
     ) -> Matches:
         """As match(), for a template that the gallery's model made."""
         values = _arrays.vector(template)
-        with applied(options) as settings:
+        with applied(options, "search") as settings:
             probe = [values, len(values)]
             return self._search("fm_gallery_match_template", probe, top, rate, settings)
 
@@ -231,7 +267,7 @@ class Gallery(Handle):
     ) -> list[Matches]:
         """As match(), for each face of a photo, largest first. A name goes to one face only."""
         model, templates = self.model, Buffer(_arrays.FLOAT)
-        with applied(options) as settings:
+        with applied(options, self.model._on_pictures("batch search")) as settings:
             faces = model._embed_all(picture, settings)
             for _, template in faces:
                 templates.values += template.values
@@ -247,7 +283,7 @@ class Gallery(Handle):
         probes = _arrays.matrix(templates)
         if not probes[1]:
             return []
-        with applied(options) as settings:
+        with applied(options, "search") as settings:
             results = self._search_many("fm_gallery_match_templates", probes, top, rate, settings)
         return [read_matches(each) for each in results]
 

@@ -40,7 +40,7 @@ def find_groups(
         numbers = _arrays.indices(known.setdefault(photo, len(known)) for photo in photos)
         _arrays.same_count(templates=faces, photos=len(numbers))
     groups = Owned("fm_groups_destroy")
-    with applied(options) as settings:
+    with applied(options, "cluster") as settings:
         asked = handle, values, faces, length if faces else template_length, numbers, settings
         run_with_progress(
             lambda callback: attempt(name, *asked, callback, None, ctypes.byref(groups)), progress

@@ -48,7 +48,7 @@ class Image(Handle):
         An array is grey, RGB or RGBA by its shape, unless `format` names another layout.
         Options: `limit_*` and `image_*`.
         """
-        with applied(options) as settings:
+        with applied(options, "read") as settings:
             self._read(source, format, settings)
 
     def _read(self, source: Any, format: str | None, options: Options | None) -> "Image":
@@ -87,7 +87,7 @@ class Image(Handle):
     ) -> "Image":
         """Copies a raw frame. `stride` is the bytes a row: 0 if packed, negative if bottom-up."""
         pixels = _pixels.Pixels(memoryview(buffer).tobytes(), width, height, format)
-        with applied(options) as settings:
+        with applied(options, "read") as settings:
             return cls.__new__(cls)._copy(pixels, stride, settings)
 
     @property

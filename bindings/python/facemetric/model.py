@@ -62,7 +62,7 @@ class Model(Handle):
     @classmethod
     def load(cls, path: FilePath, **options: OptionValue) -> "Model":
         """Reads a model file. Options: `limit_*`."""
-        with applied(options) as settings:
+        with applied(options, "load") as settings:
             encoded = _calls.encode_path(path)
             return cls._blank(options, os.fsdecode(encoded))._create(
                 "fm_model_load", encoded, settings
@@ -72,7 +72,7 @@ class Model(Handle):
     def from_bytes(cls, data: Bytes, **options: OptionValue) -> "Model":
         """As load(), from the bytes of such a file."""
         data = memoryview(data).tobytes()
-        with applied(options) as settings:
+        with applied(options, "load") as settings:
             return cls._blank(options)._create("fm_model_load_memory", data, len(data), settings)
 
     @classmethod
@@ -92,13 +92,21 @@ class Model(Handle):
         """
         files = _calls.encode_path(network), None if finder is None else _calls.encode_path(finder)
         limits = {key: value for key, value in options.items() if key.startswith("limit")}
-        with applied(options) as settings:
+        with applied(options, "import") as settings:
             model = cls._blank(limits)._create("fm_model_import_network", *files, settings)
         return model if reference is None else model.calibrate_reference(reference)
 
-    def save(self, path: FilePath) -> None:
-        """Writes a model file, whole or not at all."""
-        call("fm_model_save", self, _calls.encode_path(path))
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes a model file, whole or not at all.
+
+        Unless `force`, a file there that is not a model is a ConflictError.
+        """
+        call("fm_model_force_save" if force else "fm_model_save", self, _calls.encode_path(path))
+
+    def _on_pictures(self, calls: str) -> str:
+        """These kinds of call, with detection if the model looks for faces."""
+        finds_faces = _calls.text("fm_model_info", self, b"input") == "photo"
+        return f"{calls} detect" if finds_faces else calls
 
     def to_bytes(self) -> bytes:
         """The bytes of a model file."""
@@ -140,7 +148,7 @@ class Model(Handle):
         A face's quality takes as long as its template; `quality=False` leaves it out.
         """
         image = as_image(picture)
-        with applied(options) as settings:
+        with applied(options, "detect") as settings:
             found = _calls.create("fm_faces_destroy", "fm_model_detect", self, image, settings)
         if quality:
             found = _calls.create("fm_faces_destroy", "fm_model_assess", self, image, found)
@@ -148,14 +156,14 @@ class Model(Handle):
 
     def embed_faces(self, picture: Picture, **options: OptionValue) -> list[tuple[Face, Array]]:
         """Each face of a photo, or the one that is marked, with its template."""
-        with applied(options) as settings:
+        with applied(options, self._on_pictures("batch")) as settings:
             return [(face, values.vector()) for face, values in self._embed_all(picture, settings)]
 
     def crop_faces(
         self, picture: Picture, side: int = 200, **options: OptionValue
     ) -> list[tuple[Face, Array]]:
         """Each face of a photo with its upright crop: `side` x `side` x 3 bytes of RGB."""
-        with applied(options) as settings:
+        with applied(options, self._on_pictures("batch")) as settings:
             image = as_image(picture, settings)
             [item] = self._embed_each([image], _abi.FACE_ALL, "raise", settings)
         item.read("fm_results_status")
@@ -207,7 +215,7 @@ class Model(Handle):
         missing = Buffer(_arrays.FLOAT, [math.nan] * len(template))
         if _calls.size(threads, "threads"):
             options["threads"] = min(threads, _MOST_THREADS)
-        with applied(options) as settings:
+        with applied(options, self._on_pictures("batch")) as settings:
             for item in self._embed_each(pictures, _abi.FACE_LARGEST, on_error, settings):
                 embedded = item.read("fm_results_template", 0, template, len(template))
                 templates.values += (template if embedded else missing).values
@@ -286,7 +294,7 @@ class Model(Handle):
         """As verify(), for two of the model's templates."""
         if rate == 1:
             raise errors.ArgumentError("rate=1 would accept everybody; write 0.01 for 1%")
-        with applied(options) as settings:
+        with applied(options, "verify") as settings:
             asked = self, *_pair(first, second), _calls.rate_argument(rate), settings
             verdict = _calls.create("fm_verdict_destroy", "fm_model_verify_templates", *asked)
         return dataclasses.replace(read_verdict(verdict), model=self._name)
@@ -379,7 +387,7 @@ class Model(Handle):
     ) -> tuple["Model", list[Item]]:
         model = self._blank(self._limits)
         model._owned = owned = Owned(self._destructor)
-        with applied(options) as settings:
+        with applied(options, self._on_pictures("calibrate")) as settings:
 
             def work(listed: Owned, *rest: object) -> Outcome:
                 return attempt(function, self, listed, settings, *rest, ctypes.byref(owned))

@@ -79,10 +79,10 @@ class Options(Handle):
 
 @contextlib.contextmanager
 def applied(
-    options: Mapping[str, OptionValue], preset: str | None = None
+    options: Mapping[str, OptionValue], calls: str, preset: str | None = None
 ) -> Iterator[Options | None]:
-    """The optional options of the calls in a block. Those that none of them reads get a warning."""
+    """The optional options for these kinds of call. Those that they ignore get a warning."""
     settings = Options(preset, **options) if options or preset else None
     yield settings
-    if settings and (unused := ", ".join(texts("fm_options_unused", settings))):
-        warn(f"setting {unused} had no effect: nothing in this call reads it")
+    if settings and (ignored := ", ".join(texts("fm_options_ignored", settings, encode(calls)))):
+        warn(f"setting {ignored} had no effect: nothing in this call reads it")

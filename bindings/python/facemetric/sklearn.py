@@ -35,6 +35,7 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     _metric: ClassVar[str]
     _reduce: ClassVar[str] = "none"
     _keys: ClassVar[dict[str, str]]  # the library's option for each parameter
+    _defaults: ClassVar[dict[str, Any]] = {}
 
     n_components: int
     normalize: Normalize
@@ -74,7 +75,8 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         others = {key.replace(".", "_"): value for key, value in (self.options or {}).items()}
         if twice := sorted(own.keys() & others.keys()):
             raise ArgumentError(f"the estimator sets {twice[0]} itself; take it out of `options`")
-        return {"validation": 0, "reduce": self._reduce} | own | others
+        defaults = {"validation": 0, "baseline": "off", "reduce": self._reduce}
+        return defaults | self._defaults | own | others
 
     def _add_labelled(self, trainer: Trainer, vectors: Any, labels: Any) -> None:
         vectors, labels = validate_data(self, vectors, labels, dtype="f", ensure_min_samples=2)
@@ -210,6 +212,7 @@ class RBMMetric(_Metric):
 
     _metric = "rbm"
     _reduce = "lda"
+    _defaults: ClassVar = {"rbm_strength": ""}  # So that `beta` is the paper's.
     _keys: ClassVar = {"n_components": "rbm_hidden", "beta": "rbm_beta", "n_epochs": "rbm_epochs"}
 
     def __init__(

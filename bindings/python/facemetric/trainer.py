@@ -26,7 +26,7 @@ class Trainer(Handle):
 
     def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
         """Starts from a preset: "rbm" (the default), "rbm-paper", "isa" or "isa-paper"."""
-        with applied(options, preset) as self._options:
+        with applied(options, "train", preset) as self._options:
             self._create("fm_trainer_create", self._options)
         self._turn = threading.RLock()
 

@@ -46,8 +46,8 @@ class Visit(Handle):
         if not isinstance(gallery, Gallery):
             raise TypeError(f"expected a Gallery, not {type(gallery).__name__}")
         self._turn = threading.Lock()
-        self._patience = gallery._patience
-        with applied(options) as settings:
+        self._lock_timeout = gallery._lock_timeout
+        with applied(options, "visit") as settings:
             self._create("fm_visit_create", gallery, _calls.rate_argument(rate), settings)
 
     def add_frame(self, frame: Picture) -> list[Visitor]:

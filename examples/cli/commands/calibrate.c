@@ -5,7 +5,6 @@
 #include "support/json.h"
 #include "work/data.h"
 #include "work/default_model.h"
-#include "work/outputs.h"
 #include "work/pictures.h"
 
 #include <math.h>
@@ -167,7 +166,7 @@ static bool save(session *run, const char *path)
 /* Somebody who means their own model, and writes -o for -m, would lose it to the default one. */
 static bool check_same_model(const session *run, const char *path)
 {
-    if (kind_of_file(path) != KIND_MODEL)
+    if (!fm_path_is_model(path))
         return true;
     fm_model_t *stored = NULL;
     const bool differs =
@@ -204,7 +203,7 @@ bool command_calibrate(session *run)
     TRY(at_most_one_of(&run->given, WITH(MODEL) | WITH(GALLERY)));
     TRY(at_most_one_of(&run->given, WITH(OUTPUT) | WITH(GALLERY)));
     if (!path && !gallery &&
-        (!model || (strcmp(model, "builtin") == 0 && kind_of_file(model) != KIND_MODEL)))
+        (!model || (strcmp(model, "builtin") == 0 && !fm_path_is_model(model))))
         return FAIL("name what to calibrate: -m MODEL, -g GALLERY, or -o FILE for a copy of the "
                     "default or the built-in model");
     if (!path)
@@ -228,7 +227,7 @@ bool command_import(session *run)
     TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
     const char *network = *run->given.operands++;
     const char *finder = given(run, FLAG_FINDER);
-    if (kind_of_file(path) != KIND_MODEL &&
+    if (!fm_path_is_model(path) &&
         (same_file(path, network) || (finder && same_file(path, finder))))
         return FAIL("-o would write over the network '%s'; name another file", path);
     sample_list samples = {0};

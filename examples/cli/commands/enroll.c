@@ -1,6 +1,7 @@
 /* The gallery is locked only for the change itself, after the embedding. */
 #include "commands/commands.h"
 
+#include "input/encoding.h"
 #include "work/data.h"
 #include "work/embedding.h"
 
@@ -13,11 +14,13 @@ static bool load_samples(session *run, sample_list *samples)
         return FAIL("say who these files show, with --name NAME");
     if (!name)
         return load_data(run, samples) && keep_labelled(samples);
-    if (!*name)
+    if (!*plain_spelling(run->memory, name))
         return FAIL("--name is empty");
     TRY(load_files(run, samples));
-    for (size_t i = 0; i < samples->count; i++)
+    for (size_t i = 0; i < samples->count; i++) {
         samples->items[i].label = name;
+        samples->items[i].metadata = given(run, FLAG_METADATA);
+    }
     return true;
 }
 
@@ -31,7 +34,6 @@ typedef struct {
 typedef struct {
     session *run;
     entrant *next;
-    bool anybody;
 } preparation;
 
 static fm_status_t embed_pictures(void *context, const fm_pictures_t *pictures,
@@ -51,14 +53,11 @@ static bool prepare(void *context, const sample *item, outcome result)
         const embedded row = embed_vector(job->run, item, job->run->memory);
         next->face_template = row.count ? row.templates : NULL;
     }
-    job->anybody |= next->found || next->face_template;
     return true;
 }
 
-static bool enroll(session *run, const sample *item, entrant ready)
+static fm_status_t add_face(const session *run, const sample *item, entrant ready)
 {
-    if (!ready.found && !ready.face_template)
-        return false;
     const fm_status_t status =
         ready.found
             ? fm_gallery_enroll_result(run->gallery, ready.result.results, ready.result.index, 0,
@@ -67,35 +66,70 @@ static bool enroll(session *run, const sample *item, entrant ready)
                                          fm_model_template_length(run->model), item->label,
                                          item->name);
     warn_for_file();
-    if (status != FM_OK)
-        report_failure(run, item, fm_last_error());
-    return status == FM_OK;
+    return status == FM_OK && item->metadata
+               ? fm_gallery_ensure_metadata(run->gallery, item->label, item->metadata)
+               : status;
 }
 
-static bool enroll_all(session *run, const sample_list *samples, const entrant *entrants)
+/* A face whose metadata is refused is taken out again. A refused entrant is cleared. */
+static bool enroll(session *run, const sample *item, entrant *ready)
 {
-    const char *path = given(run, FLAG_GALLERY);
-    const bool is_new = !path_exists(path);
-    TRY(start_change(run, run->model));
+    TRY(check(fm_gallery_begin(run->gallery)));
+    if (add_face(run, item, *ready) == FM_OK)
+        return check(fm_gallery_commit(run->gallery));
+    report_failure(run, item, fm_last_error());
+    *ready = (entrant){ready->result};
+    return check(fm_gallery_rollback(run->gallery));
+}
+
+typedef struct {
+    size_t accepted, added;
+} tally;
+
+static bool is_ready(entrant next)
+{
+    return next.found || next.face_template;
+}
+
+static bool enroll_each(session *run, const sample_list *samples, entrant *entrants, tally *done)
+{
     const size_t before = fm_gallery_template_count(run->gallery);
-    size_t accepted = 0;
-    for (size_t i = 0; i < samples->count; i++) {
+    *done = (tally){0};
+    for (size_t i = 0; i < samples->count && !is_interrupted(); i++) {
         progress_show(NULL, "enrolling", (double)i / (double)samples->count);
-        accepted += enroll(run, &samples->items[i], entrants[i]);
+        TRY(!is_ready(entrants[i]) || enroll(run, &samples->items[i], &entrants[i]));
+        done->accepted += is_ready(entrants[i]);
     }
     progress_clear();
-    const bool annotates = accepted > 0 && given(run, FLAG_METADATA);
-    if (annotates)
-        TRY(check(fm_gallery_set_metadata(run->gallery, given(run, FLAG_NAME),
-                                          given(run, FLAG_METADATA))));
-    const size_t added = fm_gallery_template_count(run->gallery) - before;
-    if (accepted == 0 && !path_exists(path))
+    done->added = fm_gallery_template_count(run->gallery) - before;
+    return true;
+}
+
+/* A new gallery is made in memory, so that a failure leaves no file. Another program may be first.
+ */
+static bool create(session *run, const sample_list *samples, entrant *entrants, tally *done)
+{
+    const char *path = given(run, FLAG_GALLERY);
+    TRY(check(fm_gallery_create(run->model, run->options, &run->gallery)));
+    TRY(enroll_each(run, samples, entrants, done));
+    if (done->accepted == 0)
         return FAIL("nobody was enrolled, so '%s' was not created", path);
-    TRY(added > 0 || annotates ? finish_change(run) : check(fm_gallery_commit(run->gallery)));
-    print_change(run, "enrolled", added);
-    if (accepted > added && !run->json)
-        printf("%zu left out, which their person had already\n", accepted - added);
-    if (is_new && !run->json)
+    hold_signals();
+    const fm_status_t status = fm_gallery_save(run->gallery, path);
+    run->is_gallery_new = status != FM_ERROR_CONFLICT;
+    return !run->is_gallery_new || check(status);
+}
+
+static bool enroll_all(session *run, const sample_list *samples, entrant *entrants)
+{
+    tally done = {0};
+    TRY(!run->is_gallery_new || create(run, samples, entrants, &done));
+    TRY(run->is_gallery_new || (start_change(run, run->model) &&
+                                enroll_each(run, samples, entrants, &done) && finish_change(run)));
+    print_change(run, "enrolled", done.added);
+    if (done.accepted > done.added && !run->json)
+        printf("%zu left out, which their person had already\n", done.accepted - done.added);
+    if (run->is_gallery_new && !run->json)
         print_model_used(run);
     return true;
 }
@@ -109,13 +143,12 @@ bool command_enroll(session *run)
     if (given(run, FLAG_STRICT))
         TRY(check(fm_options_set(run->options, "enroll.checks", "refuse")));
     sample_list samples = {0};
+    run->lists_people = true;
     TRY(load_samples(run, &samples) && load_gallery_or_model(run, true));
     entrant *entrants = arena_array(run->memory, samples.count, sizeof *entrants);
     preparation job = {run, entrants};
     const bool enrolled =
         work_on_pictures(run, &samples, (picture_work){embed_pictures, prepare, true}, &job) &&
-        (job.anybody || path_exists(path) ||
-         FAIL("nobody was enrolled, so '%s' was not created", path)) &&
         enroll_all(run, &samples, entrants);
     for (size_t i = 0; i < samples.count; i++)
         if (entrants[i].result.index == 0)

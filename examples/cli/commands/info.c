@@ -3,7 +3,6 @@
 #include "support/escape.h"
 #include "support/json.h"
 #include "support/numbers.h"
-#include "work/outputs.h"
 
 #include <string.h>
 
@@ -132,7 +131,7 @@ bool command_info(session *run)
     if (run->given.operand_count + !!given(run, FLAG_MODEL) + !!given(run, FLAG_GALLERY) > 1)
         return FAIL("info describes one file");
     if (path)
-        run->given.values[kind_of_file(path) == KIND_GALLERY ? FLAG_GALLERY : FLAG_MODEL] = path;
+        run->given.values[fm_path_is_gallery(path) ? FLAG_GALLERY : FLAG_MODEL] = path;
     TRY(given(run, FLAG_GALLERY) ? load_gallery(run) : load_model(run));
     if (run->gallery)
         return describe_gallery(run);

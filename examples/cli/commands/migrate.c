@@ -114,7 +114,7 @@ static const char *move_row(const migration *job, size_t row, outcome before, ou
         return fm_last_error();
     warn_for_file();
     const char *metadata = fm_roster_metadata(job->roster, row);
-    return !metadata || fm_gallery_set_metadata(gallery, label, metadata) == FM_OK
+    return !metadata || fm_gallery_ensure_metadata(gallery, label, metadata) == FM_OK
                ? NULL
                : fm_last_error();
 }
@@ -220,6 +220,7 @@ static bool migrate(migration *job, const char *path)
         return FAIL("nobody could be moved, so '%s' was not created. Run this in the folder from "
                     "which they were enrolled",
                     path);
+    hold_signals();
     TRY(check(fm_gallery_save(run->gallery, path)));
     print_result(job, path);
     return true;

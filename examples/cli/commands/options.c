@@ -19,12 +19,13 @@ static const char MARKDOWN_START[] =
     "those of `call` are not stored in models.\n\n"
     "A preset replaces some of the defaults: `facemetric options --preset NAME` shows its values\n"
     "without a prefix, and `facemetric info MODEL` every setting of a trained model.\n\n"
-    "| Key | Type | Range | Default | Scope | Meaning |\n"
-    "|---|---|---|---|---|---|\n";
+    "| Key | Type | Range | Default | Scope | Meaning | Calls |\n"
+    "|---|---|---|---|---|---|---|\n";
 
 static const char *const FIELD_NAMES[] = {
     [FM_OPTION_NAME] = "key",        [FM_OPTION_TYPE] = "type",   [FM_OPTION_RANGE] = "range",
     [FM_OPTION_DEFAULT] = "default", [FM_OPTION_SCOPE] = "scope", [FM_OPTION_HELP] = "help",
+    [FM_OPTION_CALLS] = "calls",
 };
 
 static void print_markdown_row(size_t row)

@@ -4,7 +4,6 @@
 #include "input/encoding.h"
 #include "support/escape.h"
 #include "support/json.h"
-#include "work/outputs.h"
 
 #include <string.h>
 #include <strings.h>
@@ -38,46 +37,21 @@ void print_change(const session *run, const char *change, size_t count)
     finish_gallery_result(run);
 }
 
-/* A word for the shell that gives these very bytes, which copying from a terminal may not. */
-static const char *shell_word(arena *memory, const char *text)
-{
-    char *word = arena_array(memory, strlen(text) + 1, sizeof "\\xFF");
-    char *out = word;
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        const bool plain = *next >= ' ' && *next <= '~' && !strchr("'\\", *next);
-        out += snprintf(out, sizeof "\\xFF", plain ? "%c" : "\\x%02X", *next);
-    }
-    return arena_format(memory, "$'%s'", word);
-}
-
-/* A name as it looks in a table, where spaces at its ends do not show. */
-static const char *looks_of(arena *memory, const char *name)
-{
-    char *plain = plain_spelling(memory, name);
-    for (size_t length = strlen(plain); length > 0 && plain[length - 1] == ' '; length--)
-        plain[length - 1] = '\0';
-    return plain + strspn(plain, " ");
-}
-
-/* Names the people whose names look like this one, and have other bytes. */
-static bool warn_of_twins(const session *run, const char *name, const char *remedy)
+/* Capitals tell people apart, but they are more often a slip. */
+static void warn_of_lookalikes(const session *run, const char *name)
 {
     fm_roster_t *roster = NULL;
-    TRY(check(fm_gallery_list(run->gallery, NULL, &roster)));
-    const char *plain = looks_of(run->memory, name);
+    fm_gallery_list(run->gallery, NULL, &roster);
+    const char *plain = plain_spelling(run->memory, name);
     for (size_t i = 0; i < fm_roster_count(roster); i++) {
         const char *label = fm_roster_label(roster, i);
-        if (strcmp(label, name) == 0 ||
-            (i > 0 && strcmp(label, fm_roster_label(roster, i - 1)) == 0))
+        if (i > 0 && strcmp(label, fm_roster_label(roster, i - 1)) == 0)
             continue;
-        if (strcasecmp(looks_of(run->memory, label), plain) == 0)
-            warn("the gallery still holds '%s', which differs from the name given only in "
-                 "capitals, spaces, "
-                 "or in how its accents or quotes are encoded; to %s, give the name as %s",
-                 label, remedy, shell_word(run->memory, label));
+        const char *other = plain_spelling(run->memory, label);
+        if (strcasecmp(other, plain) == 0 && strcmp(other, plain) != 0)
+            warn("the gallery still holds '%s', which differs only in its capitals", label);
     }
     fm_roster_destroy(roster);
-    return true;
 }
 
 static bool require_operands(const session *run, size_t count, const char *usage)
@@ -97,7 +71,8 @@ bool command_remove(session *run)
                                       : fm_gallery_remove(run->gallery, name));
     const size_t count = before - fm_gallery_template_count(run->gallery);
     TRY(!removed || finish_change(run));
-    TRY(warn_of_twins(run, name, "remove it") && removed);
+    warn_of_lookalikes(run, name);
+    TRY(removed);
     print_change(run, "removed", count);
     return true;
 }
@@ -115,13 +90,15 @@ static bool change_person(session *run,
 
 bool command_rename(session *run)
 {
-    return change_person(run, fm_gallery_rename, "rename takes two names", "renamed") &&
-           warn_of_twins(run, run->given.operands[1], "merge the two");
+    TRY(change_person(run, fm_gallery_rename, "rename takes two names", "renamed"));
+    warn_of_lookalikes(run, run->given.operands[1]);
+    return true;
 }
 
 bool command_merge(session *run)
 {
-    return change_person(run, fm_gallery_merge, "merge takes two names", "merged");
+    return change_person(run, given(run, FLAG_FORCE) ? fm_gallery_force_merge : fm_gallery_merge,
+                         "merge takes two names", "merged");
 }
 
 bool command_annotate(session *run)
@@ -135,13 +112,15 @@ bool command_copy(session *run)
     TRY(require_operands(run, 2, "copy takes two files"));
     const char *target = run->given.operands[1];
     char first_byte = 0;
-    if (peek_file(target, &first_byte, 1) > 0 && kind_of_file(target) != KIND_GALLERY)
+    if (peek_file(target, &first_byte, 1) > 0 && !fm_path_is_gallery(target))
         return FAIL("'%s' exists, and is no gallery; name another file", target);
-    if (kind_of_file(target) == KIND_GALLERY && !given(run, FLAG_FORCE))
+    if (fm_path_is_gallery(target) && !given(run, FLAG_FORCE))
         return FAIL("'%s' is a gallery already; give --force to replace all its people", target);
     run->given.values[FLAG_GALLERY] = run->given.operands[0];
     TRY(check_writable(run->memory, target) && load_gallery(run));
-    TRY(check(fm_gallery_save(run->gallery, target)));
+    hold_signals();
+    TRY(check(
+        (given(run, FLAG_FORCE) ? fm_gallery_force_save : fm_gallery_save)(run->gallery, target)));
     run->given.values[FLAG_GALLERY] = target;
     print_change(run, "copied", fm_gallery_template_count(run->gallery));
     return true;

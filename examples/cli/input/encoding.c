@@ -2,8 +2,8 @@
 
 #include "support/console.h"
 
+#include <facemetric/names.h>
 #include <iconv.h>
-#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -87,25 +87,12 @@ const char *as_utf8(arena *memory, const char *text)
     return !is_utf8(text) && convert(memory, "WINDOWS-1252", &cell) ? cell.bytes : text;
 }
 
-static int32_t as_typed(int32_t character, void *unused)
-{
-    static const int32_t TYPESET[] = {0xA0, 0x202F, U'‘', U'’', U'“', U'”', U'–', U'—'};
-    static const char TYPED[] = "  ''\"\"--";
-    (void)unused;
-    for (size_t i = 0; i < COUNT_OF(TYPESET); i++)
-        if (character == TYPESET[i])
-            return TYPED[i];
-    return character;
-}
-
 char *plain_spelling(arena *memory, const char *text)
 {
-    uint8_t *composed = NULL;
-    if (utf8proc_map_custom((const uint8_t *)as_utf8(memory, text), 0, &composed,
-                            UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE, as_typed,
-                            NULL) == UTF8PROC_ERROR_NOMEM)
-        give_up("out of memory");
-    char *plain = arena_format(memory, "%s", composed ? (const char *)composed : text);
-    free(composed);
+    char *key = NULL;
+    if (fm_name_key(as_utf8(memory, text), &key) != FM_OK)
+        give_up(fm_last_error());
+    char *plain = arena_format(memory, "%s", key);
+    fm_free(key);
     return plain;
 }

@@ -18,10 +18,7 @@ bool is_utf8(const char *text);
 /* What the text means in Windows-1252; the text itself if it is UTF-8, or is neither. */
 const char *as_utf8(arena *memory, const char *text);
 
-/*
- * A key for comparing names: as_utf8() in Unicode's composed form, NFC (macOS takes letters apart),
- * and with the spaces, quotes and dashes of a keyboard for those of a word processor.
- */
+/* The library's key for comparing names, of as_utf8(). */
 char *plain_spelling(arena *memory, const char *text);
 
 #endif

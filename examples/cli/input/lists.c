@@ -16,6 +16,9 @@ static const char LABEL_HEADING[] = "label|labels|person|name|fullname|identity|
 static const char PERSON_HEADING[] =
     "person|name|identity|subject|class|surname|lastname|familyname|firstname|givenname|forename|"
     "middlename|fullname|student|pupil|employee|personid|subjectid|studentid|employeeid";
+/* In a list of people to enrol, one name must not have two of these, whatever its heading. */
+static const char ID_HEADING[] = "metadata|id|personid|subjectid|studentid|employeeid|staffid|"
+                                 "userid|memberid|employeenumber|studentnumber|badge|badgeid";
 static const char FORMULA_ERRORS[] = "n/a|ref!|value!|name?|div/0!|num!|null!";
 static const char *const FIVE_POINTS[] = {"right_eye", "left_eye", "nose_tip", "mouth_right",
                                           "mouth_left"};
@@ -74,6 +77,38 @@ static int by_spelling(const void *first, const void *second)
     return order ? order : (one->item > other->item) - (one->item < other->item);
 }
 
+/* The first two rows of one label whose cells in a column differ; false if there are none. */
+static bool find_disagreement(arena *memory, const spelling *sorted, size_t count, size_t column,
+                              const spelling *found[2])
+{
+    for (const spelling *known = NULL, *next = sorted; next < sorted + count; next++) {
+        const char *cell = table_cell(next->row, column);
+        found[0] = known;
+        found[1] = next;
+        if (*cell && known && strcmp(known->plain, next->plain) == 0 &&
+            strcmp(plain_spelling(memory, table_cell(known->row, column)),
+                   plain_spelling(memory, cell)) != 0)
+            return true;
+        known = *cell ? next : known;
+    }
+    return false;
+}
+
+static bool check_ids(arena *memory, const table *list, const spelling *sorted, size_t count)
+{
+    const spelling *rows[2];
+    for (size_t column = 0; column < list->header.count; column++) {
+        const char *heading = list->header.cells[column];
+        if (is_named(heading, ID_HEADING) && find_disagreement(memory, sorted, count, column, rows))
+            return FAIL_AT(list, rows[1]->row,
+                           "'%s' is also on line %zu, with another '%s'. If they are two people, "
+                           "give each a name of their own; if that column tells photos apart, head "
+                           "it 'photo_id'",
+                           rows[1]->item->label, rows[0]->row->line, heading);
+    }
+    return true;
+}
+
 /* Unless the user has headed `column` as `label`, no other column may tell its people apart. */
 static bool check_namesakes(arena *memory, const table *list, size_t column, const spelling *sorted,
                             size_t count)
@@ -83,21 +118,17 @@ static bool check_namesakes(arena *memory, const table *list, size_t column, con
     bool doubt = false;
     for (size_t other = 0; other < list->header.count; other++) {
         const char *name = list->header.cells[other];
-        if (other == column || is_named(heading, "label|labels") || is_named(name, FILE_HEADING))
+        if (other == column || is_named(heading, "label|labels") || is_named(name, FILE_HEADING) ||
+            is_named(name, "metadata"))
             continue;
         const bool rival = is_named(name, PERSON_HEADING) && !(is_person && is_named(name, "name"));
         doubt |= rival || !is_person;
-        for (const spelling *known = NULL, *next = sorted; rival && next < sorted + count; next++) {
-            const char *cell = table_cell(next->row, other);
-            if (*cell && known && strcmp(known->plain, next->plain) == 0 &&
-                strcmp(plain_spelling(memory, table_cell(known->row, other)),
-                       plain_spelling(memory, cell)) != 0)
-                return FAIL_AT(list, next->row,
-                               "the '%s' is '%s' as on line %zu, but the '%s' differs; give each "
-                               "person one name of their own, in a column headed 'label'",
-                               heading, next->item->label, known->row->line, name);
-            known = *cell ? next : known;
-        }
+        const spelling *rows[2];
+        if (rival && find_disagreement(memory, sorted, count, other, rows))
+            return FAIL_AT(list, rows[1]->row,
+                           "the '%s' is '%s' as on line %zu, but the '%s' differs; give each "
+                           "person one name of their own, in a column headed 'label'",
+                           heading, rows[1]->item->label, rows[0]->row->line, name);
     }
     if (doubt)
         WARN_AT(list, &list->header,
@@ -106,8 +137,10 @@ static bool check_namesakes(arena *memory, const table *list, size_t column, con
 }
 
 /* Labels that look alike are one person, who keeps the first spelling. */
-static bool take_labels(arena *memory, const table *list, size_t column, entry *items)
+static bool take_labels(list_source source, const table *list, size_t column, entry *items)
 {
+    arena *memory = source.memory;
+    const size_t metadata = table_column(list, "metadata");
     spelling *sorted = arena_array(memory, list->count, sizeof *sorted);
     size_t count = 0;
     bool guessed = false;
@@ -120,6 +153,8 @@ static bool take_labels(arena *memory, const table *list, size_t column, entry *
             return FAIL_AT(list, row, "'%s' is a formula's error; give a name, or - for none",
                            cell);
         items[i].label = as_utf8(memory, cell);
+        if (metadata != NO_COLUMN && metadata != column && *table_cell(row, metadata))
+            items[i].metadata = as_utf8(memory, table_cell(row, metadata));
         if (strchr(cell, '\n'))
             WARN_AT(list, row, "the name '%s' spans lines; check its quotes", items[i].label);
         if (!guessed && (guessed = !is_utf8(cell)))
@@ -132,7 +167,8 @@ static bool take_labels(arena *memory, const table *list, size_t column, entry *
     for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i - 1].plain, sorted[i].plain) == 0)
             sorted[i].item->label = sorted[i - 1].item->label;
-    return check_namesakes(memory, list, column, sorted, count);
+    return check_namesakes(memory, list, column, sorted, count) &&
+           (!source.lists_people || check_ids(memory, list, sorted, count));
 }
 
 bool parse_labelled_files(list_source source, entry_list *entries)
@@ -155,7 +191,7 @@ bool parse_labelled_files(list_source source, entry_list *entries)
                            "%zu cells where 'file,label' is expected; put "
                            "quotes around a name that holds the separator, or add a header",
                            list.rows[i].count);
-    return take_labels(source.memory, &list, column, entries->items);
+    return take_labels(source, &list, column, entries->items);
 }
 
 bool parse_labels(list_source source, entry_list *entries)
@@ -165,7 +201,7 @@ bool parse_labels(list_source source, entry_list *entries)
     /* Labels go by their order, so none stands above the header unless sorting has spoilt that. */
     for (; list.count > 0 && list.rows->line < list.header.line; list.rows++, list.count--)
         warn_of_title(&list, list.rows);
-    return take_labels(source.memory, &list, list.header.count ? label_column(&list) : 0,
+    return take_labels(source, &list, list.header.count ? label_column(&list) : 0,
                        start_entries(source.memory, &list, entries));
 }
 

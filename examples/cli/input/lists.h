@@ -7,7 +7,7 @@
 /* A row of a list of files, of labels or of landmarks. What the list does not give is NULL. */
 typedef struct {
     const char *file;
-    const char *label;
+    const char *label, *metadata;
     const float *points; /* as fm_image_set_landmarks() takes them */
     size_t point_count;
     size_t line;
@@ -22,7 +22,7 @@ typedef struct {
 /* One file a line, or the `file` column of a table. */
 bool parse_file_list(list_source source, entry_list *entries);
 
-/* Rows of `file,label`. An empty label is none. */
+/* Rows of `file,label`. An empty label is none. A `metadata` column is read too. */
 bool parse_labelled_files(list_source source, entry_list *entries);
 
 /* One label a line, or the `label` column of a table. A lone "-" is none. */

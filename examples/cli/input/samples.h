@@ -8,8 +8,8 @@
 
 typedef struct {
     const char *file;
-    const char *name;  /* for people: the file, with a vector's row after it */
-    const char *label; /* NULL for none */
+    const char *name;             /* for people: the file, with a vector's row after it */
+    const char *label, *metadata; /* NULL for none */
     const float *points;
     size_t point_count;
     const float *vector; /* NULL for a picture */

@@ -26,6 +26,7 @@ typedef struct {
     contents file;
     list_limits limits;
     const char *encoding; /* NULL unless the user names one */
+    bool lists_people;    /* to enrol, so that two people of one name would open one door */
 } list_source;
 
 typedef struct {

@@ -110,10 +110,32 @@ void give_up(const char *reason)
     _Exit(EXIT_ERROR);
 }
 
+static volatile sig_atomic_t is_holding_signals, held_signal;
+
 static void end_by_signal(int number)
 {
+    held_signal = number;
+    if (is_holding_signals)
+        return;
     progress_clear();
     raise(number);
+}
+
+void hold_signals(void)
+{
+    is_holding_signals = true;
+}
+
+bool is_interrupted(void)
+{
+    return held_signal != 0;
+}
+
+void release_signals(void)
+{
+    is_holding_signals = false;
+    if (held_signal)
+        end_by_signal(held_signal);
 }
 
 void console_start(void)

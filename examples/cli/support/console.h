@@ -38,6 +38,14 @@ _Noreturn void give_up(const char *reason);
  */
 void console_start(void);
 
+/*
+ * Between these, Ctrl-C and its like do not end the command at once, so that it can roll back a
+ * change first. The same signal a second time does.
+ */
+void hold_signals(void);
+bool is_interrupted(void);
+void release_signals(void);
+
 /* A line with the time left, drawn only on a terminal. `round` stands before it, or is NULL. */
 void progress_set_round(const char *round);
 void progress_start(void);

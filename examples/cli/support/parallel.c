@@ -1,52 +1,38 @@
 #include "support/parallel.h"
 
-#include <pthread.h>
+#include <facemetric/tasks.h>
+
+enum { ITEMS_PER_THREAD = 16 };
 
 typedef struct {
-    size_t count;
     work_fn work;
-    take_fn take;
     void *context;
-    size_t next_begun, next_taken;
-    pthread_mutex_t lock;
-    pthread_cond_t taken;
-} loop;
+    size_t first;
+    arena *memories;
+    void **results;
+} batch;
 
-/* Each thread works on the next item, and then waits for its turn to take the result. */
-static void *serve(void *shared)
+static int work_on(void *shared, size_t index)
 {
-    loop *all = shared;
-    pthread_mutex_lock(&all->lock);
-    while (all->next_begun < all->count) {
-        const size_t item = all->next_begun++;
-        pthread_mutex_unlock(&all->lock);
-        arena memory = {0};
-        void *result = all->work(all->context, item, &memory);
-        pthread_mutex_lock(&all->lock);
-        while (all->next_taken != item)
-            pthread_cond_wait(&all->taken, &all->lock);
-        all->take(all->context, all->next_taken++, result);
-        pthread_cond_broadcast(&all->taken);
-        arena_free(&memory);
-    }
-    pthread_mutex_unlock(&all->lock);
-    return NULL;
+    const batch *items = shared;
+    items->results[index] =
+        items->work(items->context, items->first + index, &items->memories[index]);
+    return 0;
 }
 
 void run_in_parallel(size_t count, size_t threads, work_fn work, take_fn take, void *context)
 {
-    loop all = {
-        count, work, take, context, 0, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    const size_t most = threads * ITEMS_PER_THREAD;
     arena scratch = {0};
-    pthread_t *others = arena_array(&scratch, threads, sizeof(pthread_t));
-    size_t started = 0;
-    while (started + 1 < SMALLER(threads, count) &&
-           pthread_create(&others[started], NULL, serve, &all) == 0)
-        started++;
-    serve(&all);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(others[i], NULL);
-    pthread_cond_destroy(&all.taken);
-    pthread_mutex_destroy(&all.lock);
+    batch items = {work, context, 0, arena_array(&scratch, most, sizeof(arena)),
+                   arena_array(&scratch, most, sizeof(void *))};
+    for (; items.first < count; items.first += most) {
+        const size_t size = SMALLER(count - items.first, most);
+        fm_run_tasks(size, threads, work_on, &items);
+        for (size_t i = 0; i < size; i++) {
+            take(context, items.first + i, items.results[i]);
+            arena_free(&items.memories[i]);
+        }
+    }
     arena_free(&scratch);
 }

@@ -1,4 +1,4 @@
-/* Work on many items on several threads, with the results taken in order. */
+/* Work on many items on the library's threads, with the results taken in order. */
 #ifndef CLI_PARALLEL_H
 #define CLI_PARALLEL_H
 

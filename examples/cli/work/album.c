@@ -23,7 +23,7 @@ static const char STYLE[] =
 
 typedef struct {
     contents crop, thumbnail;
-} portrait;
+} face_pictures;
 
 typedef struct {
     const album *all;
@@ -122,12 +122,12 @@ static bool draw(const sighting *seen, const fm_image_t *image, size_t side, are
            canvas_encode(memory, &crop, png);
 }
 
-/* Gives a portrait for each face of the photo, or NULL after a failure. */
+/* Gives the pictures of each face of the photo, or NULL after a failure. */
 static void *draw_photo(void *context, size_t photo, arena *memory)
 {
     const drawing *job = context;
     const size_t first = job->starts[photo], count = job->starts[photo + 1] - first;
-    portrait *drawn = arena_array(memory, count, sizeof *drawn);
+    face_pictures *drawn = arena_array(memory, count, sizeof *drawn);
     fm_image_t *image = NULL;
     bool going = true;
     for (size_t i = 0; going && i < count; i++) {
@@ -145,7 +145,7 @@ static void *draw_photo(void *context, size_t photo, arena *memory)
 static void keep_photo(void *context, size_t photo, void *result)
 {
     drawing *job = context;
-    const portrait *drawn = result;
+    const face_pictures *drawn = result;
     arena scratch = {0};
     if (!drawn)
         job->all->run->exit_status = EXIT_ERROR;
@@ -169,11 +169,11 @@ static void choose_thumbnails(drawing *job)
 {
     const album *all = job->all;
     const size_t groups = SMALLER(fm_groups_count(all->groups), MOST_GROUPS);
-    const size_t room = SMALLER(MOST_THUMBNAILS / LARGER(groups, 1), MOST_OF_A_GROUP);
+    const size_t per_group = SMALLER(MOST_THUMBNAILS / LARGER(groups, 1), MOST_OF_A_GROUP);
     size_t *taken = arena_array(all->run->memory, groups + 1, sizeof *taken);
     for (size_t face = 0; face < all->count; face++) {
         const size_t group = all->faces[face].group;
-        job->shown[face] = group <= groups && taken[group]++ < (group ? room : MOST_UNGROUPED);
+        job->shown[face] = group <= groups && taken[group]++ < (group ? per_group : MOST_UNGROUPED);
     }
 }
 

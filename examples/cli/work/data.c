@@ -11,7 +11,8 @@ enum { WIDEST_NAME_COLUMN = 80 };
 
 bool read_list(session *run, const char *path, list_source *source)
 {
-    *source = (list_source){run->memory, {0}, run->limits, given(run, FLAG_ENCODING)};
+    *source =
+        (list_source){run->memory, {0}, run->limits, given(run, FLAG_ENCODING), run->lists_people};
     return read_file(run->memory, path, run->limits.list_bytes, &source->file);
 }
 
@@ -48,8 +49,10 @@ static bool add_labelled_vectors(session *run, const char *path, const char *lab
             "'%s' has %zu labels, but '%s' has %zu vectors; give one label a line, - for none, "
             "under the header 'label' if there is a title or another column",
             labels, rows.count, path, samples->count - first);
-    for (size_t i = 0; i < rows.count; i++)
+    for (size_t i = 0; i < rows.count; i++) {
         samples->items[first + i].label = rows.items[i].label;
+        samples->items[first + i].metadata = rows.items[i].metadata;
+    }
     return true;
 }
 
@@ -61,7 +64,9 @@ static bool add_listed(session *run, const char *path, sample_list *samples)
     const char *folder = folder_of(run->memory, path);
     for (size_t i = 0; i < rows.count; i++) {
         const char *file = locate_file(run->memory, rows.items[i].file, folder, ".");
-        add_sample(run->memory, samples, file)->label = rows.items[i].label;
+        sample *added = add_sample(run->memory, samples, file);
+        added->label = rows.items[i].label;
+        added->metadata = rows.items[i].metadata;
     }
     return true;
 }

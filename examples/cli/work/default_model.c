@@ -1,6 +1,8 @@
 #include "work/default_model.h"
 
-#include "work/outputs.h"
+#include "support/files.h"
+
+#include <facemetric/model.h>
 
 #include <facemetric/network.h>
 #include <limits.h>
@@ -31,7 +33,7 @@ const char *default_model(arena *memory)
 const char *named_model(arena *memory, const char *word)
 {
     const char *fetched = stored_file(memory, arena_format(memory, "%s.fmm", word));
-    return fetched && !strchr(word, '/') && kind_of_file(word) != KIND_MODEL ? fetched : word;
+    return fetched && !strchr(word, '/') && !fm_path_is_model(word) ? fetched : word;
 }
 
 void offer_runtime(arena *memory)

@@ -7,9 +7,6 @@
 /* KIND_OTHER is also a file that is absent, empty or not a regular one. */
 typedef enum { KIND_OTHER, KIND_MODEL, KIND_GALLERY, KIND_ARRAY, KIND_PNG, KIND_PICTURE } file_kind;
 
-file_kind kind_of_file(const char *path);
-bool is_database(const char *path);
-
 /* Refuses each output that would replace a file of another kind. `written` is what -o gets. */
 bool check_outputs(const arguments *given, file_kind written);
 

@@ -17,7 +17,10 @@ static fm_status_t add_faces(const fm_cascade_finder *finder, const fm_pyramid *
     return fm_confirm_faces(&finder->regressor, pyramid, threshold, settled, found);
 }
 
-/* The large windows are few, and go first. A face well within their range is settled by them. */
+/*
+ * Large windows are few, so they are scanned first. If they find a face well within their range of
+ * sizes, the small ones are not scanned.
+ */
 static fm_status_t find_faces(const fm_cascade_finder *finder, const fm_pyramid *pyramid,
                               fm_face_search search, fm_detections *found)
 {

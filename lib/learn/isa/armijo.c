@@ -32,10 +32,10 @@ struct fm_isa_armijo {
     fm_isa_job *job;
     fm_pair_list pairs; /* of rows */
     fm_matrix outputs;
-    fm_isa_room room; /* holds the gradient at the outputs of the present weights */
-    double loss;      /* of those weights */
-    float *origin;    /* the weights that a search starts from */
-    float *gains;     /* for each map */
+    fm_isa_workspace workspace; /* holds the gradient at the outputs of the present weights */
+    double loss;                /* of those weights */
+    float *origin;              /* the weights that a search starts from */
+    float *gains;               /* for each map */
     float step;
     size_t steps_taken;
 };
@@ -94,7 +94,7 @@ fm_status_t fm_isa_armijo_new(fm_isa_job *job, fm_progress progress, fm_arena *a
         return FM_ERROR_MEMORY;
     *made = (fm_isa_armijo){job, pairs_of_rows(job, arena), .step = 1};
     made->outputs = fm_matrix_new(arena, table->row_count, network->outputs);
-    made->room = fm_isa_room_new(table->row_count, network->outputs, arena);
+    made->workspace = fm_isa_workspace_new(table->row_count, network->outputs, arena);
     made->origin = FM_NEW(arena, float, fm_isa_weight_count(network));
     made->gains = FM_NEW(arena, float, network->map_count);
     if (arena->failed)
@@ -107,8 +107,8 @@ fm_status_t fm_isa_armijo_new(fm_isa_job *job, fm_progress progress, fm_arena *a
     }
     FM_TRY(fm_isa_forward_all(network, table, progress, made->outputs));
     fm_isa_loss *loss = &job->settings.loss;
-    fm_isa_loss_start(loss, job->settings.steepness, made->outputs, made->pairs, &made->room);
-    made->loss = fm_isa_loss_evaluate(loss, made->outputs, made->pairs, &made->room);
+    fm_isa_loss_start(loss, job->settings.steepness, made->outputs, made->pairs, &made->workspace);
+    made->loss = fm_isa_loss_evaluate(loss, made->outputs, made->pairs, &made->workspace);
     *optimizer = made;
     return FM_OK;
 }
@@ -121,7 +121,8 @@ static fm_status_t find_gradient(const fm_isa_armijo *optimizer, fm_progress pro
         FM_TRY(fm_progress_report(progress, 0));
         const fm_table batch = fm_isa_batch(network, table, first);
         fm_isa_forward(network, batch, (fm_dropout){0});
-        fm_isa_backward(network, fm_matrix_rows(optimizer->room.gradient, first, batch.row_count),
+        fm_isa_backward(network,
+                        fm_matrix_rows(optimizer->workspace.gradient, first, batch.row_count),
                         first == 0 ? 0 : 1);
     }
     return FM_OK;
@@ -151,7 +152,7 @@ static fm_status_t move_weights(const fm_isa_armijo *optimizer, double *predicte
 static fm_status_t search_line(fm_isa_armijo *optimizer, fm_progress progress, bool *converged)
 {
     fm_isa_job *job = optimizer->job;
-    const float threshold_gradient = optimizer->room.threshold_gradient;
+    const float threshold_gradient = optimizer->workspace.threshold_gradient;
     FM_TRY(find_gradient(optimizer, progress));
     fm_isa_save(&job->network, optimizer->origin);
 
@@ -162,8 +163,8 @@ static fm_status_t search_line(fm_isa_armijo *optimizer, fm_progress progress, b
         FM_TRY(move_weights(optimizer, &predicted));
         predicted -= optimizer->step * threshold_gradient * threshold_gradient;
         FM_TRY(fm_isa_forward_all(&job->network, &job->data->table, progress, optimizer->outputs));
-        const double loss =
-            fm_isa_loss_evaluate(&trial, optimizer->outputs, optimizer->pairs, &optimizer->room);
+        const double loss = fm_isa_loss_evaluate(&trial, optimizer->outputs, optimizer->pairs,
+                                                 &optimizer->workspace);
         if (predicted < 0 && loss - optimizer->loss <= SUFFICIENT_SHARE * predicted) {
             job->settings.loss = trial;
             optimizer->loss = loss;
@@ -189,7 +190,7 @@ static fm_status_t try_regrouping(fm_isa_armijo *optimizer, fm_progress progress
     FM_TRY(status);
     FM_TRY(fm_isa_forward_all(&job->network, &job->data->table, progress, optimizer->outputs));
     const double loss = fm_isa_loss_evaluate(&job->settings.loss, optimizer->outputs,
-                                             optimizer->pairs, &optimizer->room);
+                                             optimizer->pairs, &optimizer->workspace);
     if (loss < optimizer->loss * (1 - SUFFICIENT_SHARE)) {
         optimizer->loss = loss;
         optimizer->step = 1;

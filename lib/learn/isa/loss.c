@@ -33,20 +33,20 @@ static const float SETTLED = -30;
 /* The least exponent of the softmax. A margin on top of it still leaves a normal double. */
 static const double FARTHEST = -500;
 
-fm_isa_room fm_isa_room_new(size_t rows, size_t outputs, fm_arena *arena)
+fm_isa_workspace fm_isa_workspace_new(size_t rows, size_t outputs, fm_arena *arena)
 {
-    fm_isa_room room = {.templates = fm_matrix_new(arena, rows, outputs)};
-    room.gradient = fm_matrix_new(arena, rows, outputs);
-    room.lengths = FM_NEW(arena, float, rows);
-    room.rivalry = FM_NEW(arena, double, rows);
-    room.pressure = FM_NEW(arena, double, rows);
-    return room;
+    fm_isa_workspace workspace = {.templates = fm_matrix_new(arena, rows, outputs)};
+    workspace.gradient = fm_matrix_new(arena, rows, outputs);
+    workspace.lengths = FM_NEW(arena, float, rows);
+    workspace.stranger_sum = FM_NEW(arena, double, rows);
+    workspace.sum_gradient = FM_NEW(arena, double, rows);
+    return workspace;
 }
 
-void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_room *room)
+void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_workspace *workspace)
 {
     for (size_t row = 0; row < outputs.rows; row++) {
-        float *values = fm_row(room->templates, row);
+        float *values = fm_row(workspace->templates, row);
         memcpy(values, fm_row(outputs, row), outputs.columns * sizeof *values);
         if (!loss->normalize)
             continue;
@@ -55,16 +55,16 @@ void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_ro
         const float length = sqrtf(fm_dense()->dot(values, values, outputs.columns)) + LEAST_LENGTH;
         for (size_t i = 0; i < outputs.columns; i++)
             values[i] /= length;
-        room->lengths[row] = length;
+        workspace->lengths[row] = length;
     }
 }
 
-float fm_isa_distance(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair)
+float fm_isa_distance(const fm_isa_loss *loss, const fm_isa_workspace *workspace, fm_pair pair)
 {
     const fm_dense_kernels *kernels = fm_dense();
     return (loss->chi_square ? kernels->chi_square : kernels->squared_distance)(
-        fm_row(room->templates, pair.first), fm_row(room->templates, pair.second),
-        room->templates.columns);
+        fm_row(workspace->templates, pair.first), fm_row(workspace->templates, pair.second),
+        workspace->templates.columns);
 }
 
 /* What one different pair weighs, and what one same pair does. */
@@ -78,27 +78,27 @@ static void find_shares(fm_pair_list pairs, float shares[2])
 }
 
 void fm_isa_loss_start(fm_isa_loss *loss, float steepness, fm_matrix outputs, fm_pair_list pairs,
-                       fm_isa_room *room)
+                       fm_isa_workspace *workspace)
 {
     float shares[2];
     find_shares(pairs, shares);
-    fm_isa_make_templates(loss, outputs, room);
+    fm_isa_make_templates(loss, outputs, workspace);
     double mean = 0;
     for (size_t p = 0; p < pairs.count; p++)
-        mean += shares[pairs.pairs[p].same] * fm_isa_distance(loss, room, pairs.pairs[p]);
+        mean += shares[pairs.pairs[p].same] * fm_isa_distance(loss, workspace, pairs.pairs[p]);
     loss->threshold = steepness;
     loss->slope = mean > LEAST_LENGTH ? (float)(steepness / mean) : steepness;
 }
 
 /* Adds `weight` times the gradient of a pair's distance. */
 static void add_pair_gradient(const fm_isa_loss *loss, fm_pair pair, float weight,
-                              fm_isa_room *room)
+                              fm_isa_workspace *workspace)
 {
-    const size_t count = room->templates.columns;
-    const float *a = fm_row(room->templates, pair.first);
-    const float *b = fm_row(room->templates, pair.second);
-    float *restrict at_a = fm_row(room->gradient, pair.first);
-    float *restrict at_b = fm_row(room->gradient, pair.second);
+    const size_t count = workspace->templates.columns;
+    const float *a = fm_row(workspace->templates, pair.first);
+    const float *b = fm_row(workspace->templates, pair.second);
+    float *restrict at_a = fm_row(workspace->gradient, pair.first);
+    float *restrict at_b = fm_row(workspace->gradient, pair.second);
     if (loss->chi_square) {
         for (size_t i = 0; i < count; i++) {
             const float ratio = (a[i] - b[i]) / (a[i] + b[i]);
@@ -114,7 +114,7 @@ static void add_pair_gradient(const fm_isa_loss *loss, fm_pair pair, float weigh
     }
 }
 
-static double add_logistic(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_room *room)
+static double add_logistic(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_workspace *workspace)
 {
     float shares[2];
     find_shares(pairs, shares);
@@ -122,7 +122,7 @@ static double add_logistic(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_r
     for (size_t p = 0; p < pairs.count; p++) {
         const fm_pair pair = pairs.pairs[p];
         const float sign = pair.same ? 1 : -1;
-        const float distance = fm_isa_distance(loss, room, pair);
+        const float distance = fm_isa_distance(loss, workspace, pair);
         const float wrongness = sign * (loss->slope * distance - loss->threshold) + loss->margin;
         if (wrongness < SETTLED)
             continue;
@@ -132,56 +132,61 @@ static double add_logistic(const fm_isa_loss *loss, fm_pair_list pairs, fm_isa_r
         total += shares[pair.same] * ((double)FM_MAX(wrongness, 0) + log1pf(smaller_odds));
         threshold_gradient -= pull;
         if (pair.first != pair.second)
-            add_pair_gradient(loss, pair, pull * loss->slope, room);
+            add_pair_gradient(loss, pair, pull * loss->slope, workspace);
     }
-    room->threshold_gradient = (float)threshold_gradient;
+    workspace->threshold_gradient = (float)threshold_gradient;
     return total;
 }
 
 /* exp(-slope d), about the mean distance at the start and within the range of a double. */
-static double nearness(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair)
+static double nearness(const fm_isa_loss *loss, const fm_isa_workspace *workspace, fm_pair pair)
 {
-    const double exponent = loss->threshold - loss->slope * fm_isa_distance(loss, room, pair);
+    const double exponent = loss->threshold - loss->slope * fm_isa_distance(loss, workspace, pair);
     return exp(fmax(exponent, FARTHEST));
 }
 
-/* `rivalry` receives R, and `pressure` dE/dR. */
+/*
+ * For each row, `stranger_sum` receives the sum R over its strangers, and `sum_gradient` receives
+ * dE/dR.
+ */
 static double add_softmax(const fm_isa_loss *loss, fm_pair_list pairs, size_t rows,
-                          fm_isa_room *room)
+                          fm_isa_workspace *workspace)
 {
     const fm_pair *const end = pairs.pairs + pairs.count;
     float shares[2];
     find_shares(pairs, shares);
-    memset(room->rivalry, 0, rows * sizeof *room->rivalry);
-    memset(room->pressure, 0, rows * sizeof *room->pressure);
+    memset(workspace->stranger_sum, 0, rows * sizeof *workspace->stranger_sum);
+    memset(workspace->sum_gradient, 0, rows * sizeof *workspace->sum_gradient);
     for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
-        const double near = pair->same ? 0 : nearness(loss, room, *pair);
-        room->rivalry[pair->first] += near;
-        room->rivalry[pair->second] += near;
+        const double near = pair->same ? 0 : nearness(loss, workspace, *pair);
+        workspace->stranger_sum[pair->first] += near;
+        workspace->stranger_sum[pair->second] += near;
     }
 
     double total = 0;
     for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
         if (!pair->same || pair->first == pair->second)
             continue;
-        const double own = nearness(loss, room, *pair) * exp(-(double)loss->margin);
+        const double own = nearness(loss, workspace, *pair) * exp(-(double)loss->margin);
         double pull = 0;
         for (int side = 0; side < 2; side++) {
             const size_t row = side ? pair->second : pair->first;
-            const double rivalry = room->rivalry[row], pressure = shares[true] / (own + rivalry);
-            total += shares[true] * log1p(rivalry / own);
-            room->pressure[row] += pressure;
-            pull += pressure * rivalry;
+            const double stranger_sum = workspace->stranger_sum[row],
+                         sum_gradient = shares[true] / (own + stranger_sum);
+            total += shares[true] * log1p(stranger_sum / own);
+            workspace->sum_gradient[row] += sum_gradient;
+            pull += sum_gradient * stranger_sum;
         }
-        add_pair_gradient(loss, *pair, (float)pull * loss->slope, room);
+        add_pair_gradient(loss, *pair, (float)pull * loss->slope, workspace);
     }
     for (const fm_pair *pair = pairs.pairs; pair < end; pair++) {
-        const double pressure = room->pressure[pair->first] + room->pressure[pair->second];
-        const double push = pair->same ? 0 : pressure * nearness(loss, room, *pair);
+        const double sum_gradient =
+            workspace->sum_gradient[pair->first] + workspace->sum_gradient[pair->second];
+        const double push = pair->same ? 0 : sum_gradient * nearness(loss, workspace, *pair);
         if (push > expf(SETTLED))
-            add_pair_gradient(loss, *pair, -(float)push * loss->slope, room);
+            add_pair_gradient(loss, *pair, -(float)push * loss->slope, workspace);
     }
-    room->threshold_gradient = 0;
+    workspace->threshold_gradient = 0;
     return total;
 }
 
@@ -194,18 +199,18 @@ static void undo_normalization(const float *template, float length, float *gradi
 }
 
 double fm_isa_loss_evaluate(const fm_isa_loss *loss, fm_matrix outputs, fm_pair_list pairs,
-                            fm_isa_room *room)
+                            fm_isa_workspace *workspace)
 {
-    fm_isa_make_templates(loss, outputs, room);
-    memset(room->gradient.values, 0, outputs.rows * outputs.columns * sizeof(float));
-    double total = loss->softmax ? add_softmax(loss, pairs, outputs.rows, room)
-                                 : add_logistic(loss, pairs, room);
+    fm_isa_make_templates(loss, outputs, workspace);
+    memset(workspace->gradient.values, 0, outputs.rows * outputs.columns * sizeof(float));
+    double total = loss->softmax ? add_softmax(loss, pairs, outputs.rows, workspace)
+                                 : add_logistic(loss, pairs, workspace);
 
     const float sparsity = loss->sparsity / (float)outputs.rows;
     for (size_t row = 0; row < outputs.rows; row++) {
-        float *gradient = fm_row(room->gradient, row);
+        float *gradient = fm_row(workspace->gradient, row);
         if (loss->normalize)
-            undo_normalization(fm_row(room->templates, row), room->lengths[row], gradient,
+            undo_normalization(fm_row(workspace->templates, row), workspace->lengths[row], gradient,
                                outputs.columns);
         for (size_t i = 0; sparsity > 0 && i < outputs.columns; i++) {
             total += (double)sparsity * fm_row(outputs, row)[i];

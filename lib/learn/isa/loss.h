@@ -13,29 +13,30 @@ typedef struct {
     float sparsity;
 } fm_isa_loss;
 
-/* Room for the loss on some rows of outputs, and the gradient that it leaves there. */
+/* Space for the loss on some rows of outputs, and the gradient that it leaves there. */
 typedef struct {
     fm_matrix templates, gradient;
     float *lengths;
-    double *rivalry, *pressure; /* for each row, under the softmax */
+    double *stranger_sum, *sum_gradient; /* for each row, under the softmax */
     float threshold_gradient;
-} fm_isa_room;
+} fm_isa_workspace;
 
 /* Check the arena afterwards. */
-fm_isa_room fm_isa_room_new(size_t rows, size_t outputs, fm_arena *arena);
+fm_isa_workspace fm_isa_workspace_new(size_t rows, size_t outputs, fm_arena *arena);
 
-/* Writes what the distance compares into `room->templates`. */
-void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_room *room);
+/* Writes what the distance compares into `workspace->templates`. */
+void fm_isa_make_templates(const fm_isa_loss *loss, fm_matrix outputs, fm_isa_workspace *workspace);
 
 /* Between two rows of those templates. */
-float fm_isa_distance(const fm_isa_loss *loss, const fm_isa_room *room, fm_pair pair);
+float fm_isa_distance(const fm_isa_loss *loss, const fm_isa_workspace *workspace, fm_pair pair);
 
 /* Sets `threshold` to `steepness`, and `slope` so that the pairs' mean distance lies on it. */
 void fm_isa_loss_start(fm_isa_loss *loss, float steepness, fm_matrix outputs, fm_pair_list pairs,
-                       fm_isa_room *room);
+                       fm_isa_workspace *workspace);
 
-/* The loss, for pairs of rows of `outputs`; there may be none. Leaves its gradient in `room`. */
+/* The loss, for pairs of rows of `outputs`; there may be none. Leaves its gradient in `workspace`.
+ */
 double fm_isa_loss_evaluate(const fm_isa_loss *loss, fm_matrix outputs, fm_pair_list pairs,
-                            fm_isa_room *room);
+                            fm_isa_workspace *workspace);
 
 #endif

@@ -21,7 +21,7 @@ struct fm_isa_minibatch {
     const void **rows;
     int32_t *people;    /* for each row */
     fm_pair_list pairs; /* of rows */
-    fm_isa_room room;
+    fm_isa_workspace workspace;
 };
 
 fm_isa_minibatch *fm_isa_minibatch_new(fm_isa_job *job, fm_arena *arena)
@@ -30,7 +30,7 @@ fm_isa_minibatch *fm_isa_minibatch_new(fm_isa_job *job, fm_arena *arena)
     fm_isa_minibatch optimizer = {job, FM_NEW(arena, const void *, rows)};
     optimizer.people = FM_NEW(arena, int32_t, rows);
     optimizer.pairs.pairs = FM_NEW_MATRIX(arena, fm_pair, rows, rows / 2);
-    optimizer.room = fm_isa_room_new(rows, job->network.outputs, arena);
+    optimizer.workspace = fm_isa_workspace_new(rows, job->network.outputs, arena);
     return arena->failed ? NULL : fm_arena_copy(arena, &optimizer, 1, sizeof optimizer);
 }
 
@@ -85,17 +85,18 @@ void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step)
 {
     fm_isa_job *job = optimizer->job;
     fm_isa_settings *settings = &job->settings;
-    fm_isa_room *room = &optimizer->room;
+    fm_isa_workspace *workspace = &optimizer->workspace;
     const fm_matrix outputs = fm_isa_forward(&job->network, draw_batch(optimizer),
                                              (fm_dropout){settings->dropout, job->random});
     if (step == 0)
-        fm_isa_loss_start(&settings->loss, settings->steepness, outputs, optimizer->pairs, room);
-    fm_isa_loss_evaluate(&settings->loss, outputs, optimizer->pairs, room);
-    fm_isa_backward(&job->network, room->gradient, MOMENTUM);
+        fm_isa_loss_start(&settings->loss, settings->steepness, outputs, optimizer->pairs,
+                          workspace);
+    fm_isa_loss_evaluate(&settings->loss, outputs, optimizer->pairs, workspace);
+    fm_isa_backward(&job->network, workspace->gradient, MOMENTUM);
 
     const float share = settings->rate * (1 - (float)step / (float)settings->steps);
     for (size_t m = 0; m < job->network.map_count; m++)
         move_map(&job->network.maps[m], share);
     /* The loss's curvature in the threshold is at most 1/4, so a step of 1 is safe. */
-    settings->loss.threshold -= room->threshold_gradient;
+    settings->loss.threshold -= workspace->threshold_gradient;
 }

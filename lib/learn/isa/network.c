@@ -9,7 +9,7 @@
  *
  *     dE/dz_j = z_j g_i / y_i  for i = j / 2,      dE/dW = dE/dz x',      dE/dx = W' dE/dz
  *
- * and writes g / y over y, dE/dz over z and dE/dx over x, so it needs no room of its own.
+ * and writes g / y over y, dE/dz over z and dE/dx over x, so it needs no space of its own.
  *
  * The paper has no epsilon, centre or bias. The first keeps the root differentiable. The other two
  * let a network start out nearly linear (train/fit_isa.c), and stay fixed in training.
@@ -153,7 +153,7 @@ fm_status_t fm_isa_forward_all(const fm_isa_network *network, const fm_table *ta
     return FM_OK;
 }
 
-/* Takes dE/dy to some of a layer's outputs. */
+/* Passes dE/dy on to some of a layer's outputs. */
 static void hand_down(const fm_stage *layer, const float *restrict gradient,
                       float *restrict outputs, size_t count)
 {

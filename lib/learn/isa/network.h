@@ -31,7 +31,7 @@ typedef struct {
 } fm_dropout;
 
 /*
- * Makes room to train the layers' weights in place. They pool or are linear, and have no gain or
+ * Makes space to train the layers' weights in place. They pool or are linear, and have no gain or
  * normalisation. Above the first, each input belongs to exactly one map. Check the arena
  * afterwards.
  */

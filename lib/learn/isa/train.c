@@ -12,7 +12,7 @@ enum {
     FULL_BATCH_ROWS = 512, /* in one pass of Armijo's sweeps */
     VALIDATION_PAIRS = 40000,
     RIVALS = 20,
-    SCORES_PER_PATIENCE = 4
+    SCORES_BEFORE_STOPPING = 4
 };
 
 /* Scores the network on held-back people, and remembers its best weights. */
@@ -21,7 +21,7 @@ typedef struct {
     fm_pair_list pairs;
     float *distances, *strangers;
     fm_matrix outputs;
-    fm_isa_room room;
+    fm_isa_workspace workspace;
     float *best_weights;
     double best_score;
     size_t best_step;
@@ -30,7 +30,7 @@ typedef struct {
 static referee referee_new(const fm_isa_job *job, const fm_dataset *data, fm_arena *arena)
 {
     const fm_pair_kinds kinds = data ? fm_pairs_present(data) : (fm_pair_kinds){0};
-    if (job->settings.patience == 0 || !kinds.same || !kinds.different)
+    if (job->settings.early_stop_steps == 0 || !kinds.same || !kinds.different)
         return (referee){0};
     /* Its own generator, so that a run without validation draws the same batches. */
     fm_random random = *job->random;
@@ -38,7 +38,7 @@ static referee referee_new(const fm_isa_job *job, const fm_dataset *data, fm_are
     made.distances = FM_NEW(arena, float, made.pairs.count);
     made.strangers = FM_NEW(arena, float, made.pairs.count);
     made.outputs = fm_matrix_new(arena, data->table.row_count, job->network.outputs);
-    made.room = fm_isa_room_new(data->samples, job->network.outputs, arena);
+    made.workspace = fm_isa_workspace_new(data->samples, job->network.outputs, arena);
     made.best_weights = FM_NEW(arena, float, fm_isa_weight_count(&job->network));
     return made;
 }
@@ -77,9 +77,10 @@ static fm_status_t score(referee *judge, const fm_isa_job *job, size_t step, fm_
 {
     const fm_isa_loss *loss = &job->settings.loss;
     FM_TRY(fm_isa_forward_all(&job->network, &judge->data->table, progress, judge->outputs));
-    fm_isa_make_templates(loss, average_views(judge->outputs, judge->data->views), &judge->room);
+    fm_isa_make_templates(loss, average_views(judge->outputs, judge->data->views),
+                          &judge->workspace);
     for (size_t p = 0; p < judge->pairs.count; p++)
-        judge->distances[p] = fm_isa_distance(loss, &judge->room, judge->pairs.pairs[p]);
+        judge->distances[p] = fm_isa_distance(loss, &judge->workspace, judge->pairs.pairs[p]);
     keep_nearest_rivals(judge);
     double area = 0;
     FM_TRY(fm_pairs_auc(judge->pairs, judge->distances, &area));
@@ -103,7 +104,7 @@ static fm_status_t descend(fm_isa_job *job, referee *judge, size_t steps, fm_pro
     if (scratch->failed)
         return FM_ERROR_MEMORY;
 
-    const size_t interval = FM_MAX(job->settings.patience / SCORES_PER_PATIENCE, 1);
+    const size_t interval = FM_MAX(job->settings.early_stop_steps / SCORES_BEFORE_STOPPING, 1);
     bool converged = false;
     for (size_t step = 0;; step++) {
         const fm_progress part = fm_progress_step(progress, step, steps + 1);
@@ -111,7 +112,7 @@ static fm_status_t descend(fm_isa_job *job, referee *judge, size_t steps, fm_pro
         FM_TRY(fm_progress_report(part, 0));
         if (judge->data && (finished || step % interval == 0)) {
             FM_TRY(score(judge, job, step, part));
-            if (step - judge->best_step >= job->settings.patience)
+            if (step - judge->best_step >= job->settings.early_stop_steps)
                 return FM_OK;
         }
         if (finished)
@@ -138,7 +139,7 @@ fm_status_t fm_isa_train(const fm_stage *layers, size_t depth, const fm_isa_sett
                                 ? FM_MIN(data->table.row_count, FULL_BATCH_ROWS)
                                 : 2 * job.settings.batch;
     job.network = fm_isa_network_new(layers, depth, capacity, &scratch);
-    /* Far more pairs than a small set has would only repeat them. */
+    /* The pairs drawn are limited by the size of the set, since more would only be repeats. */
     const size_t enough = FM_MAX(fm_product(data->samples, data->samples), data->pair_count);
     job.pairs = fm_pairs_draw(data, FM_MIN(settings->pairs, enough), random, &scratch);
     referee judge = referee_new(&job, validation, &scratch);

@@ -12,16 +12,16 @@ typedef struct {
     fm_isa_loss loss; /* but for its slope and threshold, which follow from `steepness` */
     float steepness;
     size_t pairs; /* may be 0 for Armijo's search */
-    size_t steps, patience;
+    size_t steps, early_stop_steps;
     bool orthonormal; /* unsupervised ISA: for Armijo's search and one map only */
     size_t batch;     /* this and the rest are for mini-batches only */
     float rate, dropout;
 } fm_isa_settings;
 
 /*
- * Trains the layers' weights in place, for at most `*stop` of the settings' steps. With patience,
- * and `validation` (or NULL) that has both kinds of pair, it ends with the weights that did best on
- * those, and lowers `*stop` to their step.
+ * Trains the layers' weights in place, for at most `*stop` of the settings' steps. With
+ * `early_stop_steps`, and `validation` (or NULL) that has both kinds of pair, it ends with the
+ * weights that did best on those, and lowers `*stop` to their step.
  */
 fm_status_t fm_isa_train(const fm_stage *layers, size_t depth, const fm_isa_settings *settings,
                          const fm_dataset *data, const fm_dataset *validation, fm_random *random,

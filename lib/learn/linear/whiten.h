@@ -19,7 +19,7 @@ typedef struct {
 
 /*
  * `values` has the rows of `data`, and is destroyed. FM_ERROR_DATA if no labels or pairs tie any
- * two samples together. The result lives in `scratch`, among the working room.
+ * two samples together. The result lives in `scratch`, among the working space.
  */
 fm_status_t fm_whiten_fit(fm_matrix values, const fm_dataset *data, fm_whiten_settings settings,
                           fm_random *random, fm_progress progress, fm_arena *scratch,

@@ -21,7 +21,7 @@ struct fm_rbm_batcher {
     fm_rbm_batch batch;
 };
 
-/* Takes the room for the group's rows from `*next_row`. */
+/* Takes the space for the group's rows from `*next_row`. */
 static void add_group(fm_rbm_batcher *batcher, const size_t *samples, size_t count, size_t views,
                       bool likelihood, size_t **next_row)
 {

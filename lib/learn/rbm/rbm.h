@@ -25,7 +25,7 @@ typedef struct {
     fm_matrix visible;    /* x */
     fm_matrix activation; /* a */
     fm_matrix posterior;  /* Q */
-    float *sums;          /* room for two rows of Q */
+    float *sums;          /* space for two rows of Q */
     fm_rbm_group *groups; /* in the order of the rows */
     size_t rows, group_count;
 } fm_rbm_batch;
@@ -51,7 +51,7 @@ void fm_rbm_ascend(fm_rbm *rbm, fm_rbm_batch *batch, float rate);
 
 /*
  * Replaces each Q by keep Q - beta dP/da, where P is the sum of D over all ordered pairs of these
- * rows. `sums` has room for two rows.
+ * rows. `sums` has space for two rows.
  */
 void fm_rbm_penalize(fm_matrix activation, fm_matrix posterior, float keep, float beta,
                      float *sums);
