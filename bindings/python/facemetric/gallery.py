@@ -145,16 +145,16 @@ class Gallery(Handle):
         this name has other `metadata`, they are another person: DuplicateError.
         """
         source = path_of(picture) if source is None else source
-        with self._identified(label, metadata):
-            call("fm_gallery_enroll", self, as_image(picture), encode(label), encode(source))
+        self._enroll("fm_gallery_enroll", [as_image(picture)], label, source, metadata)
 
-    @contextlib.contextmanager
-    def _identified(self, label: Label, metadata: str | None) -> Iterator[None]:
+    def _enroll(
+        self, name: str, face: list[object], label: Label, source: str | None, metadata: str | None
+    ) -> None:
         if metadata is None:
-            yield
+            call(name, self, *face, encode(label), encode(source))
             return
         with self.transaction():
-            yield
+            self._enroll(name, face, label, source, None)
             self._change("fm_gallery_ensure_metadata", label, metadata)
 
     def enroll_folder(
@@ -188,9 +188,8 @@ class Gallery(Handle):
         metadata: str | None = None,
     ) -> None:
         """As enroll(), for a template that the gallery's model made. The face is not checked."""
-        values, names = _arrays.vector(template), (encode(label), encode(source))
-        with self._identified(label, metadata):
-            call("fm_gallery_enroll_template", self, values, len(values), *names)
+        values = _arrays.vector(template)
+        self._enroll("fm_gallery_enroll_template", [values, len(values)], label, source, metadata)
 
     def remove(self, label: Label, source: FilePath | None = None) -> None:
         """Removes a person, or only their templates from one source."""
