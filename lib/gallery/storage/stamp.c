@@ -25,8 +25,8 @@ fm_status_t fm_stamp_read(const char *path, fm_stamp *stamp)
 fm_status_t fm_fail_changed_meanwhile(const char *path)
 {
     return FM_FAIL(FM_ERROR_CONFLICT,
-                   "%.600s has changed since this gallery was loaded; load it again, and repeat "
-                   "your changes",
+                   "%.600s has changed since this gallery was loaded or saved; load it again, and "
+                   "repeat your changes",
                    path);
 }
 
@@ -36,7 +36,7 @@ fm_status_t fm_check_overwrite(const char *path, fm_overwrite rule, const fm_sta
         return FM_OK;
     if (!found)
         return FM_FAIL(FM_ERROR_CONFLICT,
-                       "%.600s was deleted after this gallery was loaded; save under another name "
+                       "%.600s was deleted after this gallery was loaded or saved; save under another name "
                        "to keep its people",
                        path);
     if (!rule.expected)

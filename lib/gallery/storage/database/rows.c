@@ -73,7 +73,7 @@ static fm_status_t fail_row(const fm_connection *database, int64_t id, fm_record
     return FM_FAIL(FM_ERROR_FORMAT,
                    "the database %.400s is damaged: template %" PRId64 ", of '%.150s' from the "
                    "source '%.250s', does not match its checksum. Restore a backup, or remove that "
-                   "source from that person",
+                   "source or that person",
                    database->path, id, record.label, record.source);
 }
 
