@@ -123,9 +123,13 @@ bool flag_rate(const arguments *given, double *rate)
 {
     TRY(flag_share(given, FLAG_FAR, rate));
     const char *text = given->values[FLAG_FAR];
-    if (text && !strchr(text, '%') && *rate >= LOOSE_RATE && *rate < 1)
-        warn("--far %s accepts %g%% of strangers; write %g%% if you mean that, or else %s%%", text,
-             100 * *rate, 100 * *rate, text);
+    if (!text || strchr(text, '%') || *rate < LOOSE_RATE)
+        return true;
+    if (*rate == 1)
+        return FAIL("--far %s would accept everybody; write 1%% for one in a hundred, or 100%%",
+                    text);
+    warn("--far %s accepts %g%% of strangers; write %g%% if you mean that, or else %s%%", text,
+         100 * *rate, 100 * *rate, text);
     return true;
 }
 

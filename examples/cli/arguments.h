@@ -39,7 +39,7 @@ bool at_most_one_of(const arguments *given, flag_set flags);
 bool flag_count(const arguments *given, flag which, size_t least, size_t most, size_t *count);
 bool flag_share(const arguments *given, flag which, double *share);
 
-/* --far. It warns of a high one that may have lost its per cent sign. */
+/* --far. A high one may have lost its per cent sign: 1 is refused, and others get a warning. */
 bool flag_rate(const arguments *given, double *rate);
 
 #endif

@@ -12,7 +12,7 @@
 
 #define EVERYWHERE                                                                                 \
     (WITH(SET) | WITH(THREADS) | WITH(SEED) | WITH(JSON) | WITH(ENCODING) | WITH(MAX_LIST_BYTES) | \
-     WITH(MAX_LINE_BYTES) | WITH(HELP))
+     WITH(MAX_LINE_BYTES) | WITH(MAX_ARRAY_BYTES) | WITH(HELP))
 #define FOR_DATA (WITH(LABELS) | WITH(LANDMARKS))
 #define FOR_FILES (WITH(FILES_FROM) | WITH(LANDMARKS))
 #define FOR_TRAINING (WITH(PRESET) | WITH(NETWORK) | WITH(FINDER) | WITH(FAMILY))
@@ -153,7 +153,7 @@ static bool run_without_command(char **words)
 
 static bool execute(session *run, const command *chosen)
 {
-    TRY(session_start(run) && check_outputs(&run->given, chosen->output));
+    TRY(session_start(run) && check_outputs(run, chosen->output));
     const bool succeeded = chosen->function(run);
     if (succeeded && (run->model || run->gallery))
         warn_of_ignored_settings(run, chosen->calls, chosen->flags & WITH(REPEATS));

@@ -11,6 +11,8 @@
 
 enum { MOST_THREADS = 256, DEFAULT_LIST_BYTES = 256000000, DEFAULT_LINE_BYTES = 65536 };
 
+static const size_t DEFAULT_ARRAY_BYTES = 4000000000;
+
 static const char *key_of(const session *run, const char *setting)
 {
     return arena_format(run->memory, "%.*s", (int)strcspn(setting, "="), setting);
@@ -48,10 +50,13 @@ bool session_start(session *run)
 {
     offer_runtime(run->memory);
     run->json = given(run, FLAG_JSON) != NULL;
-    run->limits = (list_limits){DEFAULT_LIST_BYTES, DEFAULT_LINE_BYTES};
-    TRY(flag_count(&run->given, FLAG_MAX_LIST_BYTES, 1, SIZE_MAX, &run->limits.list_bytes));
-    TRY(flag_count(&run->given, FLAG_MAX_LINE_BYTES, 1, SIZE_MAX, &run->limits.line_bytes));
-    TRY(check_encoding(run->memory, given(run, FLAG_ENCODING)));
+    run->max_list_bytes = DEFAULT_LIST_BYTES;
+    run->max_line_bytes = DEFAULT_LINE_BYTES;
+    run->max_array_bytes = DEFAULT_ARRAY_BYTES;
+    TRY(flag_count(&run->given, FLAG_MAX_LIST_BYTES, 1, SIZE_MAX, &run->max_list_bytes));
+    TRY(flag_count(&run->given, FLAG_MAX_LINE_BYTES, 1, SIZE_MAX, &run->max_line_bytes));
+    TRY(flag_count(&run->given, FLAG_MAX_ARRAY_BYTES, 1, SIZE_MAX, &run->max_array_bytes));
+    TRY(check_encoding(given(run, FLAG_ENCODING)));
     TRY(check(fm_options_create(given(run, FLAG_PRESET), &run->options)));
     for (size_t i = 0; i < run->given.setting_count; i++)
         TRY(apply_setting(run, run->given.settings[i]));

@@ -4,7 +4,8 @@
 
 #include "arguments.h"
 #include "input/samples.h"
-#include "input/table.h"
+#include "support/console.h"
+#include "support/files.h"
 
 #include <facemetric/facemetric.h>
 
@@ -13,7 +14,7 @@ typedef struct {
     arguments given;
     bool json;
     size_t threads, seed;
-    list_limits limits;
+    size_t max_list_bytes, max_line_bytes, max_array_bytes;
     bool lists_people; /* as in list_source */
 
     fm_options_t *options;

@@ -13,7 +13,7 @@ FM_BEGIN_DECLS
 
 /** Flags of fm_save_bytes(). */
 enum {
-    FM_SAVE_PRIVATE = 1 /**< A new file is readable by its owner only. */
+    FM_SAVE_PRIVATE = 1 /**< Only its owner can read a new file, or an empty one that all could. */
 };
 
 /**

@@ -214,8 +214,22 @@ static fm_status_t commit(const char *path, const char *fresh, const char *earli
     return status;
 }
 
+/*
+ * An empty file that is open to all has the mode of the umask, as after `touch`, and not one that
+ * was chosen for faces. One that is shared with a group alone stays so.
+ */
+static void make_private_if_empty(const char *path)
+{
+    struct stat facts;
+    if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size == 0 &&
+        facts.st_mode & S_IRWXO && chmod(path, PRIVATE_MODE) != 0)
+        fm_warn("others can read %.400s, and only its owner can change that", path);
+}
+
 fm_status_t fm_file_replace(const fm_file_lock *lock, fm_blob contents, fm_file_access access)
 {
+    if (access == FM_FILE_PRIVATE)
+        make_private_if_empty(lock->path);
     char fresh[COMPANION_SIZE], earlier[COMPANION_SIZE];
     name_companion(lock->path, "new", fresh);
     name_companion(lock->path, "old", earlier);
@@ -261,9 +275,13 @@ fm_status_t fm_file_create_private(const char *path, bool *is_new)
 {
     const int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
     *is_new = file >= 0;
-    if (file >= 0)
+    if (file < 0 && errno != EEXIST)
+        return fm_fail_errno("create", path);
+    if (*is_new)
         close(file);
-    return *is_new || errno == EEXIST ? FM_OK : fm_fail_errno("create", path);
+    else
+        make_private_if_empty(path);
+    return FM_OK;
 }
 
 void fm_file_delete_if_empty(const char *path)

@@ -19,9 +19,9 @@ typedef struct {
 
 /*
  * Replaces a file by way of a temporary one, fsync and rename, so that the earlier one stands after
- * any failure. Symbolic links and permissions stay; `access` is for a file that is new. A pipe or
- * a device is simply written to. If `replaceable` is given, a file that holds anything of another
- * kind is FM_ERROR_CONFLICT.
+ * any failure. Symbolic links and permissions stay; `access` is for a file that is new or empty. A
+ * pipe or a device is simply written to. If `replaceable` is given, a file that holds anything of
+ * another kind is FM_ERROR_CONFLICT.
  */
 fm_status_t fm_file_write(const char *path, fm_blob contents, fm_file_access access,
                           const fm_file_kind *replaceable);
@@ -41,7 +41,7 @@ void fm_file_lock_release(fm_file_lock *lock);
 /* Replaces the file whose lock the caller holds, whatever is in it. */
 fm_status_t fm_file_replace(const fm_file_lock *lock, fm_blob contents, fm_file_access access);
 
-/* Makes an empty file that only its owner can read, unless one is there. */
+/* Makes an empty file that only its owner can read, unless one is there that holds something. */
 fm_status_t fm_file_create_private(const char *path, bool *is_new);
 
 void fm_file_delete_if_empty(const char *path);

@@ -4,8 +4,10 @@ import csv
 import io
 import os
 import shutil
+import subprocess
 import unicodedata
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,13 +46,10 @@ SAVED_AS = {
     "BOM and CRLF": lambda rows: save(rows, lineterminator="\r\n").encode("utf-8-sig"),
     "CR": lambda rows: save(rows, lineterminator="\r").encode(),
     "UTF-16 and tabs": lambda rows: save(rows, delimiter="\t").encode("utf-16"),
-    "UTF-16 without a mark": lambda rows: save(rows).encode("utf-16-be"),
-    "UTF-16 and Ctrl-Z": lambda rows: save(rows).encode("utf-16") + b"\x1a",
-    "UTF-32": lambda rows: save(rows).encode("utf-32"),
-    "UTF-32, big-endian": lambda rows: ("\ufeff" + save(rows)).encode("utf-32-be"),
+    "UTF-16, big-endian": lambda rows: ("\ufeff" + save(rows)).encode("utf-16-be"),
+    "Ctrl-Z": lambda rows: save(rows).encode() + b"\x1a",
     "header among the rows": lambda rows: save([*rows[1:3], rows[0], *rows[3:]]).encode(),
     "header last": lambda rows: save([["Faces"], *rows[1:], rows[0]]).encode(),
-    "Windows-1252": lambda rows: save(rows).encode("cp1252"),
     "semicolons": lambda rows: (
         "sep=;\n" + save(with_decimal_commas(rows), delimiter=";")
     ).encode(),
@@ -163,7 +162,8 @@ def test_names_that_look_alike_are_one(read, clean):
         ("data", 'file,label\na.pgm,"Ann\nb.pgm,Bob\n', "line 2: a quote"),
         ("data", "file,age,town\na.pgm,3,Rome\n", "line 1: no column is named 'label'"),
         ("data", "file,label\n,Ann\n", "line 2: the file's name"),
-        ("data", "PK\x03\x04\x00\x00x", "not a text file"),
+        ("data", "PK\x03\x04\x00\x00x", "line 1: this is not text"),
+        ("files", "\n", "lists no files"),
         ("pairs", f"{FILES[0]},{FILES[1]},maybe\n", "line 1: 'maybe'"),
         ("pairs", f"{FILES[0]},absent.pgm,1\n", "line 1: 'absent.pgm' is not among"),
         ("pairs", f"{FILES[0]},photo 1.pgm,1\n", "line 1: 'photo 1.pgm' may be"),
@@ -193,6 +193,45 @@ def test_limit_names_the_flag_that_raises_it(read, clean, flag, too_small):
     contents = save(TABLES["data"]).encode()
     assert flag in read("data", contents, flag, too_small, status=2)
     assert read("data", contents, flag, "1e3") == clean["data"]
+
+
+def test_a_huge_array_is_refused_at_once(cli, vector_model, vectors, tmp_path):
+    with (tmp_path / "huge.npy").open("wb") as file:
+        file.truncate(8 * 10**9)
+    embed = ("embed", "-m", vector_model, "-o", tmp_path / "out.npy")
+    errors = cli(*embed, tmp_path / "huge.npy", status=2).errors
+    assert "larger than 4000000000 bytes; raise --max-array-bytes" in errors
+    size = (vectors / "x.npy").stat().st_size
+    cli(*embed, vectors / "x.npy", "--max-array-bytes", size - 1, status=2)
+    cli(*embed, vectors / "x.npy", "--max-array-bytes", size)
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("photos/person{0:06}/{1}.jpg,person{0:06}", ["train", "list", "-o", "m"]),
+        ("photos/person{0:06}/{1}.jpg", ["embed", "--files-from", "list", "-o", "m"]),
+        ("photos/{0:04}/a.jpg,photos/{1:04}/a.jpg,1", ["train", "--pairs", "list", "-o", "m"]),
+    ],
+)
+def test_a_list_takes_little_more_memory_than_its_size(command, tmp_path, row, words):
+    """The command is measured while it waits for its next input, which is a pipe."""
+    rows = 300_000
+    text = "".join(row.format(i // 100, i % 100) + "\n" for i in range(rows))
+    os.mkfifo(tmp_path / "pipe")
+
+    def peak_bytes(contents):
+        (tmp_path / "list").write_text(contents)
+        with (
+            subprocess.Popen([command, *words, "--landmarks=pipe"], cwd=tmp_path) as child,
+            (tmp_path / "pipe").open("wb"),
+        ):
+            if "libasan" in Path(f"/proc/{child.pid}/maps").read_text():
+                pytest.skip("AddressSanitizer keeps freed memory")
+            status = Path(f"/proc/{child.pid}/status").read_text()
+        return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
+    assert peak_bytes(text) - peak_bytes(text[: text.index("\n")]) < len(text) + 130 * rows
 
 
 def test_landmarks_belong_to_the_path_that_ends_with_them(read):

@@ -135,8 +135,9 @@ def test_title_is_passed_over_with_a_warning(enroll, title):
     assert "line 1: taken for a title" in errors
 
 
-def test_quotes_that_swallow_a_row_get_a_warning(enroll):
-    assert "line 2: the name '?2.pgm,' spans" in enroll('0.pgm,Ann\n1.pgm,"\n2.pgm,"\n')[1]
+def test_quotes_that_swallow_a_row_are_an_error(enroll):
+    errors = enroll('0.pgm,Ann\n1.pgm,"\n2.pgm,"\n', status=2)[1]
+    assert "line 2: the name '?2.pgm,' spans" in errors
 
 
 @pytest.mark.parametrize(
@@ -147,6 +148,8 @@ def test_quotes_that_swallow_a_row_get_a_warning(enroll):
         ("CP1255", "שרה"),
         ("GB18030", "王𠮷"),
         ("UTF-32BE", "Zoë"),
+        ("UTF-16LE", "Zoë"),
+        ("CP1252", "Šime"),
     ],
 )
 def test_named_encoding_serves_names_and_files(enroll, enroll_vectors, tmp_path, encoding, name):
@@ -166,25 +169,22 @@ def test_unknown_encoding_is_an_error(cli, name):
 @pytest.mark.parametrize(
     ("contents", "flags", "encoding"),
     [
-        (b"0.pgm,Ann\r\n1.pgm,Zo\xeb\r\n", ["--encoding=UTF-8"], "UTF-8"),
+        (b"0.pgm,Ann\r\n1.pgm,Zo\xeb\r\n", [], "UTF-8"),
+        ("0.pgm,Ann\n1.pgm,Иван".encode("cp1251"), [], "UTF-8"),
+        (b"0.pgm,Ann\n1.pgm,B\0b", [], "UTF-8"),
         (b"0.pgm,Ann\r1.pgm,\x95", ["--encoding=SHIFT_JIS"], "SHIFT_JIS"),
-        ("0.pgm,Ann\n1.pgm,\ud800x".encode("utf-16-le", "surrogatepass"), [], "UTF-16LE"),
+        ("0.pgm,Ann\n1.pgm,\ud800x".encode("utf-16", "surrogatepass"), [], "UTF-16"),
     ],
 )
 def test_invalid_bytes_are_an_error_with_their_line(enroll, contents, flags, encoding):
-    assert f"line 2: this is not {encoding};" in enroll(contents, *flags, status=2)[1]
+    errors = enroll(contents, *flags, status=2)[1]
+    assert f"line 2: this is not text in {encoding}." in errors
+    assert "--encoding" in errors
 
 
-def test_bytes_that_are_not_utf8_name_files_and_people(enroll, tmp_path):
-    file = os.fsdecode(b"caf\xe9.pgm")
-    (tmp_path / "0.pgm").rename(tmp_path / file)
-    people, errors = enroll(
-        b"caf\xe9.pgm,\x8aime\n1.pgm,\xc5\xa0ime\n2.pgm,\x81\x41\n3.pgm,\x8d\x41\n"
-    )
-    one, other = os.fsdecode(b"\x81A"), os.fsdecode(b"\x8dA")
-    assert people == {"Šime": ["1.pgm", file], one: ["2.pgm"], other: ["3.pgm"]}
-    assert "line 1: a name that is not UTF-8 is read as 'Šime'" in errors
-    assert errors.count("--encoding") == 1
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_no_encoding_is_guessed(enroll, encoding):
+    assert "--encoding" in enroll("0.pgm,Ann\n".encode(encoding), status=2)[1]
 
 
 @pytest.mark.parametrize("name", ["Nguyễn Thị Ngọc", "がんばる", "김민준", "آمنة", "Ἀθηνᾶ"])

@@ -5,7 +5,6 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 
 @pytest.mark.parametrize("flag", ["-m", "-g"])
@@ -23,36 +22,6 @@ def test_calibrating_on_the_training_people_needs_force(cli, small, draw, tmp_pa
     cli("calibrate", flag, path, people, "--force")
     assert path.read_bytes() != before
     assert "not trained on" in cli("calibrate", "--help").out
-
-
-def test_outputs_spare_files_of_another_kind(cli, model, gallery, faces, tmp_path):
-    probe = faces / "person01" / "01.pgm"
-    photo, array = tmp_path / "photo.jpg", tmp_path / "out.npy"
-    Image.open(probe).save(photo)
-    copy = tmp_path.joinpath(shutil.copy(model, tmp_path))
-    cli("embed", "-m", model, probe, "-o", array)
-    for *words, path in [
-        ("embed", "-m", model, probe, "-o", photo),
-        ("embed", "-g", gallery, probe, "-o", gallery),
-        ("train", faces, "-o", gallery),
-        ("train", faces, "-o", array),
-        ("calibrate", "-m", model, faces, "-o", gallery),
-        ("eval", "verify", "-m", model, faces, "--scores", copy),
-        ("eval", "identify", "-m", model, faces, "--report", photo),
-        ("detect", probe, "--draw", photo),
-    ]:
-        before = path.read_bytes()
-        assert f"would write over '{path}'" in cli(*words, path, status=2).errors
-        assert path.read_bytes() == before
-
-
-def test_outputs_replace_their_own_kind_and_empty_files(cli, model, faces, tmp_path, needs):
-    needs("builtin_model")
-    probe = faces / "person01" / "01.pgm"
-    (tmp_path / "empty.jpg").touch()
-    for _ in range(2):
-        cli("embed", "-m", model, probe, "-o", tmp_path / "empty.jpg")
-        cli("detect", probe, "--draw", tmp_path / "drawn.png")
 
 
 def test_settings_without_effect_are_named(cli, model, faces, photos, needs):
@@ -93,7 +62,7 @@ def test_a_rate_of_1_is_taken_for_a_slip(cli, model, gallery, faces):
     one, other = faces / "person01" / "01.pgm", faces / "person02" / "01.pgm"
     assert "write 1%" in cli("verify", "-m", model, one, other, "--far=1", status=2).errors
     assert "every pair" in cli("verify", "-m", model, one, other, "--far=100%").errors
-    assert "write 1%" in cli("match", "-g", gallery, one, "--far=1").errors
+    assert "write 1%" in cli("match", "-g", gallery, one, "--far=1", status=2).errors
 
 
 def test_enrolling_with_a_recalibrated_model_says_which_calibration_holds(

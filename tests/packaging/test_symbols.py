@@ -24,6 +24,7 @@ CTYPES = {
     "fm_face_choice_t": _abi.INT,
     "fm_folder_layout_t": _abi.INT,
     "fm_progress_fn": _abi.POINTER,
+    "fm_task_fn": _abi.POINTER,
 }
 
 

@@ -226,10 +226,6 @@ bool command_import(session *run)
         return FAIL("import needs a network's ONNX file");
     TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
     const char *network = *run->given.operands++;
-    const char *finder = given(run, FLAG_FINDER);
-    if (!fm_path_is_model(path) &&
-        (same_file(path, network) || (finder && same_file(path, finder))))
-        return FAIL("-o would write over the network '%s'; name another file", path);
     sample_list samples = {0};
     if (--run->given.operand_count > 0)
         TRY(load_data(run, &samples) && keep_labelled(&samples));

@@ -38,7 +38,7 @@ static bool collect(void *context, const sample *item, outcome result)
     sorting *job = context;
     session *run = job->all.run;
     const size_t length = fm_model_template_length(run->model);
-    arena scratch = {0};
+    SCRATCH(scratch);
     embedded faces = {0};
     if (item->vector)
         faces = embed_vector(run, item, &scratch);
@@ -55,7 +55,6 @@ static bool collect(void *context, const sample *item, outcome result)
                length * sizeof(float));
         *APPEND(run->memory, job->all.faces, job->all.count) = (sighting){item, result, i};
     }
-    arena_free(&scratch);
     return true;
 }
 

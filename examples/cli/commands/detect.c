@@ -2,14 +2,13 @@
 
 #include "support/escape.h"
 #include "support/json.h"
-#include "support/output.h"
 #include "work/canvas.h"
 #include "work/data.h"
 #include "work/evidence.h"
+#include "work/outputs.h"
 #include "work/pictures.h"
 
 #include <math.h>
-#include <string.h>
 
 static const colour BOX_COLOUR = {0, 220, 90};
 static const colour POINT_COLOUR = {255, 60, 60};
@@ -112,13 +111,7 @@ static bool save_drawing(const detection_job *job, const sample *item, const det
     fm_image_destroy(image);
     for (size_t i = 0; i < found->count; i++)
         draw_face(&picture, &found->faces[i]);
-    contents png;
-    output out;
-    TRY(canvas_encode(memory, &picture, &png) ||
-        FAIL("the drawing of '%s' could not be made", item->name));
-    TRY(output_open(memory, job->drawings[item - job->samples.items], FOR_ALL, &out));
-    fwrite(png.bytes, 1, png.size, out.file);
-    return output_close(&out, true);
+    return canvas_save(memory, &picture, job->drawings[item - job->samples.items]);
 }
 
 static fm_status_t detect(void *context, const fm_pictures_t *pictures, fm_progress_fn progress,
@@ -133,7 +126,7 @@ static bool report(void *context, const sample *item, outcome result)
     const detection_job *job = context;
     if (!succeeded(job->run, item, result))
         return true;
-    arena scratch = {0};
+    SCRATCH(scratch);
     const detection found = copy_faces(result, &scratch);
     if (job->run->json)
         print_json(item, &found);
@@ -141,7 +134,6 @@ static bool report(void *context, const sample *item, outcome result)
         print_rows(job, item, &found);
     if (job->drawings && !save_drawing(job, item, &found, &scratch))
         job->run->exit_status = EXIT_ERROR;
-    arena_free(&scratch);
     return true;
 }
 
@@ -152,20 +144,17 @@ static bool name_drawings(detection_job *job, const char *target)
     const sample_list *samples = &job->samples;
     job->drawings = arena_array(memory, samples->count, sizeof *job->drawings);
     if (is_folder(target)) {
-        for (size_t i = 0; i < samples->count; i++) {
-            const char *slash = strrchr(samples->items[i].file, '/');
+        for (size_t i = 0; i < samples->count; i++)
             job->drawings[i] = arena_format(memory, "%s/%zu-%s.png", target, i + 1,
-                                            slash ? slash + 1 : samples->items[i].file);
-        }
-        return true;
-    }
-    if (samples->count != 1)
+                                            base_name(samples->items[i].file));
+    } else if (samples->count == 1) {
+        TRY(check_writable(memory, target));
+        job->drawings[0] = target;
+    } else {
         return FAIL("--draw '%s' can show one picture, not %zu; name an existing folder instead",
                     target, samples->count);
-    if (same_file(target, samples->items->file))
-        return FAIL("--draw would write over the picture '%s'; name another file", target);
-    job->drawings[0] = target;
-    return check_writable(memory, target);
+    }
+    return check_outputs_spare(samples, job->drawings, samples->count, KIND_DRAWING);
 }
 
 bool command_detect(session *run)

@@ -7,6 +7,7 @@
 #include "support/output.h"
 #include "work/data.h"
 #include "work/embedding.h"
+#include "work/outputs.h"
 
 #include <math.h>
 
@@ -75,10 +76,10 @@ bool command_embed(session *run)
     TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
     TRY(at_most_one_of(&run->given, WITH(MODEL) | WITH(GALLERY)));
     sample_list samples = {0};
-    TRY(load_files(run, &samples));
+    TRY(load_files(run, &samples) && check_outputs_spare(&samples, &path, 1, KIND_ARRAY));
     TRY(given(run, FLAG_GALLERY) ? load_gallery(run) : load_model(run));
     output out;
-    TRY(output_open(run->memory, path, FOR_OWNER, &out));
+    TRY(output_open(run->memory, path, &out));
     matrix_writer writer = {run, out.file, given(run, FLAG_ALL_FACES) != NULL,
                             fm_model_template_length(run->model),
                             .name_width = name_width(&samples)};

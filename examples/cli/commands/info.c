@@ -10,7 +10,7 @@ enum { KEY_COLUMN = 18, LABEL_COLUMN = 28 };
 
 static void json_options(const char *lines)
 {
-    arena scratch = {0};
+    SCRATCH(scratch);
     char *rest = NULL;
     json_open("options", '{');
     for (char *line = strtok_r(arena_format(&scratch, "%s", lines), "\n", &rest); line;
@@ -21,7 +21,6 @@ static void json_options(const char *lines)
         json_text(line, value);
     }
     json_close('}');
-    arena_free(&scratch);
 }
 
 void json_model(const fm_model_t *model)

@@ -149,9 +149,6 @@ bool command_match(session *run)
     TRY(at_most_one_of(&run->given, WITH(FAR) | WITH(CLOSED_SET)));
     TRY(flag_count(&run->given, FLAG_TOP, 1, SIZE_MAX, &query.top));
     TRY(flag_rate(&run->given, &query.rate));
-    if (given(run, FLAG_FAR) && query.rate == 1)
-        warn("a --far of 1 is 100%%, and names somebody for every face; write 1%% for one in a "
-             "hundred");
     sample_list samples = {0};
     TRY(load_gallery(run) && load_files(run, &samples));
     query.name_width = name_width(&samples);

@@ -111,9 +111,13 @@ bool command_copy(session *run)
 {
     TRY(require_operands(run, 2, "copy takes two files"));
     const char *target = run->given.operands[1];
+    if (same_file(target, run->given.operands[0]))
+        return FAIL("copy would write over '%s', which it reads; name another file", target);
     char first_byte = 0;
     if (peek_file(target, &first_byte, 1) > 0 && !fm_path_is_gallery(target))
-        return FAIL("'%s' exists, and is no gallery, or a damaged one; move it away, or name another file", target);
+        return FAIL(
+            "'%s' exists, and is no gallery, or a damaged one; move it away, or name another file",
+            target);
     if (fm_path_is_gallery(target) && !given(run, FLAG_FORCE))
         return FAIL("'%s' is a gallery already; give --force to replace all its people", target);
     run->given.values[FLAG_GALLERY] = run->given.operands[0];

@@ -93,9 +93,6 @@ bool command_verify(session *run)
 {
     double rate = FM_DEFAULT_RATE;
     TRY(flag_rate(&run->given, &rate));
-    if (rate == 1 && !strchr(given(run, FLAG_FAR), '%'))
-        return FAIL("--far %s would accept everybody; write 1%% for one in a hundred, or 100%%",
-                    given(run, FLAG_FAR));
     if (run->given.operand_count != 2 && !given(run, FLAG_FILES_FROM))
         return FAIL("verify compares two files, A and B, not %zu", run->given.operand_count);
     sample_list samples = {0};

@@ -113,7 +113,7 @@ bool fold_cache_read(const fold_cache *cache, size_t fold, fold_result *result)
 {
     contents file;
     if (!cache->folder || !path_exists(path_of(cache, fold)) ||
-        !read_file(cache->memory, path_of(cache, fold), SIZE_MAX, &file))
+        !read_file(cache->memory, path_of(cache, fold), SIZE_MAX, "", &file))
         return false;
     const char *next = file.bytes + strcspn(file.bytes, "\n");
     result->fingerprint = arena_format(cache->memory, "%.*s", (int)(next - file.bytes), file.bytes);
@@ -129,7 +129,7 @@ bool fold_cache_write(const fold_cache *cache, size_t fold, const fold_result *r
     if (!cache->folder)
         return true;
     output out;
-    TRY(output_open(cache->memory, path_of(cache, fold), FOR_OWNER, &out));
+    TRY(output_open(cache->memory, path_of(cache, fold), &out));
     fprintf(out.file, "%s\n%.17g\n", result->fingerprint, result->threshold);
     for (size_t i = 0; i < result->trials.count; i++)
         fprintf(out.file, "%.17g %.17g\n", result->trials.items[i].distance,

@@ -13,6 +13,7 @@
 #include "support/parallel.h"
 #include "work/data.h"
 #include "work/embedding.h"
+#include "work/outputs.h"
 #include "work/training.h"
 
 #include <math.h>
@@ -214,9 +215,8 @@ static bool run_splits(identification *study)
     const float **templates = run->model ? embed_all(run, &study->samples, run->memory) : NULL;
     TRY(templates || !run->model);
     for (size_t number = 1; number <= study->repeats; number++) {
-        arena scratch = {0};
+        SCRATCH(scratch);
         const bool done = run_split(study, number, templates, &scratch);
-        arena_free(&scratch);
         TRY(done);
     }
     scoreboard_finish(&study->board);
@@ -227,9 +227,9 @@ static bool run_splits(identification *study)
 static bool run_splits_with_scores(identification *study, const char *path)
 {
     output out;
-    TRY(output_open(study->run->memory, path, FOR_ALL, &out));
+    TRY(output_open(study->run->memory, path, &out));
     study->scores = out.file;
-    fprintf(out.file, "split,probe,label,person,distance\n");
+    fprintf(out.file, "split" PROBE_SCORES_HEADER);
     return output_close(&out, run_splits(study));
 }
 

@@ -118,9 +118,8 @@ static bool run_fold(lfw_study *study, size_t fold)
     fold_result result = {.trials = {study->trials.items + first, lfw->pairs_per_fold}};
     scoreboard_announce(&study->board, fold + 1, lfw->folds);
     const bool cached = fold_cache_read(&study->cache, fold + 1, &result);
-    arena scratch = {0};
+    SCRATCH(scratch);
     const bool scored = cached || train_and_score(study, fold, &result, &scratch);
-    arena_free(&scratch);
     double values[PAIR_MEASURE_COUNT];
     TRY(scored && measure_trials(result.trials, false, values));
     scoreboard_add(&study->board, fold + 1, values);

@@ -46,7 +46,7 @@ static bool load_pair_list(loader *load, const char *name, size_t first_part)
     list_source source;
     pair_list list;
     sample_pair *pairs = NULL;
-    TRY(read_list(run, join_path(run->memory, load->folder, name), &source) &&
+    TRY(read_list(run, join_path(run->memory, load->folder, name), run->memory, &source) &&
         parse_pairs(source, &list));
     if ((lfw->view == 2) != (list.folds > 1))
         return FAIL("'%s' has %zu folds; in View 2 the first line gives their number and size, as "
@@ -74,7 +74,7 @@ static bool load_people_list(loader *load, const char *name, size_t first_part)
     session *run = load->run;
     list_source source;
     people_list list;
-    TRY(read_list(run, join_path(run->memory, load->folder, name), &source) &&
+    TRY(read_list(run, join_path(run->memory, load->folder, name), run->memory, &source) &&
         parse_people(source, &list));
     for (const lfw_person *person = list.items; person < list.items + list.count; person++) {
         for (size_t number = 1; number <= person->pictures; number++) {

@@ -38,12 +38,11 @@ static void put_thumbnail(FILE *page, const session *run, const sample *item)
     fm_image_t *image = NULL;
     if (item->vector || fm_image_load(item->file, run->options, &image) != FM_OK)
         return;
-    arena scratch = {0};
+    SCRATCH(scratch);
     const canvas picture = canvas_from_image(&scratch, image, THUMBNAIL_SIDE);
     contents png;
     if (canvas_encode(&scratch, &picture, &png))
         put_png(page, png);
-    arena_free(&scratch);
     fm_image_destroy(image);
 }
 

@@ -3,6 +3,7 @@
 #include "support/escape.h"
 #include "support/output.h"
 #include "support/parallel.h"
+#include "work/outputs.h"
 
 #include <math.h>
 
@@ -87,7 +88,7 @@ void score_trials(const session *run, const float *const *templates, double rate
 
 bool roc_of_trials(trial_list trials, fm_roc_t **roc)
 {
-    arena scratch = {0};
+    SCRATCH(scratch);
     double *distances = arena_array(&scratch, trials.count, sizeof *distances);
     uint8_t *same = arena_array(&scratch, trials.count, sizeof *same);
     for (size_t i = 0; i < trials.count; i++) {
@@ -95,7 +96,6 @@ bool roc_of_trials(trial_list trials, fm_roc_t **roc)
         same[i] = trials.items[i].pair.same;
     }
     const fm_status_t status = fm_roc_create(distances, same, trials.count, roc);
-    arena_free(&scratch);
     return check(status);
 }
 
@@ -134,8 +134,8 @@ bool write_trials(const scoreboard *board, const sample_list *samples, trial_lis
     if (!path)
         return true;
     output out;
-    TRY(output_open(board->run->memory, path, FOR_ALL, &out));
-    fprintf(out.file, "%s,first,second,same,distance,probability\n", board->round_name);
+    TRY(output_open(board->run->memory, path, &out));
+    fprintf(out.file, "%s" PAIR_SCORES_HEADER, board->round_name);
     for (const trial *next = trials.items; next < trials.items + trials.count; next++) {
         fprintf(out.file, "%zu,", next->round);
         put_csv(out.file, samples->items[next->pair.first].name);

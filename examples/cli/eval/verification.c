@@ -163,9 +163,8 @@ static bool run_split(verification *study, size_t number, arena *memory)
 static bool run_splits(verification *study)
 {
     for (size_t number = 1; number <= study->repeats; number++) {
-        arena scratch = {0};
+        SCRATCH(scratch);
         const bool done = run_split(study, number, &scratch);
-        arena_free(&scratch);
         TRY(done);
     }
     return true;

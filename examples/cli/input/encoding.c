@@ -5,92 +5,74 @@
 #include <facemetric/names.h>
 #include <iconv.h>
 #include <string.h>
-#include <utf8proc.h>
 
-enum { END_OF_DOS_FILE = 0x1A, MOST_BYTES_PER_CHARACTER = 4 };
+/* One byte of a legacy encoding never takes more of UTF-8. */
+enum { MOST_GROWTH = 3, END_OF_DOS_FILE = 0x1A };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-/* Makes the file UTF-8. After a failure it holds the text before the first invalid byte. */
-static bool convert(arena *memory, const char *encoding, contents *file)
+bool check_encoding(const char *encoding)
 {
-    char *in = (char *)file->bytes;
-    char *out = arena_array(memory, file->size + 1, MOST_BYTES_PER_CHARACTER);
-    size_t left = file->size;
-    size_t room = file->size * MOST_BYTES_PER_CHARACTER;
-    *file = (contents){file->name, out, 0};
+    if (!encoding)
+        return true;
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return false;
-    iconv(converter, &in, &left, &out, &room);
-    iconv(converter, NULL, NULL, &out, &room); /* a last letter may be waiting for its accent */
-    iconv_close(converter);
-    file->size = (size_t)(out - file->bytes);
-    return left == 0;
-}
-
-bool check_encoding(arena *memory, const char *encoding)
-{
-    return !encoding || (*encoding && convert(memory, encoding, &(contents){.bytes = ""})) ||
+    if ((intptr_t)converter != -1)
+        iconv_close(converter);
+    return (*encoding && (intptr_t)converter != -1) ||
            FAIL("--encoding is '%s', which is not known; 'iconv -l' lists the names", encoding);
 }
 
-/* By the byte-order mark, or else by where the zeros of two ASCII characters fall. */
-static const char *wide_encoding(contents file)
+static const char *declared_encoding(contents file)
 {
-    char start[4] = {1, 1, 1, 1};
-    memcpy(start, file.bytes, SMALLER(file.size, sizeof start));
-    if (memcmp(start, "\xFF\xFE\0\0", 4) == 0 || memcmp(start, "\0\0\xFE\xFF", 4) == 0)
-        return start[0] ? "UTF-32LE" : "UTF-32BE";
-    if (memcmp(start, "\xFF\xFE", 2) == 0 || (start[0] && !start[1] && start[2] && !start[3]))
-        return "UTF-16LE";
-    if (memcmp(start, "\xFE\xFF", 2) == 0 || (!start[0] && start[1] && !start[2] && start[3]))
-        return "UTF-16BE";
-    return NULL;
+    const bool is_wide =
+        strncmp(file.bytes, "\xFF\xFE", 2) == 0 || strncmp(file.bytes, "\xFE\xFF", 2) == 0;
+    return is_wide ? "UTF-16" : "UTF-8";
 }
 
-bool decode_text(arena *memory, contents file, const char *encoding, const char **text)
+/* Works in place, up to the first NUL, and gives the number of the last line. */
+static size_t unify_lines(char *text)
 {
-    if (!encoding && (encoding = wide_encoding(file)))
-        file.size -= file.size % (strstr(encoding, "32") ? 4 : 2); /* an appended \n or Ctrl-Z */
-    const bool valid = !encoding || convert(memory, encoding, &file);
-    while (file.size > 0 &&
-           (!file.bytes[file.size - 1] || file.bytes[file.size - 1] == END_OF_DOS_FILE))
-        file.size--;
-    if (memchr(file.bytes, '\0', file.size))
-        return FAIL("'%s' is not a text file; a list is CSV or plain text, so save it as that",
-                    file.name);
-    char *out = arena_array(memory, file.size + 1, 1);
-    *text = out;
     const size_t mark_size = strlen(BYTE_ORDER_MARK);
     size_t line = 1;
-    for (size_t i = 0; i < file.size; i++) {
-        if (file.size - i >= mark_size && memcmp(file.bytes + i, BYTE_ORDER_MARK, mark_size) == 0) {
-            i += mark_size - 1;
-        } else if (file.bytes[i] != '\r' || file.bytes[i + 1] != '\n') {
-            *out = file.bytes[i] == '\r' ? '\n' : file.bytes[i];
+    char *out = text;
+    for (const char *next = text; *next; next++) {
+        if (strncmp(next, BYTE_ORDER_MARK, mark_size) == 0) { /* Joined files have several. */
+            next += mark_size - 1;
+        } else if (*next != '\r' || next[1] != '\n') {
+            *out = *next == '\r' ? '\n' : *next;
             line += *out++ == '\n';
         }
     }
-    return valid || FAIL("'%s', line %zu: this is not %s; give the list's encoding with --encoding",
-                         file.name, line, encoding);
+    *out = '\0';
+    return line;
 }
 
-bool is_utf8(const char *text)
+bool decode_text(arena *memory, contents file, const char *encoding, char **text)
 {
-    return utf8proc_decompose((const uint8_t *)text, 0, NULL, 0, UTF8PROC_NULLTERM) >= 0;
-}
-
-const char *as_utf8(arena *memory, const char *text)
-{
-    contents cell = {.bytes = text, .size = strlen(text)};
-    return !is_utf8(text) && convert(memory, "WINDOWS-1252", &cell) ? cell.bytes : text;
+    encoding = encoding ? encoding : declared_encoding(file);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return FAIL("'%s' is %s, which this system cannot convert", file.name, encoding);
+    size_t left = file.size;
+    size_t room = file.size * (strcmp(encoding, "UTF-8") == 0 ? 1 : MOST_GROWTH);
+    char *in = (char *)file.bytes;
+    char *out = *text = arena_array(memory, room + 1, 1);
+    iconv(converter, &in, &left, &out, &room);
+    iconv(converter, NULL, NULL, &out, &room); /* A last letter may be waiting for its accent. */
+    iconv_close(converter);
+    while (out > *text && (out[-1] == '\0' || out[-1] == END_OF_DOS_FILE))
+        *--out = '\0';
+    const bool is_text = left == 0 && *text + strlen(*text) == out;
+    const size_t line = unify_lines(*text);
+    return is_text || FAIL("'%s', line %zu: this is not text in %s. Save the list as CSV in UTF-8, "
+                           "or name its encoding, as in --encoding CP1252",
+                           file.name, line, encoding);
 }
 
 char *plain_spelling(arena *memory, const char *text)
 {
     char *key = NULL;
-    if (fm_name_key(as_utf8(memory, text), &key) != FM_OK)
+    if (fm_name_key(text, &key) != FM_OK)
         give_up(fm_last_error());
     char *plain = arena_format(memory, "%s", key);
     fm_free(key);

@@ -49,8 +49,10 @@ static bool take_files(arena *memory, const table *list, entry_list *entries)
 
 bool parse_file_list(list_source source, entry_list *entries)
 {
+    SCRATCH(scratch);
     table list;
-    return table_parse(source, FILE_HEADING, 1, &list) && take_files(source.memory, &list, entries);
+    return table_parse(&scratch, source, FILE_HEADING, 1, &list) &&
+           take_files(source.rows, &list, entries);
 }
 
 /* `label` wins over `name`, which may be anything. `class`, which may be a school's, comes last. */
@@ -77,8 +79,15 @@ static int by_spelling(const void *first, const void *second)
     return order ? order : (one->item > other->item) - (one->item < other->item);
 }
 
+static bool are_spelt_alike(const char *first, const char *second)
+{
+    SCRATCH(scratch);
+    return strcmp(first, second) == 0 ||
+           strcmp(plain_spelling(&scratch, first), plain_spelling(&scratch, second)) == 0;
+}
+
 /* The first two rows of one label whose cells in a column differ; false if there are none. */
-static bool find_disagreement(arena *memory, const spelling *sorted, size_t count, size_t column,
+static bool find_disagreement(const spelling *sorted, size_t count, size_t column,
                               const spelling *found[2])
 {
     for (const spelling *known = NULL, *next = sorted; next < sorted + count; next++) {
@@ -86,20 +95,19 @@ static bool find_disagreement(arena *memory, const spelling *sorted, size_t coun
         found[0] = known;
         found[1] = next;
         if (*cell && known && strcmp(known->plain, next->plain) == 0 &&
-            strcmp(plain_spelling(memory, table_cell(known->row, column)),
-                   plain_spelling(memory, cell)) != 0)
+            !are_spelt_alike(table_cell(known->row, column), cell))
             return true;
         known = *cell ? next : known;
     }
     return false;
 }
 
-static bool check_ids(arena *memory, const table *list, const spelling *sorted, size_t count)
+static bool check_ids(const table *list, const spelling *sorted, size_t count)
 {
     const spelling *rows[2];
     for (size_t column = 0; column < list->header.count; column++) {
         const char *heading = list->header.cells[column];
-        if (is_named(heading, ID_HEADING) && find_disagreement(memory, sorted, count, column, rows))
+        if (is_named(heading, ID_HEADING) && find_disagreement(sorted, count, column, rows))
             return FAIL_AT(list, rows[1]->row,
                            "'%s' is also on line %zu, with another '%s'. If they are two people, "
                            "give each a name of their own; if that column tells photos apart, head "
@@ -110,8 +118,7 @@ static bool check_ids(arena *memory, const table *list, const spelling *sorted, 
 }
 
 /* Unless the user has headed `column` as `label`, no other column may tell its people apart. */
-static bool check_namesakes(arena *memory, const table *list, size_t column, const spelling *sorted,
-                            size_t count)
+static bool check_namesakes(const table *list, size_t column, const spelling *sorted, size_t count)
 {
     const char *heading = table_cell(&list->header, column);
     const bool is_person = is_named(heading, "person|identity");
@@ -124,7 +131,7 @@ static bool check_namesakes(arena *memory, const table *list, size_t column, con
         const bool rival = is_named(name, PERSON_HEADING) && !(is_person && is_named(name, "name"));
         doubt |= rival || !is_person;
         const spelling *rows[2];
-        if (rival && find_disagreement(memory, sorted, count, other, rows))
+        if (rival && find_disagreement(sorted, count, other, rows))
             return FAIL_AT(list, rows[1]->row,
                            "the '%s' is '%s' as on line %zu, but the '%s' differs; give each "
                            "person one name of their own, in a column headed 'label'",
@@ -139,11 +146,10 @@ static bool check_namesakes(arena *memory, const table *list, size_t column, con
 /* Labels that look alike are one person, who keeps the first spelling. */
 static bool take_labels(list_source source, const table *list, size_t column, entry *items)
 {
-    arena *memory = source.memory;
+    SCRATCH(scratch);
     const size_t metadata = table_column(list, "metadata");
-    spelling *sorted = arena_array(memory, list->count, sizeof *sorted);
+    spelling *sorted = arena_array(&scratch, list->count, sizeof *sorted);
     size_t count = 0;
-    bool guessed = false;
     for (size_t i = 0; i < list->count; i++) {
         const table_row *row = &list->rows[i];
         const char *cell = table_cell(row, column);
@@ -152,29 +158,28 @@ static bool take_labels(list_source source, const table *list, size_t column, en
         if (*cell == '#' && is_named(cell, FORMULA_ERRORS))
             return FAIL_AT(list, row, "'%s' is a formula's error; give a name, or - for none",
                            cell);
-        items[i].label = as_utf8(memory, cell);
-        if (metadata != NO_COLUMN && metadata != column && *table_cell(row, metadata))
-            items[i].metadata = as_utf8(memory, table_cell(row, metadata));
         if (strchr(cell, '\n'))
-            WARN_AT(list, row, "the name '%s' spans lines; check its quotes", items[i].label);
-        if (!guessed && (guessed = !is_utf8(cell)))
-            WARN_AT(list, row,
-                    "a name that is not UTF-8 is read as '%s'; if that is wrong, give --encoding",
-                    items[i].label);
-        sorted[count++] = (spelling){plain_spelling(memory, items[i].label), row, &items[i]};
+            return FAIL_AT(list, row, "the name '%s' spans lines; check its quotes", cell);
+        items[i].label = cell;
+        if (metadata != NO_COLUMN && metadata != column && *table_cell(row, metadata))
+            items[i].metadata = table_cell(row, metadata);
+        const bool repeats = count > 0 && strcmp(sorted[count - 1].item->label, cell) == 0;
+        const char *plain = repeats ? sorted[count - 1].plain : plain_spelling(&scratch, cell);
+        sorted[count++] = (spelling){plain, row, &items[i]};
     }
     qsort(sorted, count, sizeof *sorted, by_spelling);
     for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i - 1].plain, sorted[i].plain) == 0)
             sorted[i].item->label = sorted[i - 1].item->label;
-    return check_namesakes(memory, list, column, sorted, count) &&
-           (!source.lists_people || check_ids(memory, list, sorted, count));
+    return check_namesakes(list, column, sorted, count) &&
+           (!source.lists_people || check_ids(list, sorted, count));
 }
 
 bool parse_labelled_files(list_source source, entry_list *entries)
 {
+    SCRATCH(scratch);
     table list;
-    TRY(table_parse(source, FILE_HEADING, 2, &list));
+    TRY(table_parse(&scratch, source, FILE_HEADING, 2, &list));
     for (; !list.header.count && list.count > 1 && list.rows->count == 1 &&
            !strpbrk(list.rows->cells[0], "./\\");
          list.rows++, list.count--)
@@ -184,7 +189,7 @@ bool parse_labelled_files(list_source source, entry_list *entries)
         column = 1 - table_column(&list, FILE_HEADING);
     if (column == NO_COLUMN)
         return FAIL_AT(&list, &list.header, "%s", "no column is named 'label'");
-    TRY(take_files(source.memory, &list, entries));
+    TRY(take_files(source.rows, &list, entries));
     for (size_t i = 0; i < list.count; i++)
         if (!list.header.count && list.rows[i].count > 2)
             return FAIL_AT(&list, &list.rows[i],
@@ -196,13 +201,14 @@ bool parse_labelled_files(list_source source, entry_list *entries)
 
 bool parse_labels(list_source source, entry_list *entries)
 {
+    SCRATCH(scratch);
     table list;
-    TRY(table_parse(source, LABEL_HEADING, 1, &list));
+    TRY(table_parse(&scratch, source, LABEL_HEADING, 1, &list));
     /* Labels go by their order, so none stands above the header unless sorting has spoilt that. */
     for (; list.count > 0 && list.rows->line < list.header.line; list.rows++, list.count--)
         warn_of_title(&list, list.rows);
     return take_labels(source, &list, list.header.count ? label_column(&list) : 0,
-                       start_entries(source.memory, &list, entries));
+                       start_entries(source.rows, &list, entries));
 }
 
 /* Finds the columns of `count` points. Gives the first name that is missing, or NULL. */
@@ -238,31 +244,32 @@ static bool take_points(arena *memory, const table *list, const table_row *row,
         points[i] = (float)value;
     }
     item->points = points;
-    item->point_count = count;
     return true;
 }
 
 bool parse_landmarks(list_source source, entry_list *entries)
 {
+    SCRATCH(scratch);
     table list;
-    TRY(table_parse(source, FILE_HEADING, 1 + 2 * EYE_POINTS, &list));
+    TRY(table_parse(&scratch, source, FILE_HEADING, 1 + 2 * EYE_POINTS, &list));
     if (!list.header.count)
         return FAIL("'%s' has no header; it needs one like 'file,right_eye_x,right_eye_y,"
                     "left_eye_x,left_eye_y'",
                     list.name);
     size_t columns[2 * FM_LANDMARK_COUNT] = {0};
     size_t count = FM_LANDMARK_COUNT;
-    const char *missing = find_points(source.memory, &list, count, columns);
+    const char *missing = find_points(&scratch, &list, count, columns);
     if (missing)
-        count = find_points(source.memory, &list, COUNT_OF(FIVE_POINTS), columns)
+        count = find_points(&scratch, &list, COUNT_OF(FIVE_POINTS), columns)
                     ? EYE_POINTS
                     : COUNT_OF(FIVE_POINTS);
-    if (find_points(source.memory, &list, count, columns))
+    if (find_points(&scratch, &list, count, columns))
         return FAIL_AT(&list, &list.header,
                        "no column '%s'; give all 28 landmarks, or at least "
                        "right_eye_x, right_eye_y, left_eye_x and left_eye_y",
                        missing);
-    TRY(take_files(source.memory, &list, entries));
+    TRY(take_files(source.rows, &list, entries));
+    entries->point_count = count;
     for (size_t i = 0; i < list.count; i++)
         TRY(take_points(source.memory, &list, &list.rows[i], columns, count, &entries->items[i]));
     return true;

@@ -9,7 +9,6 @@ typedef struct {
     const char *file;
     const char *label, *metadata;
     const float *points; /* as fm_image_set_landmarks() takes them */
-    size_t point_count;
     size_t line;
 } entry;
 
@@ -17,6 +16,7 @@ typedef struct {
     const char *name;
     entry *items;
     size_t count;
+    size_t point_count; /* of each row that has points */
 } entry_list;
 
 /* One file a line, or the `file` column of a table. */

@@ -19,6 +19,7 @@ typedef struct indexed_path {
 typedef struct {
     const indexed_path *first;
     size_t count;
+    size_t shared; /* the length of the ending that they have in common */
 } path_range;
 
 static char *plain_path(arena *memory, const char *name)
@@ -41,10 +42,9 @@ static const char *find_entry(arena *memory, const char *folder, const char *pla
         has_other_spellings |= (unsigned char)*next >= 0x80 || *next == '\'';
     DIR *entries = has_other_spellings ? opendir(folder) : NULL;
     for (const struct dirent *next; entries && !path && (next = readdir(entries));) {
-        arena scratch = {0};
+        SCRATCH(scratch);
         if (strcmp(plain_spelling(&scratch, next->d_name), plain) == 0)
             path = join_path(memory, folder, next->d_name);
-        arena_free(&scratch);
     }
     if (entries)
         closedir(entries);
@@ -67,16 +67,20 @@ static const char *find_file(arena *memory, const char *folder, const char *name
 const char *locate_file(arena *memory, const char *name, const char *folder,
                         const char *other_folder)
 {
-    const char *path = find_file(memory, folder, name);
+    SCRATCH(scratch);
+    const char *path = find_file(&scratch, folder, name);
     if (!path)
-        path = find_file(memory, other_folder, name);
-    return path ? path : join_path(memory, folder, name);
+        path = find_file(&scratch, other_folder, name);
+    if (!path)
+        path = join_path(&scratch, folder, name);
+    return strcmp(path, name) == 0 ? name : arena_format(memory, "%s", path);
 }
 
 /* "a/./b\c" gives "c/b/a/", with the letters of each component reversed too. */
 static const char *backwards(arena *memory, const char *name)
 {
-    char *path = plain_path(memory, name);
+    SCRATCH(scratch);
+    char *path = plain_path(&scratch, name);
     char *reversed = arena_array(memory, strlen(path) + 2, 1);
     char *out = reversed;
     size_t parents = 0;
@@ -111,15 +115,19 @@ static int by_path(const void *first, const void *second)
 name_index index_samples(arena *memory, const sample_list *samples)
 {
     indexed_path *paths = arena_array(memory, samples->count, sizeof *paths);
-    for (size_t i = 0; i < samples->count; i++)
-        paths[i] =
-            (indexed_path){backwards(memory, absolute_path(memory, samples->items[i].file)), i};
+    for (size_t i = 0; i < samples->count; i++) {
+        SCRATCH(scratch);
+        const char *path = absolute_path(&scratch, samples->items[i].file);
+        paths[i] = (indexed_path){backwards(memory, path), i};
+    }
     qsort(paths, samples->count, sizeof *paths, by_path);
     return (name_index){memory, samples, paths};
 }
 
-static path_range paths_ending_with(const name_index *index, const char *ending)
+static path_range paths_ending_with(const name_index *index, const char *name)
 {
+    SCRATCH(scratch);
+    const char *ending = backwards(&scratch, name);
     size_t low = 0;
     for (size_t high = index->samples->count; low < high;) {
         const size_t middle = low + (high - low) / 2;
@@ -128,45 +136,45 @@ static path_range paths_ending_with(const name_index *index, const char *ending)
         else
             high = middle;
     }
-    path_range range = {index->paths + low, 0};
+    path_range range = {index->paths + low, 0, strlen(ending)};
     while (*ending && low + range.count < index->samples->count &&
-           strncmp(range.first[range.count].backwards, ending, strlen(ending)) == 0)
+           strncmp(range.first[range.count].backwards, ending, range.shared) == 0)
         range.count++;
     return range;
 }
 
-static bool points_differ(const entry *one, const entry *other)
+static bool points_differ(const entry *one, const entry *other, size_t count)
 {
-    for (size_t i = 0; i < 2 * one->point_count; i++)
+    for (size_t i = 0; i < 2 * count; i++)
         if (one->points[i] != other->points[i])
             return true;
     return false;
 }
 
-bool attach_landmarks(arena *memory, const entry_list *rows, sample_list *samples)
+bool attach_landmarks(const entry_list *rows, sample_list *samples)
 {
-    const name_index index = index_samples(memory, samples);
+    SCRATCH(scratch);
+    const name_index index = index_samples(&scratch, samples);
     struct {
         const entry *row;
         size_t length;
-    } *best = arena_array(memory, samples->count, sizeof *best);
+    } *best = arena_array(&scratch, samples->count, sizeof *best);
     size_t marked = 0;
     for (const entry *row = rows->items; row < rows->items + rows->count; row++) {
-        const char *ending = backwards(memory, row->file);
-        const path_range range = paths_ending_with(&index, ending);
+        const path_range range = paths_ending_with(&index, row->file);
         for (size_t i = 0; row->points && i < range.count; i++) {
             const size_t at = range.first[i].sample;
-            if (best[at].row && best[at].length == strlen(ending) &&
-                points_differ(best[at].row, row))
+            if (best[at].row && best[at].length == range.shared &&
+                points_differ(best[at].row, row, rows->point_count))
                 return FAIL_AT(rows, row, "'%s' has other points on line %zu; keep one of the two",
                                row->file, best[at].row->line);
-            if (best[at].length > strlen(ending))
+            if (best[at].length > range.shared)
                 continue;
             marked += !best[at].row;
             best[at].row = row;
-            best[at].length = strlen(ending);
+            best[at].length = range.shared;
             samples->items[at].points = row->points;
-            samples->items[at].point_count = row->point_count;
+            samples->items[at].point_count = (uint8_t)rows->point_count;
         }
     }
     if (marked < samples->count)
@@ -180,10 +188,9 @@ static path_range paths_of_lfw_picture(const name_index *index, const char *name
 {
     static const char *const EXTENSIONS[] = {"jpg", "png", "pgm", "ppm", "jpeg", "JPG"};
     path_range range = {0};
-    for (size_t i = 0; range.count == 0 && i < COUNT_OF(EXTENSIONS); i++) {
-        const char *file = arena_format(index->memory, "%s.%s", name, EXTENSIONS[i]);
-        range = paths_ending_with(index, backwards(index->memory, file));
-    }
+    SCRATCH(scratch);
+    for (size_t i = 0; range.count == 0 && i < COUNT_OF(EXTENSIONS); i++)
+        range = paths_ending_with(index, arena_format(&scratch, "%s.%s", name, EXTENSIONS[i]));
     return range;
 }
 
@@ -195,8 +202,8 @@ bool find_sample(const name_index *index, const char *name, bool lfw, const char
         return (parse_count(name, found) && *found < samples->count) ||
                FAIL("'%s', line %zu: '%s' is not a row of the vectors, from 0 to %zu", list, line,
                     name, samples->count - 1);
-    const path_range range = lfw ? paths_of_lfw_picture(index, name)
-                                 : paths_ending_with(index, backwards(index->memory, name));
+    const path_range range =
+        lfw ? paths_of_lfw_picture(index, name) : paths_ending_with(index, name);
     if (range.count == 0)
         return FAIL("'%s', line %zu: '%s' is not among the pictures", list, line, name);
     *found = range.first->sample;

@@ -8,13 +8,13 @@
 /*
  * The file that a list means: looked for in one folder and then in another, as it is written and
  * then as Windows or macOS meant it. One that is nowhere is put into the first folder, to be
- * reported.
+ * reported. The result may be `name` itself.
  */
 const char *locate_file(arena *memory, const char *name, const char *folder,
                         const char *other_folder);
 
 /* Gives each picture the points of the longest row that its path ends with, by whole components. */
-bool attach_landmarks(arena *memory, const entry_list *rows, sample_list *samples);
+bool attach_landmarks(const entry_list *rows, sample_list *samples);
 
 /* Finds samples by how their paths end. */
 typedef struct {

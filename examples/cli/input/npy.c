@@ -104,7 +104,8 @@ static bool parse_shape(const char *text, npy_matrix *matrix)
         matrix->columns = strtoul(text, &end, 10);
         text = end + strspn(end, "L, ");
     }
-    return *text == ')' && (dimensions == 1 || dimensions == 2) && matrix->columns > 0;
+    return *text == ')' && (dimensions == 1 || dimensions == 2) && matrix->columns > 0 &&
+           matrix->columns <= UINT32_MAX;
 }
 
 bool npy_parse(arena *memory, contents file, npy_matrix *matrix)
@@ -140,13 +141,24 @@ bool npy_parse(arena *memory, contents file, npy_matrix *matrix)
     return true;
 }
 
+/* NumPy ends its dictionary with a comma. Leaving that out tells our files from the user's own. */
+#define OWN_ENDING ")}"
+
 void npy_write_header(FILE *file, size_t rows, size_t columns)
 {
     const int length = WRITTEN_HEADER_BYTES - LENGTH_OFFSET - (int)sizeof(uint16_t);
     const char order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
     char dictionary[WRITTEN_HEADER_BYTES];
     snprintf(dictionary, sizeof dictionary,
-             "{'descr': '%cf4', 'fortran_order': False, 'shape': (%zu, %zu), }", order, rows,
+             "{'descr': '%cf4', 'fortran_order': False, 'shape': (%zu, %zu" OWN_ENDING, order, rows,
              columns);
     fprintf(file, "%s%c%c%c%c%-*s\n", SIGNATURE, 1, 0, length, 0, length - 1, dictionary);
+}
+
+bool is_own_npy(const char *path)
+{
+    char header[WRITTEN_HEADER_BYTES + 1] = {0};
+    peek_file(path, header, WRITTEN_HEADER_BYTES);
+    return memcmp(header, SIGNATURE, SIGNATURE_BYTES) == 0 &&
+           strstr(header + LENGTH_OFFSET + sizeof(uint16_t), OWN_ENDING);
 }

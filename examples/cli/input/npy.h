@@ -12,6 +12,9 @@ typedef struct {
 /* By its extension or its first bytes. */
 bool is_npy(const char *path);
 
+/* Whether npy_write_header() started the file. */
+bool is_own_npy(const char *path);
+
 /* Takes floats or integers in either order and byte order. An array of one dimension is one row. */
 bool npy_parse(arena *memory, contents file, npy_matrix *matrix);
 

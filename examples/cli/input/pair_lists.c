@@ -98,16 +98,17 @@ static bool read_short_row(const table *list, const table_row *row, pair_list *p
 
 bool parse_pairs(list_source source, pair_list *pairs)
 {
+    SCRATCH(scratch);
     table list;
     size_t columns[PAIR_COLUMNS];
-    TRY(table_parse(source, SAME_HEADING, PAIR_COLUMNS, &list));
+    TRY(table_parse(&scratch, source, SAME_HEADING, PAIR_COLUMNS, &list));
     TRY(find_pair_columns(&list, columns));
     const table_row *top = list.rows;
     for (; !list.header.count && list.count > 1 && list.rows->count < PAIR_COLUMNS; list.count--)
         list.rows++;
     if (list.count == 0)
         return FAIL("'%s' lists no pairs", list.name);
-    *pairs = (pair_list){list.name, arena_array(source.memory, list.count, sizeof(named_pair)),
+    *pairs = (pair_list){list.name, arena_array(source.rows, list.count, sizeof(named_pair)),
                          list.count, 1};
     for (size_t i = 0; i < list.count; i++) {
         named_pair *pair = &pairs->items[i];
@@ -122,10 +123,10 @@ bool parse_pairs(list_source source, pair_list *pairs)
 
 bool parse_people(list_source source, people_list *people)
 {
+    SCRATCH(scratch);
     table list;
-    TRY(table_parse(source, "", 2, &list)); /* a header may follow the first number */
-    *people =
-        (people_list){list.name, arena_array(source.memory, list.count, sizeof(lfw_person)), 0};
+    TRY(table_parse(&scratch, source, "", 2, &list)); /* a header may follow the first number */
+    *people = (people_list){list.name, arena_array(source.rows, list.count, sizeof(lfw_person)), 0};
     size_t fold = 0;
     bool begun = false;
     for (size_t i = 0; i < list.count; i++) {

@@ -5,15 +5,17 @@
 #include "support/arena.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     const char *file;
     const char *name;             /* for people: the file, with a vector's row after it */
     const char *label, *metadata; /* NULL for none */
     const float *points;
-    size_t point_count;
     const float *vector; /* NULL for a picture */
-    size_t length, row;
+    size_t row;
+    uint32_t length;
+    uint8_t point_count;
     bool unreadable; /* it stands for a folder or an array that gave nothing */
 } sample;
 

@@ -1,12 +1,11 @@
 #include "input/table.h"
 
-#include "input/encoding.h"
 #include "support/numbers.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { ROWS_SAMPLED = 64, MOST_TITLE_ROWS = 8 };
+enum { ROWS_SAMPLED = 64, BYTES_SAMPLED = 1 << 20, MOST_TITLE_ROWS = 8 };
 
 /* In order of preference: the rarer a character is in names, the likelier that it parts cells. */
 static const char SEPARATORS[] = "\t;|, ";
@@ -18,7 +17,8 @@ typedef struct {
     size_t line;
     char separator;
     size_t line_bytes;
-    char *out;           /* where the next cell's text goes */
+    char *out;           /* where the next cell's text goes: never beyond `next` */
+    const char **cells;  /* where the next row's cells are listed */
     const char *problem; /* what was wrong with the latest row */
 } cursor;
 
@@ -50,24 +50,22 @@ static bool ends_cell(const char *text, char separator)
 /* Reads a cell in quotes. False, with nothing read, if the quotes are only part of its text. */
 static bool read_quoted(cursor *at)
 {
-    const char *next = at->next + 1;
-    char *out = at->out;
-    size_t line = at->line;
-    for (; *next != '"' || next[1] == '"'; next++) {
-        if (!*next) {
+    const char *close = at->next + 1;
+    for (; *close != '"' || close[1] == '"'; close += *close == '"' ? 2 : 1) {
+        if (!*close) {
             at->problem = "a quote is never closed; close it, or double it if it is part of a name";
             return false;
         }
-        next += *next == '"';
-        line += *next == '\n';
-        *out++ = *next;
     }
-    next = at->separator == ' ' ? next + 1 : after_blanks(next + 1, at->separator);
-    if (!ends_cell(next, at->separator))
+    const char *end = at->separator == ' ' ? close + 1 : after_blanks(close + 1, at->separator);
+    if (!ends_cell(end, at->separator))
         return false;
-    at->next = next;
-    at->out = out;
-    at->line = line;
+    for (const char *next = at->next + 1; next < close; next++) {
+        next += *next == '"';
+        at->line += *next == '\n';
+        *at->out++ = *next;
+    }
+    at->next = end;
     return true;
 }
 
@@ -93,11 +91,13 @@ static size_t read_cells(cursor *at)
         at->next = after_blanks(at->next, at->separator);
         if (*at->next != '"' || !read_quoted(at))
             read_bare(at);
+        const char ending = *at->next;
         *at->out++ = '\0';
         filled = *cell ? count : filled;
         if ((size_t)(at->next - start) > at->line_bytes)
             at->problem = "the line is too long; raise --max-line-bytes if it is meant";
-        if (!*at->next || *at->next++ == '\n')
+        at->next += ending != '\0';
+        if (!ending || ending == '\n')
             break;
     }
     at->line++;
@@ -106,13 +106,12 @@ static size_t read_cells(cursor *at)
 
 static bool is_comment(const char *line)
 {
-    return (line[0] == '#' && strchr("# \t\n", line[1])) || strncmp(line, "sep=", 4) == 0 ||
-           strncmp(line, "```", 3) == 0;
+    return (line[0] == '#' && strchr("# \t\n", line[1])) || strncmp(line, "sep=", 4) == 0;
 }
 
-static table_row read_row(arena *memory, cursor *at)
+static table_row read_row(cursor *at)
 {
-    table_row row = {.line = at->line};
+    table_row row = {at->cells, 0, at->line};
     if (is_comment(at->next)) {
         at->next += strcspn(at->next, "\n");
         at->next += *at->next == '\n';
@@ -121,24 +120,27 @@ static table_row read_row(arena *memory, cursor *at)
     }
     const char *cell = at->out;
     row.count = read_cells(at);
-    if (row.count > 0)
-        row.cells = arena_array(memory, row.count, sizeof *row.cells);
+    at->cells += row.count;
     for (size_t i = 0; i < row.count; i++, cell += strlen(cell) + 1)
         row.cells[i] = cell;
     return row;
 }
 
 /* Reads up to `most` rows that are not empty. After a problem, the last one is where it lies. */
-static const char *split(list_source source, const char *text, char separator, size_t most,
+static const char *split(arena *memory, list_source source, char separator, size_t most,
                          table *list)
 {
-    *list = (table){.name = source.file.name};
-    cursor at = {text, 1, separator, source.limits.line_bytes};
-    at.out = arena_array(source.memory, strlen(text) + 2, 1);
+    size_t most_cells = 1;
+    for (const char *next = source.text; *next; next++)
+        most_cells += ends_cell(next, separator);
+    *list = (table){.name = source.name};
+    cursor at = {source.text, 1,
+                 separator,   source.max_line_bytes,
+                 source.text, arena_array(memory, most_cells, sizeof *at.cells)};
     while (*at.next && !at.problem && list->count < most) {
-        const table_row row = read_row(source.memory, &at);
+        const table_row row = read_row(&at);
         if (row.count > 0 || at.problem)
-            *APPEND(source.memory, list->rows, list->count) = row;
+            *APPEND(memory, list->rows, list->count) = row;
     }
     return at.problem;
 }
@@ -209,13 +211,12 @@ static const table_row *find_header(const table *list, const char *heading, size
 }
 
 /* How well a separator fits the first rows. Any header outweighs any number of full rows. */
-static size_t separator_fit(list_source source, const char *text, char separator,
-                            const char *heading, size_t columns)
+static size_t separator_fit(list_source source, char separator, const char *heading, size_t columns)
 {
-    arena scratch = {0};
-    source.memory = &scratch;
+    SCRATCH(scratch);
+    source.text = arena_format(&scratch, "%.*s", BYTES_SAMPLED, source.text);
     table sample;
-    split(source, text, separator, ROWS_SAMPLED, &sample);
+    split(&scratch, source, separator, ROWS_SAMPLED, &sample);
     const table_row *header = find_header(&sample, heading, columns);
     size_t fit = 0;
     for (size_t i = 0; (header || columns > 1) && i < sample.count; i++)
@@ -226,17 +227,15 @@ static size_t separator_fit(list_source source, const char *text, char separator
         header = fit ? header : NULL;
     }
     fit += header && header->count > 1 ? ROWS_SAMPLED : 0;
-    arena_free(&scratch);
     return fit;
 }
 
-static char choose_separator(list_source source, const char *text, const char *heading,
-                             size_t columns)
+static char choose_separator(list_source source, const char *heading, size_t columns)
 {
     char best = columns == 1 ? WHOLE_LINE : ',';
     size_t best_fit = columns == 1 ? ROWS_SAMPLED : 0;
     for (const char *separator = SEPARATORS; *separator; separator++) {
-        const size_t fit = separator_fit(source, text, *separator, heading, columns);
+        const size_t fit = separator_fit(source, *separator, heading, columns);
         if (fit > best_fit) {
             best = *separator;
             best_fit = fit;
@@ -286,15 +285,11 @@ static bool keep_body(table *list, const table_row *header, size_t columns)
     return true;
 }
 
-bool table_parse(list_source source, const char *heading, size_t columns, table *list)
+bool table_parse(arena *memory, list_source source, const char *heading, size_t columns,
+                 table *list)
 {
-    if (source.file.size > source.limits.list_bytes)
-        return FAIL("'%s' is larger than %zu bytes; raise --max-list-bytes if it is meant",
-                    source.file.name, source.limits.list_bytes);
-    const char *text = NULL;
-    TRY(decode_text(source.memory, source.file, source.encoding, &text));
-    const char separator = choose_separator(source, text, heading, columns);
-    const char *problem = split(source, text, separator, SIZE_MAX, list);
+    const char separator = choose_separator(source, heading, columns);
+    const char *problem = split(memory, source, separator, SIZE_MAX, list);
     if (problem)
         return FAIL_AT(list, &list->rows[list->count - 1], "%s", problem);
     const table_row *header = find_header(list, heading, columns);

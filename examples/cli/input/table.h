@@ -16,17 +16,14 @@
 
 #define NO_COLUMN SIZE_MAX
 
+/* A list's text, and what reading it may use. */
 typedef struct {
-    size_t list_bytes, line_bytes;
-} list_limits;
-
-/* A list's bytes, and what reading it may use. */
-typedef struct {
-    arena *memory;
-    contents file;
-    list_limits limits;
-    const char *encoding; /* NULL unless the user names one */
-    bool lists_people;    /* to enrol, so that two people of one name would open one door */
+    const char *name;
+    char *text; /* from decode_text(). Parsing writes its cells over it. */
+    size_t max_line_bytes;
+    bool lists_people; /* to enrol, so that two people of one name would open one door */
+    arena *memory;     /* for what rows point to */
+    arena *rows;       /* for the array of them, which most callers soon free */
 } list_source;
 
 typedef struct {
@@ -46,7 +43,8 @@ typedef struct {
  * `heading` tells the header: the names, with | between them, that one of its columns may have.
  * A full row has `columns` cells or more; with 1 and no header, each line is one cell.
  */
-bool table_parse(list_source source, const char *heading, size_t columns, table *list);
+bool table_parse(arena *memory, list_source source, const char *heading, size_t columns,
+                 table *list);
 
 /* Whether a text is one of these names, whatever its letter case, spaces and punctuation. */
 bool is_named(const char *text, const char *names);

@@ -15,10 +15,18 @@ typedef struct {
     struct arena_block *newest;
 } arena;
 
+/* Declares an arena that is freed at the end of its block. */
+#define SCRATCH(name) __attribute__((cleanup(arena_free))) arena name = {0}
+
 /* Zeroed room for `count` items of `size` bytes. */
 void *arena_array(arena *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* `items`, or a copy with room for one more, in an array that grows from NULL by single items. */
+/* As realloc(), for NULL or an array of this arena. */
+void *arena_resize(arena *memory, void *items, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+
+/* Makes room for one more, zeroed, in an array that grows from NULL by single items. It may move.
+ */
 void *arena_extend(arena *memory, void *items, size_t count, size_t size)
     __attribute__((returns_nonnull));
 

@@ -9,35 +9,37 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_READ_BYTES = 4096, PERMISSION_BITS = 0777 };
+enum { FIRST_READ_BYTES = 4096 };
 
-static void read_stream(arena *memory, FILE *stream, size_t limit, contents *file)
+/* Gives false, perhaps without reading, if there are more than `limit` bytes. */
+static bool read_stream(arena *memory, FILE *stream, size_t limit, contents *file)
 {
     struct stat facts;
-    size_t capacity = FIRST_READ_BYTES;
-    if (fstat(fileno(stream), &facts) == 0 && facts.st_size > 0)
-        capacity = SMALLER((size_t)facts.st_size, limit) + 1;
-    for (;; capacity *= 2) {
-        char *bytes = memcpy(arena_array(memory, capacity + 1, 1), file->bytes, file->size);
-        file->bytes = bytes;
+    const size_t known = fstat(fileno(stream), &facts) == 0 ? (size_t)facts.st_size : 0;
+    TRY(known <= limit);
+    char *bytes = NULL;
+    for (size_t capacity = LARGER(known + 1, FIRST_READ_BYTES);; capacity *= 2) {
+        file->bytes = bytes = arena_resize(memory, bytes, capacity + 1, 1);
         file->size += fread(bytes + file->size, 1, capacity - file->size, stream);
+        bytes[file->size] = '\0';
         if (file->size < capacity || file->size > limit)
-            return;
+            return file->size <= limit;
     }
 }
 
-bool read_file(arena *memory, const char *path, size_t limit, contents *file)
+bool read_file(arena *memory, const char *path, size_t limit, const char *limit_flag,
+               contents *file)
 {
     const bool piped = strcmp(path, "-") == 0;
     *file = (contents){piped ? "standard input" : path, "", 0};
     FILE *stream = piped ? stdin : fopen(path, "rb");
-    if (stream)
-        read_stream(memory, stream, limit, file);
+    const bool fits = !stream || read_stream(memory, stream, limit, file);
     const bool read =
         (stream && !ferror(stream)) || FAIL("cannot read '%s': %s", path, strerror(errno));
     if (stream && !piped)
         fclose(stream);
-    return read;
+    return read && (fits || FAIL("'%s' is larger than %zu bytes; raise %s if it is meant",
+                                 file->name, limit, limit_flag));
 }
 
 size_t peek_file(const char *path, char *bytes, size_t capacity)
@@ -70,6 +72,12 @@ bool same_file(const char *first, const char *second)
            one.st_ino == other.st_ino;
 }
 
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 const char *folder_of(arena *memory, const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -97,7 +105,7 @@ bool make_folder(arena *memory, const char *path)
     char *prefix = arena_format(memory, "%s/", path);
     for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (!is_folder(prefix) && mkdir(prefix, PERMISSION_BITS) != 0 && errno != EEXIST)
+        if (!is_folder(prefix) && mkdir(prefix, S_IRWXU) != 0 && errno != EEXIST)
             return FAIL("cannot make the folder '%s': %s", prefix, strerror(errno));
         *slash = '/';
     }

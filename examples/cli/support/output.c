@@ -20,9 +20,9 @@ static int open_spool(arena *memory, const char *path)
     return spool;
 }
 
-bool output_open(arena *memory, const char *path, readers access, output *out)
+bool output_open(arena *memory, const char *path, output *out)
 {
-    *out = (output){NULL, path, access};
+    *out = (output){NULL, path};
     struct stat earlier;
     const bool exists = stat(path, &earlier) == 0;
     if (exists && same_file(path, "/dev/stdout")) {
@@ -45,8 +45,7 @@ static bool save_spool(const output *out)
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(out->file), 0) : NULL;
     if (bytes == MAP_FAILED)
         return FAIL("cannot write '%s': %s", out->path, strerror(errno));
-    const unsigned flags = out->access == FOR_OWNER ? FM_SAVE_PRIVATE : 0;
-    const bool saved = check(fm_save_bytes(bytes, size, out->path, flags));
+    const bool saved = check(fm_save_bytes(bytes, size, out->path, FM_SAVE_PRIVATE));
     if (bytes)
         munmap(bytes, size);
     return saved;

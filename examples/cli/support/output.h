@@ -4,17 +4,14 @@
 
 #include "support/files.h"
 
-/* Who may read a new file. Templates are biometric data. */
-typedef enum { FOR_ALL, FOR_OWNER } readers;
-
 typedef struct {
     FILE *file;
     const char *path;
-    readers access;
     bool is_spooled; /* A pipe or a device is written directly. */
 } output;
 
-bool output_open(arena *memory, const char *path, readers access, output *out);
+/* Only its owner can read a new file, since every output holds faces, names or templates. */
+bool output_open(arena *memory, const char *path, output *out);
 
 /* Puts the file in place if the work was `complete`, and discards it otherwise. */
 bool output_close(output *out, bool complete);

@@ -23,7 +23,7 @@ static int work_on(void *shared, size_t index)
 void run_in_parallel(size_t count, size_t threads, work_fn work, take_fn take, void *context)
 {
     const size_t most = threads * ITEMS_PER_THREAD;
-    arena scratch = {0};
+    SCRATCH(scratch);
     batch items = {work, context, 0, arena_array(&scratch, most, sizeof(arena)),
                    arena_array(&scratch, most, sizeof(void *))};
     for (; items.first < count; items.first += most) {
@@ -34,5 +34,4 @@ void run_in_parallel(size_t count, size_t threads, work_fn work, take_fn take, v
             arena_free(&items.memories[i]);
         }
     }
-    arena_free(&scratch);
 }

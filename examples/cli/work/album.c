@@ -7,10 +7,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { CROP_SIDE = 200, THUMBNAIL_SIDE = 96, LONGEST_NAME = 200, FOLDER_MODE = 0777 };
+enum { CROP_SIDE = 200, THUMBNAIL_SIDE = 96, LONGEST_NAME = 200 };
 
 /* So that a browser can open the page. */
 enum { MOST_GROUPS = 500, MOST_THUMBNAILS = 3000, MOST_OF_A_GROUP = 60, MOST_UNGROUPED = 200 };
@@ -45,19 +46,23 @@ static bool is_empty_folder(const char *path)
     return folder && entries <= 2;
 }
 
+/* The names of its subfolders are people's. A folder that is shared with a group alone stays so. */
+static bool make_private_folder(arena *memory, const char *path)
+{
+    struct stat facts;
+    TRY(make_folder(memory, path));
+    if (stat(path, &facts) == 0 && facts.st_mode & S_IRWXO && chmod(path, S_IRWXU) != 0)
+        warn("others can list '%s', and that cannot be changed: %s", path, strerror(errno));
+    return true;
+}
+
 bool check_album_outputs(const session *run)
 {
     const char *folder = given(run, FLAG_OUTPUT);
     if (folder && (!*folder || (path_exists(folder) && !is_empty_folder(folder))))
         return FAIL("--output needs a new or an empty folder, which '%s' is not", folder);
-    return (!folder || make_folder(run->memory, folder)) &&
+    return (!folder || make_private_folder(run->memory, folder)) &&
            check_writable(run->memory, given(run, FLAG_REPORT));
-}
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 /* One component that is neither hidden nor too long. From the second `attempt` it is numbered. */
@@ -83,7 +88,7 @@ static bool make_group_folders(drawing *job, const char *parent)
         for (size_t attempt = 1; !job->folders[group]; attempt++) {
             folder = file_name(memory, name, strlen(name), attempt);
             const char *path = join_path(memory, parent, folder);
-            if (mkdir(path, FOLDER_MODE) == 0)
+            if (mkdir(path, S_IRWXU) == 0)
                 job->folders[group] = path;
             else if (errno != EEXIST)
                 return FAIL("cannot make the folder '%s': %s", path, strerror(errno));
@@ -99,11 +104,12 @@ static bool save_crop(const char *folder, const char *photo, contents png, arena
 {
     const char *name = base_name(photo), *dot = strrchr(name, '.'), *path = NULL;
     const size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
-    FILE *file = NULL;
-    for (size_t attempt = 1; !file && (attempt == 1 || errno == EEXIST); attempt++) {
+    int created = -1;
+    for (size_t attempt = 1; created < 0 && (attempt == 1 || errno == EEXIST); attempt++) {
         path = arena_format(memory, "%s/%s.png", folder, file_name(memory, name, length, attempt));
-        file = fopen(path, "wbx");
+        created = open(path, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
     }
+    FILE *file = created < 0 ? NULL : fdopen(created, "wb");
     const bool written = file && fwrite(png.bytes, 1, png.size, file) == png.size;
     if (file && fclose(file) == 0 && written)
         return true;
@@ -146,7 +152,7 @@ static void keep_photo(void *context, size_t photo, void *result)
 {
     drawing *job = context;
     const face_pictures *drawn = result;
-    arena scratch = {0};
+    SCRATCH(scratch);
     if (!drawn)
         job->all->run->exit_status = EXIT_ERROR;
     for (size_t face = job->starts[photo]; drawn && face < job->starts[photo + 1];
@@ -161,7 +167,6 @@ static void keep_photo(void *context, size_t photo, void *result)
                 NULL, memcpy(arena_array(job->all->run->memory, png.size, 1), png.bytes, png.size),
                 png.size};
     }
-    arena_free(&scratch);
     progress_show(NULL, "cropping", (double)job->starts[photo] / (double)job->all->count);
 }
 

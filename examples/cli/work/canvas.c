@@ -1,11 +1,18 @@
 #include "work/canvas.h"
 
 #include "support/console.h"
+#include "support/output.h"
 
 #include <math.h>
 #include <png.h>
+#include <string.h>
 
 _Static_assert(sizeof(colour) == 3, "libpng reads the pixels as RGB bytes");
+
+/* A chunk, with its length and its CRC. It follows the file's signature and the header chunk. */
+static const char MAKER[] = "\0\0\0\x13tEXtSoftware\0facemetric\x1D\x59\xC5\xA1";
+
+enum { MAKER_OFFSET = 33, MAKER_BYTES = sizeof MAKER - 1 };
 
 static uint8_t mean_of_square(const uint8_t *grey, size_t width, size_t height, size_t left,
                               size_t top, size_t side)
@@ -24,7 +31,7 @@ canvas canvas_from_image(arena *memory, const fm_image_t *image, size_t longest_
     const size_t factor = (LARGER(width, height) - 1) / longest_side + 1;
     canvas picture = {NULL, (width - 1) / factor + 1, (height - 1) / factor + 1};
     picture.pixels = arena_array(memory, picture.width * picture.height, sizeof(colour));
-    arena scratch = {0};
+    SCRATCH(scratch);
     uint8_t *grey = arena_array(&scratch, width, height);
     fm_image_pixels(image, grey, width * height);
     for (size_t y = 0; y < picture.height; y++) {
@@ -34,7 +41,6 @@ canvas canvas_from_image(arena *memory, const fm_image_t *image, size_t longest_
             picture.pixels[y * picture.width + x] = (colour){value, value, value};
         }
     }
-    arena_free(&scratch);
     return picture;
 }
 
@@ -66,4 +72,22 @@ bool canvas_encode(arena *memory, const canvas *picture, contents *png)
         return FAIL("cannot make a PNG: %s", image.message);
     *png = (contents){.bytes = bytes, .size = size};
     return true;
+}
+
+bool canvas_save(arena *memory, const canvas *picture, const char *path)
+{
+    contents png = {0};
+    output out;
+    TRY(canvas_encode(memory, picture, &png) && output_open(memory, path, &out));
+    fwrite(png.bytes, 1, MAKER_OFFSET, out.file);
+    fwrite(MAKER, 1, MAKER_BYTES, out.file);
+    fwrite(png.bytes + MAKER_OFFSET, 1, png.size - MAKER_OFFSET, out.file);
+    return output_close(&out, true);
+}
+
+bool is_drawing(const char *path)
+{
+    char start[MAKER_OFFSET + MAKER_BYTES] = {0};
+    peek_file(path, start, sizeof start);
+    return memcmp(start + MAKER_OFFSET, MAKER, MAKER_BYTES) == 0;
 }

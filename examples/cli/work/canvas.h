@@ -23,4 +23,8 @@ void canvas_fill(canvas *picture, double x, double y, double width, double heigh
 
 bool canvas_encode(arena *memory, const canvas *picture, contents *png);
 
+/* Writes a PNG that names facemetric as its maker, so that is_drawing() tells it from a photo. */
+bool canvas_save(arena *memory, const canvas *picture, const char *path);
+bool is_drawing(const char *path);
+
 #endif

@@ -1,5 +1,6 @@
 #include "work/data.h"
 
+#include "input/encoding.h"
 #include "input/names.h"
 #include "input/npy.h"
 #include "support/escape.h"
@@ -9,29 +10,31 @@
 
 enum { WIDEST_NAME_COLUMN = 80 };
 
-bool read_list(session *run, const char *path, list_source *source)
+bool read_list(session *run, const char *path, arena *rows, list_source *source)
 {
+    SCRATCH(scratch);
+    contents file;
+    TRY(read_file(&scratch, path, run->max_list_bytes, "--max-list-bytes", &file));
     *source =
-        (list_source){run->memory, {0}, run->limits, given(run, FLAG_ENCODING), run->lists_people};
-    return read_file(run->memory, path, run->limits.list_bytes, &source->file);
+        (list_source){file.name, NULL, run->max_line_bytes, run->lists_people, run->memory, rows};
+    return decode_text(run->memory, file, given(run, FLAG_ENCODING), &source->text);
 }
 
 static bool add_vectors(session *run, const char *path, sample_list *samples)
 {
-    arena scratch = {0};
+    SCRATCH(scratch);
     contents file;
     npy_matrix matrix;
-    const bool read =
-        read_file(&scratch, path, SIZE_MAX, &file) && npy_parse(run->memory, file, &matrix);
-    arena_free(&scratch);
-    for (size_t row = 0; read && row < matrix.rows; row++) {
+    TRY(read_file(&scratch, path, run->max_array_bytes, "--max-array-bytes", &file) &&
+        npy_parse(run->memory, file, &matrix));
+    for (size_t row = 0; row < matrix.rows; row++) {
         sample *added = add_sample(run->memory, samples, path);
         added->name = arena_format(run->memory, "%s[%zu]", path, row);
         added->vector = matrix.values + row * matrix.columns;
-        added->length = matrix.columns;
+        added->length = (uint32_t)matrix.columns;
         added->row = row;
     }
-    return read;
+    return true;
 }
 
 static bool add_labelled_vectors(session *run, const char *path, const char *labels,
@@ -41,9 +44,10 @@ static bool add_labelled_vectors(session *run, const char *path, const char *lab
     TRY(add_vectors(run, path, samples));
     if (!labels)
         return true;
+    SCRATCH(scratch);
     list_source source;
     entry_list rows;
-    TRY(read_list(run, labels, &source) && parse_labels(source, &rows));
+    TRY(read_list(run, labels, &scratch, &source) && parse_labels(source, &rows));
     if (rows.count != samples->count - first)
         return FAIL(
             "'%s' has %zu labels, but '%s' has %zu vectors; give one label a line, - for none, "
@@ -58,9 +62,10 @@ static bool add_labelled_vectors(session *run, const char *path, const char *lab
 
 static bool add_listed(session *run, const char *path, sample_list *samples)
 {
+    SCRATCH(scratch);
     list_source source;
     entry_list rows;
-    TRY(read_list(run, path, &source) && parse_labelled_files(source, &rows));
+    TRY(read_list(run, path, &scratch, &source) && parse_labelled_files(source, &rows));
     const char *folder = folder_of(run->memory, path);
     for (size_t i = 0; i < rows.count; i++) {
         const char *file = locate_file(run->memory, rows.items[i].file, folder, ".");
@@ -122,10 +127,11 @@ bool add_landmarks(session *run, sample_list *samples)
 {
     if (!given(run, FLAG_LANDMARKS))
         return true;
+    SCRATCH(scratch);
     list_source source;
     entry_list rows;
-    return read_list(run, given(run, FLAG_LANDMARKS), &source) && parse_landmarks(source, &rows) &&
-           attach_landmarks(run->memory, &rows, samples);
+    return read_list(run, given(run, FLAG_LANDMARKS), &scratch, &source) &&
+           parse_landmarks(source, &rows) && attach_landmarks(&rows, samples);
 }
 
 bool add_operand_data(session *run, sample_list *samples)
@@ -156,11 +162,12 @@ bool load_files(session *run, sample_list *samples)
     for (size_t i = 0; i < run->given.operand_count; i++)
         add_file_among_many(run, run->given.operands[i], samples);
     if (list) {
+        SCRATCH(scratch);
         list_source source;
         entry_list rows;
-        TRY(read_list(run, list, &source) && parse_file_list(source, &rows));
+        TRY(read_list(run, list, &scratch, &source) && parse_file_list(source, &rows));
         if (rows.count == 0)
-            warn("'%s' lists no files", rows.name);
+            return FAIL("'%s' lists no files", rows.name);
         const char *folder = folder_of(run->memory, list);
         for (size_t i = 0; i < rows.count; i++)
             add_file_among_many(run, locate_file(run->memory, rows.items[i].file, ".", folder),
@@ -189,38 +196,44 @@ bool keep_labelled(sample_list *samples)
     return true;
 }
 
-static int by_file(const void *first, const void *second)
+static int by_text(const void *first, const void *second)
 {
-    return strcmp(((const sample *)first)->file, ((const sample *)second)->file);
+    return strcmp(**(const char **const *)first, **(const char **const *)second);
 }
 
-/* Adds each file that the pairs name, once, and gives the pairs their full names. */
+/* Gives the pairs their files' full names, and adds each file once. */
 static bool add_paired_files(session *run, pair_list *list, sample_list *samples)
 {
-    const char *folder = folder_of(run->memory, list->name);
-    sample_list all = {0};
-    for (named_pair *pair = list->items; pair < list->items + list->count; pair++) {
-        if (pair->lfw)
+    SCRATCH(scratch);
+    const size_t count = 2 * list->count;
+    const char ***names = arena_array(&scratch, count, sizeof *names);
+    for (size_t i = 0; i < count; i++) {
+        if (list->items[i / 2].lfw)
             return FAIL("'%s' lists LFW's pairs; give the folder of its pictures too", list->name);
-        for (size_t side = 0; side < 2; side++) {
-            pair->names[side] = absolute_path(
-                run->memory, locate_file(run->memory, pair->names[side], folder, "."));
-            add_sample(run->memory, &all, pair->names[side]);
-        }
+        names[i] = &list->items[i / 2].names[i % 2];
     }
-    if (all.items)
-        qsort(all.items, all.count, sizeof *all.items, by_file);
-    for (size_t i = 0; i < all.count; i++)
-        if (i == 0 || by_file(&all.items[i - 1], &all.items[i]) != 0)
-            add_sample(run->memory, samples, all.items[i].file);
+    qsort((void *)names, count, sizeof *names, by_text);
+    const char *folder = folder_of(&scratch, list->name), *written = NULL, *path = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!written || strcmp(written, *names[i]) != 0) {
+            written = *names[i];
+            path = absolute_path(run->memory, locate_file(run->memory, written, folder, "."));
+        }
+        *names[i] = path;
+    }
+    qsort((void *)names, count, sizeof *names, by_text);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || by_text((const void *)&names[i - 1], (const void *)&names[i]) != 0)
+            add_sample(run->memory, samples, *names[i]);
     return add_landmarks(run, samples);
 }
 
 bool load_pairs(session *run, sample_list *samples, sample_pair **pairs, size_t *count)
 {
+    SCRATCH(scratch);
     list_source source;
     pair_list list;
-    TRY(read_list(run, given(run, FLAG_PAIRS), &source) && parse_pairs(source, &list));
+    TRY(read_list(run, given(run, FLAG_PAIRS), &scratch, &source) && parse_pairs(source, &list));
     if (samples->count == 0)
         TRY(add_paired_files(run, &list, samples));
     const name_index index = index_samples(run->memory, samples);
@@ -239,7 +252,7 @@ static int by_person(const void *first, const void *second)
     const placed_sample *other = second;
     int order = strcmp(one->item->label, other->item->label);
     if (order == 0)
-        order = by_file(one->item, other->item);
+        order = strcmp(one->item->file, other->item->file);
     return order ? order : (one->place > other->place) - (one->place < other->place);
 }
 

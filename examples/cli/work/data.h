@@ -5,7 +5,7 @@
 #include "input/lists.h"
 #include "session.h"
 
-bool read_list(session *run, const char *path, list_source *source);
+bool read_list(session *run, const char *path, arena *rows, list_source *source);
 
 /* Adds a folder of PERSON/PHOTO, a list of `file,label`, or vectors with the optional `labels`. */
 bool add_data(session *run, const char *path, const char *labels, sample_list *samples);

@@ -2,6 +2,8 @@
 
 #include "support/console.h"
 
+#include <string.h>
+
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -11,9 +13,16 @@ static const char HEAD[] =
     "h1 { font-size: 1.6rem; margin-bottom: 0 } h2 { font-size: 1.1rem; margin: 1.8rem 0 .4rem }\n"
     "figure { margin: 0 } small, figcaption { color: #55606e }\n";
 
+bool is_page(const char *path)
+{
+    char start[sizeof HEAD] = {0};
+    const size_t size = (size_t)(strstr(HEAD, "</title>") - HEAD);
+    return peek_file(path, start, size) == size && memcmp(start, HEAD, size) == 0;
+}
+
 bool page_open(arena *memory, const char *path, const char *title, const char *style, output *page)
 {
-    TRY(output_open(memory, path, FOR_ALL, page));
+    TRY(output_open(memory, path, page));
     fprintf(page->file, "%s%s</style></head><body>\n<h1>%s</h1>\n", HEAD, style, title);
     return true;
 }

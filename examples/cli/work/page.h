@@ -4,6 +4,9 @@
 
 #include "support/output.h"
 
+/* Whether a file starts as these pages do. */
+bool is_page(const char *path);
+
 /* Writes all up to the heading. `style` has the page's own rules. */
 bool page_open(arena *memory, const char *path, const char *title, const char *style, output *page);
 bool page_close(output *page, bool complete);

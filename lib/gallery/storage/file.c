@@ -216,7 +216,10 @@ static fm_status_t start(file_storage *file, const char *path, bool for_update,
     if (for_update)
         FM_TRY(fm_file_lock_take(path, fm_timeout_of(file->base.options), &file->lock));
     file->seen = fm_path_look(path);
-    file->has_file = file->seen.exists || !model;
+    const bool is_empty = file->seen.exists && file->seen.facts.st_size == 0;
+    if (is_empty && for_update && !model)
+        return FM_FAIL(FM_ERROR_NOT_FOUND, "%.600s holds no gallery yet; enrol somebody", path);
+    file->has_file = (file->seen.exists && !is_empty) || !model;
     return file->has_file ? load(file, path, false, contents, &file->stamp)
                           : fm_contents_set_model(contents, model);
 }
