@@ -9,6 +9,7 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_uint8, c_void_p
 from PIL import Image
 
 RGB, INTERLEAVED = 1, 10
+LAYOUTS = {"RGB": 10, "RGBA": 11}
 CODECS = {".heic": 1, ".avif": 4}
 
 
@@ -25,7 +26,11 @@ class Options(ctypes.Structure):
     )
 
 
-def save(picture, path, orientation):
+def version():
+    return tuple(ctypes.CDLL("libheif.so.1").heif_get_version_number().to_bytes(4, "big")[:2])
+
+
+def save(picture, path, orientation=1):
     heif = ctypes.CDLL("libheif.so.1")
 
     def call(name, *arguments, returns=Error):
@@ -38,10 +43,10 @@ def save(picture, path, orientation):
     call("init", None)
     file = call("context_alloc", returns=c_void_p)
     image, encoder, handle, stride = c_void_p(), c_void_p(), c_void_p(), c_int()
-    call("image_create", *picture.size, RGB, INTERLEAVED, byref(image))
+    call("image_create", *picture.size, RGB, LAYOUTS[picture.mode], byref(image))
     call("image_add_plane", image, INTERLEAVED, *picture.size, 8)
     plane = call("image_get_plane", image, INTERLEAVED, byref(stride), returns=c_void_p)
-    pixels = picture.tobytes("raw", "RGB", stride.value)
+    pixels = picture.tobytes("raw", picture.mode, stride.value)
     ctypes.memmove(plane, pixels, len(pixels))
 
     call("context_get_encoder_for_format", file, CODECS[path.suffix], byref(encoder))

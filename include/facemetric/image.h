@@ -7,7 +7,8 @@
  *
  * Coordinates are in pixels of the upright picture, from its top left corner: the first pixel
  * covers 0 to 1, and its centre is (0.5, 0.5). "Right" and "left" are the person's own. A
- * picture that `image.max_side` has shrunk is simply the smaller picture, in every coordinate.
+ * picture that `image.max_side` has shrunk, or `image.pixel_aspect` has stretched, is simply the
+ * new picture, in every coordinate.
  *
  * Threads: share it freely once it is built, that is, while nobody calls `fm_image_set_*`.
  */
@@ -37,8 +38,8 @@ typedef enum fm_pixel_format {
     FM_PIXELS_GRAY = 0,        /**< Also the luma plane alone of NV12, NV21 or I420. */
     FM_PIXELS_RGB = 1,         /**< Three bytes a pixel. */
     FM_PIXELS_BGR = 2,         /**< As OpenCV has them. */
-    FM_PIXELS_RGBA = 3,        /**< The fourth byte is ignored. */
-    FM_PIXELS_BGRA = 4,        /**< The fourth byte is ignored. */
+    FM_PIXELS_RGBA = 3,        /**< The fourth byte is padding, as cameras and screens send it. */
+    FM_PIXELS_BGRA = 4,        /**< Likewise. */
     FM_PIXELS_LUMA_VIDEO = 5,  /**< A luma plane alone, in the video range. */
     FM_PIXELS_YUYV = 6,        /**< Two bytes a pixel. */
     FM_PIXELS_YUYV_VIDEO = 7,  /**< The same in the video range. */
@@ -47,12 +48,15 @@ typedef enum fm_pixel_format {
     FM_PIXELS_NV21 = 10,       /**< As NV12, with V before U. */
     FM_PIXELS_NV21_VIDEO = 11, /**< The same in the video range. */
     FM_PIXELS_I420 = 12,       /**< A plane of luma, and then one of U and one of V. */
-    FM_PIXELS_I420_VIDEO = 13  /**< The same in the video range. */
+    FM_PIXELS_I420_VIDEO = 13, /**< The same in the video range. */
+    FM_PIXELS_RGB_ALPHA = 14,  /**< Four bytes, with straight alpha: it is laid over mid-grey. */
+    FM_PIXELS_BGR_ALPHA = 15   /**< Likewise, as OpenCV has a cut-out. */
 } fm_pixel_format_t;
 
 /**
  * Reads a JPEG, PNG, BMP, PGM or PPM file, told by its content, and applies its EXIF orientation.
  * HEIC, AVIF, WebP and TIFF are read where their libraries are, and else FM_ERROR_UNSUPPORTED.
+ * Transparent pixels are laid over mid-grey. Of several pages or frames, the first is read.
  * Damage that still leaves a picture gives a warning; a file that is cut off, FM_ERROR_FORMAT.
  *
  * @param path    The file.

@@ -20,7 +20,7 @@ typedef struct fm_roc fm_roc_t;
  * Builds the curve.
  *
  * @param distances One for each pair; infinity for a pair that is never accepted; no NaN.
- * @param same      For each pair, not 0 if it shows one person.
+ * @param same      For each pair, 1 if it shows one person and 0 if two; else FM_ERROR_ARGUMENT.
  * @param count     The number of pairs. Without both kinds it is FM_ERROR_DATA.
  * @param roc       Receives the handle.
  */

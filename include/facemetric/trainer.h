@@ -74,7 +74,10 @@ FM_API fm_status_t fm_trainer_add_pictures(fm_trainer_t *trainer, const fm_pictu
 FM_API fm_status_t fm_trainer_add_vector(fm_trainer_t *trainer, const float *vector, size_t length,
                                          const char *label, size_t *sample);
 
-/** Says that two samples show one person (`same` is not 0) or two. No other pair is inferred. */
+/**
+ * Says that two samples show one person (`same` is positive) or two (0). A negative value is
+ * FM_ERROR_ARGUMENT. No other pair is inferred.
+ */
 FM_API fm_status_t fm_trainer_add_pair(fm_trainer_t *trainer, size_t first, size_t second,
                                        int same);
 

@@ -82,6 +82,8 @@ static fm_status_t embed_all(const fm_model_t *model, const fm_pictures_t *pictu
     embedding state = {model, fm_extractor_query(pipeline->extractor, choice, job.options),
                        FM_NEW(&scratch, waiting_faces, job.threads),
                        FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE)};
+    if (choice == FM_FACE_ALL)
+        state.query.detect = fm_detect_settings_for_all(&pipeline->extractor->locator, job.options);
     const size_t per_face = pipeline->views * pipeline->feature_length + pipeline->template_length;
     for (size_t worker = 0; !scratch.failed && worker < job.threads; worker++)
         state.waiting[worker].features = FM_NEW_MATRIX(&scratch, float, state.capacity, per_face);
@@ -183,7 +185,7 @@ fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_
     const fm_locator *locator = &model->pipeline->extractor->locator;
     fm_picture_job job = job_under(options);
     job.work = detect_in_picture;
-    job.context = &(detection){model, fm_detect_settings_under(options, locator->detect)};
+    job.context = &(detection){model, fm_detect_settings_for_all(locator, options)};
     fm_listener listener = {progress, user};
     return fm_results_gather(pictures, &job, (fm_progress){&listener, "detecting", 0, 1}, results);
 }

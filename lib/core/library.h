@@ -36,6 +36,12 @@ typedef struct {
 /* Fills in the pointers, once. FM_ERROR_UNSUPPORTED, naming the package, if it is not installed. */
 fm_status_t fm_library_load(fm_library *library);
 
+/*
+ * FM_ERROR_UNSUPPORTED in a static program. A library that it loaded would bring a second C library
+ * with it, and crash.
+ */
+fm_status_t fm_check_can_load(const char *purpose);
+
 /* Whether it is in this process already, by anybody's doing. */
 bool fm_library_is_resident(const fm_library *library);
 

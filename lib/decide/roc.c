@@ -59,8 +59,13 @@ fm_status_t fm_roc_create(const double *distances, const uint8_t *same, size_t c
     FM_REQUIRE(same);
     FM_TRY(check_distances(distances, count));
     size_t same_pairs = 0;
-    for (size_t i = 0; i < count; i++)
-        same_pairs += same[i] != 0;
+    for (size_t i = 0; i < count; i++) {
+        if (same[i] > 1)
+            return FM_FAIL(FM_ERROR_ARGUMENT,
+                           "the flag of pair %zu is %d; give 1 for one person, and 0 for two", i,
+                           (int8_t)same[i]);
+        same_pairs += same[i];
+    }
     if (same_pairs == 0 || same_pairs == count)
         return FM_FAIL(FM_ERROR_DATA,
                        "a ROC needs both kinds of pair, and there are %zu of one person and %zu of "

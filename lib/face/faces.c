@@ -12,7 +12,8 @@ fm_status_t fm_faces_new(const fm_image_t *image, const fm_detection *items, siz
     *faces = fm_alloc(1, sizeof **faces + count * sizeof *items);
     if (!*faces)
         return FM_ERROR_MEMORY;
-    **faces = (fm_faces_t){image->full_size, fm_plane_size(image->plane), .count = count};
+    **faces = (fm_faces_t){image->full_size, fm_plane_size(image->plane),
+                           .has_more_pages = image->has_more_pages, .count = count};
     for (size_t i = 0; i < count; i++)
         (*faces)->faces[i] = items[i];
     return FM_OK;

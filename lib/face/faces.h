@@ -29,9 +29,10 @@ typedef struct {
 
 /* One block for free(), largest face first. */
 struct fm_faces {
-    fm_size full_size; /* of the picture that they are in */
-    fm_size frame;     /* that picture's size in their coordinates */
-    bool fills_frame;  /* the one face is not to be aligned: the whole picture is its crop */
+    fm_size full_size;   /* of the picture that they are in */
+    fm_size frame;       /* that picture's size in their coordinates */
+    bool fills_frame;    /* the one face is not to be aligned: the whole picture is its crop */
+    bool has_more_pages; /* as the picture has */
     size_t count;
     fm_detection faces[];
 };

@@ -13,6 +13,7 @@ typedef struct {
     float threshold;   /* the least score */
     bool largest_only; /* The list may then lack the others. Its first face is the same. */
     float beyond;      /* Faces from this side up are known already, and may be left out; or 0. */
+    bool tries_harder; /* Where it sees no face, the finder may take more time. */
 } fm_face_search;
 
 /* `state` never changes once it is made, so threads share it. */

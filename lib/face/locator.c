@@ -43,6 +43,10 @@ enum {
 /* A second face of at least this share of the first one's width makes the choice a close call. */
 #define CLOSE_CALL 0.8F
 
+#define NO_FACE_ON_FIRST_PAGE                                                                      \
+    "no face was found on the file's first page or frame, and only that is read; save the right "  \
+    "one as a file of its own"
+
 /* The build's own finder is no part of a model, so nothing of it is recorded. */
 static fm_status_t borrow_finder(fm_blob builtin, fm_arena *arena, fm_finder *finder)
 {
@@ -102,6 +106,14 @@ fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
     return settings;
 }
 
+fm_detect_settings fm_detect_settings_for_all(const fm_locator *locator,
+                                              const fm_options_t *options)
+{
+    fm_detect_settings settings = locator->detect;
+    settings.angles = FM_ANGLES_ALL;
+    return fm_detect_settings_under(options, settings);
+}
+
 /* Frees what a search has collected. */
 static fm_status_t list_faces(fm_status_t status, const fm_image_t *image, fm_detections *found,
                               fm_faces_t **faces)
@@ -116,8 +128,11 @@ static fm_status_t search_photo(fm_finder finder, const fm_image_t *image,
                                 fm_detect_settings settings, bool largest_only, fm_faces_t **faces)
 {
     fm_detections found = {0};
-    return list_faces(fm_search_photo(finder, image, settings, largest_only, &found), image, &found,
-                      faces);
+    FM_TRY(list_faces(fm_search_photo(finder, image, settings, largest_only, &found), image, &found,
+                      faces));
+    if (found.count == 0 && image->has_more_pages && !largest_only)
+        fm_warn("%s: " NO_FACE_ON_FIRST_PAGE, image->path ? image->path : "a picture");
+    return FM_OK;
 }
 
 fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image,
@@ -208,6 +223,8 @@ static const fm_detection *central_face(const fm_faces_t *faces, fm_plane pictur
 
 fm_status_t fm_require_face(const fm_faces_t *faces)
 {
+    if (faces->count == 0 && faces->has_more_pages)
+        return FM_FAIL(FM_ERROR_NO_FACE, NO_FACE_ON_FIRST_PAGE);
     if (faces->count == 0)
         return FM_FAIL(
             FM_ERROR_NO_FACE,

@@ -43,6 +43,10 @@ fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh,
 fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
                                             fm_detect_settings settings);
 
+/* Where every face is asked for, an upright one does not end the search at other angles. */
+fm_detect_settings fm_detect_settings_for_all(const fm_locator *locator,
+                                              const fm_options_t *options);
+
 /* Every face that the finder sees, whatever is marked on the picture. */
 fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image,
                               fm_detect_settings settings, fm_faces_t **faces);

@@ -90,7 +90,8 @@ static float first_smallest(const photo_search *job)
 static fm_status_t search_upright(const photo_search *job, bool largest_only)
 {
     fm_detections *found = job->found;
-    fm_face_search search = {first_smallest(job), job->settings.threshold, largest_only};
+    fm_face_search search = {first_smallest(job), job->settings.threshold, largest_only,
+                             .tries_harder = job->settings.angles != FM_ANGLES_UPRIGHT};
     FM_TRY(run_finder(job, job->image, search, found));
     const fm_detection *first = found->items;
     if (largest_only && found->count > 0 &&

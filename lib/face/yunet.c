@@ -192,6 +192,21 @@ static fm_status_t search_at_scale(fm_network *network, const fm_rgb *picture, f
     return FM_OK;
 }
 
+/*
+ * Fine lines over a face, as on an identity card, hide it from the network. They vanish where the
+ * face is barely large enough to be seen, so the picture is halved again and again.
+ */
+static fm_status_t search_coarsely(fm_network *network, const fm_rgb *picture, float scale,
+                                   float threshold, fm_detections *found)
+{
+    const float shortest = (float)FM_MIN(picture->channels->width, picture->channels->height);
+    while (found->count == 0 && scale / 2 * shortest >= 1.5F * SEEN_SMALLEST) {
+        scale /= 2;
+        FM_TRY(search_at_scale(network, picture, scale, threshold, found));
+    }
+    return FM_OK;
+}
+
 /* Replaces the face by what a second look shows, if that sees it again. */
 static fm_status_t look_closely(fm_network *network, const fm_rgb *picture, float most_growth,
                                 fm_detection *face)
@@ -254,6 +269,8 @@ static fm_status_t search_picture(const void *state, const fm_image_t *image, fm
         scale /= 4;
         FM_TRY(search_at_scale(network, &picture, scale, search.threshold, found));
     } while (scale * shortest > SMALL_PICTURE && search.beyond == 0);
+    if (found->count == 0 && search.tries_harder)
+        FM_TRY(search_coarsely(network, &picture, finest, search.threshold, found));
     fm_drop_duplicates(found, 0);
 
     /*

@@ -34,10 +34,13 @@ static const signature SIGNATURES[] = {
     {"HEIC", MAGIC(4, "ftyphe"), true, fm_decode_heif},
     {"HEIC", MAGIC(4, "ftypmif1"), true, fm_decode_heif},
     {"HEIC", MAGIC(4, "ftypmsf1"), true, fm_decode_heif},
+    {"Canon's raw", MAGIC(4, "ftypcrx "), true},
     {"MP4 or QuickTime", MAGIC(4, "ftyp"), false},
     {"JPEG 2000", MAGIC(4, "jP  "), true},
     {"JPEG XL", MAGIC(4, "JXL "), true},
-    {"JPEG XL", MAGIC(0, "\xFF\x0A"), false},
+    {"JPEG XL", MAGIC(0, "\xFF\x0A"), true},
+    {"JPEG 2000", MAGIC(0, "\xFF\x4F\xFF\x51"), true},
+    {"Photoshop", MAGIC(0, "8BPS"), true},
     {"PDF", MAGIC(0, "%PDF"), false},
 };
 

@@ -10,6 +10,9 @@
 
 typedef struct fm_decoding fm_decoding;
 
+/* What the fourth byte of a pixel is. Under premultiplied alpha, the colours are scaled by it. */
+typedef enum { FM_ALPHA_NONE, FM_ALPHA_STRAIGHT, FM_ALPHA_PREMULTIPLIED } fm_alpha;
+
 /*
  * A picture as it is stored: not yet upright, and perhaps larger than `image.max_side`. It is
  * decoded to grey. If a model then needs its colours, the same bytes are decoded `in_colour`.
@@ -27,9 +30,12 @@ struct fm_decoding {
     fm_arena arena;      /* holds the planes alone; the caller frees it after a failure too */
     fm_plane planes[3];  /* one of grey, or red, green and blue */
     bool has_colour;     /* the bytes hold more than grey */
+    bool has_more_pages; /* or frames, which are not read */
+    fm_alpha alpha;      /* set by the decoder, before it puts pixels */
     int reduction;       /* stored pixels per pixel of a plane, along a side */
     fm_size stored_size; /* set by fm_decoding_accept() */
-    fm_size wanted_size; /* the same under `image.max_side` */
+    fm_size full_size;   /* the same in square pixels, under `image.pixel_aspect` */
+    fm_size wanted_size; /* and that under `image.max_side` */
     fm_orientation orientation;
 };
 
@@ -60,7 +66,7 @@ fm_status_t fm_decoding_check_limit(const fm_decoding *decoding, fm_key key, siz
                                     const char *unit);
 
 /* Checks the size that a header claims against the limits. Comes before any allocation. */
-fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t width, size_t height);
+fm_status_t fm_decoding_accept(fm_decoding *decoding, size_t stored_width, size_t stored_height);
 
 /*
  * Allocates the planes. `size` is the one that the decoder reports it will write, which need not be
@@ -73,7 +79,10 @@ typedef struct {
     int left, y, step;
 } fm_pixel_run;
 
-/* Writes grey or RGB pixels into the planes; or BGR, in a step of 1. A fourth byte is ignored. */
+/*
+ * Writes grey or RGB pixels into the planes; or BGR, in a step of 1. Pixels with alpha are laid
+ * over mid-grey, so that what a viewer hides is hidden here too.
+ */
 void fm_decoding_put(fm_decoding *decoding, const uint8_t *pixels, fm_pixel_format_t format,
                      fm_pixel_run run);
 

@@ -14,6 +14,7 @@ typedef enum { NO_CHROMA, WITHIN_ROWS, UV_PLANE, VU_PLANE, TWO_PLANES } chroma_l
 static const struct {
     fm_pixel_format_t rows; /* the format of the first plane */
     chroma_layout chroma;
+    fm_alpha alpha;
 } FORMATS[] = {
     [FM_PIXELS_GRAY] = {FM_PIXELS_GRAY},
     [FM_PIXELS_RGB] = {FM_PIXELS_RGB},
@@ -29,6 +30,8 @@ static const struct {
     [FM_PIXELS_NV21_VIDEO] = {FM_PIXELS_LUMA_VIDEO, VU_PLANE},
     [FM_PIXELS_I420] = {FM_PIXELS_GRAY, TWO_PLANES},
     [FM_PIXELS_I420_VIDEO] = {FM_PIXELS_LUMA_VIDEO, TWO_PLANES},
+    [FM_PIXELS_RGB_ALPHA] = {FM_PIXELS_RGBA, NO_CHROMA, FM_ALPHA_STRAIGHT},
+    [FM_PIXELS_BGR_ALPHA] = {FM_PIXELS_BGRA, NO_CHROMA, FM_ALPHA_STRAIGHT},
 };
 
 /* Offsets and steps in the buffer, in bytes. */
@@ -122,6 +125,7 @@ fm_status_t fm_decode_frame(fm_decoding *decoding)
     const fm_pixel_format_t rows = FORMATS[decoding->format].rows;
     const chroma_layout chroma = FORMATS[decoding->format].chroma;
     decoding->size = frame.size;
+    decoding->alpha = FORMATS[decoding->format].alpha;
     decoding->has_colour = chroma > WITHIN_ROWS || (chroma == WITHIN_ROWS && size.width > 1);
     for (int y = 0; y < size.height; y++) {
         const size_t stored_row = (size_t)(decoding->stride < 0 ? size.height - 1 - y : y);

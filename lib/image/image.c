@@ -100,9 +100,10 @@ static fm_status_t make_handle(fm_decoding *decoding, void **owned, fm_image_t *
         return FM_ERROR_MEMORY;
     *store = (pixel_store){.arena = decoding->arena, .lock = PTHREAD_MUTEX_INITIALIZER};
     FM_TRY(keep_for_colour(decoding, owned, store));
-    const fm_size stored = decoding->stored_size, transposed = {stored.height, stored.width};
+    const fm_size full = decoding->full_size, transposed = {full.height, full.width};
     *image = fm_image_share(&(fm_image_t){store, decoding->planes[0],
-                                          decoding->orientation.transpose ? transposed : stored});
+                                          decoding->orientation.transpose ? transposed : full,
+                                          decoding->has_more_pages});
     if (!*image)
         free(store->kept);
     return *image ? FM_OK : FM_ERROR_MEMORY;

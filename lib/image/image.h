@@ -17,6 +17,7 @@ struct fm_image {
     struct fm_pixel_store *store; /* owns the pixels, which several handles may share */
     fm_plane plane;               /* grey */
     fm_size full_size;            /* upright, and before `image.max_side` */
+    bool has_more_pages;          /* in its file */
     fm_marks marks;
     const char *path; /* for warnings: lent while a list's file is worked on, or else NULL */
 };

@@ -1,6 +1,6 @@
 /*
  * PNG by libpng, a row at a time, so that only the planes are ever whole in memory. Samples
- * count as they are stored: transparency, gamma and colour profiles are ignored.
+ * count as they are stored: gamma and colour profiles are ignored.
  *
  * A file is a signature and then chunks:  length:u32  type[4]  data  CRC:u32.  A survey of them
  * comes first. It finds a file that is cut off, or too short for the size that it claims, before
@@ -47,6 +47,8 @@ static fm_status_t survey(reader *in)
                                       fm_unpack(data + 4, 4, true)));
         if (memcmp(type, "IDAT", 4) == 0)
             in->compressed_size += length;
+        if (memcmp(type, "acTL", 4) == 0)
+            decoding->has_more_pages = true;
         if (memcmp(type, "eXIf", 4) == 0)
             decoding->orientation = fm_exif_orientation(data, length);
         at += length + CHUNK_OVERHEAD;
@@ -126,12 +128,17 @@ static fm_status_t read_pixels(reader *in, png_structp png, png_infop info)
 {
     png_set_expand(png);
     png_set_scale_16(png);
-    png_set_strip_alpha(png);
+    const bool has_alpha = png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA ||
+                           png_get_valid(png, info, PNG_INFO_tRNS);
+    if (has_alpha)
+        png_set_gray_to_rgb(png);
+    in->decoding->alpha = has_alpha ? FM_ALPHA_STRAIGHT : FM_ALPHA_NONE;
     png_read_update_info(png, info);
     const fm_size size = {(int)png_get_image_width(png, info),
                           (int)png_get_image_height(png, info)};
-    const fm_pixel_format_t format =
-        png_get_channels(png, info) == 1 ? FM_PIXELS_GRAY : FM_PIXELS_RGB;
+    const fm_pixel_format_t format = has_alpha                          ? FM_PIXELS_RGBA
+                                     : png_get_channels(png, info) == 1 ? FM_PIXELS_GRAY
+                                                                        : FM_PIXELS_RGB;
     if (png_get_rowbytes(png, info) != (size_t)size.width * fm_pixel_size(format))
         return fm_fail_damaged("PNG", "its rows do not come out as 8-bit grey or RGB");
     FM_TRY(fm_decoding_allocate(in->decoding, size, 1));

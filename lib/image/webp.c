@@ -13,7 +13,7 @@ static const char PURPOSE[] = "WebP files", PACKAGE[] = "libwebp-dev";
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(WebPDemuxInternal) X(WebPDemuxDelete) X(WebPDemuxGetChunk) X(WebPDemuxGetFrame) \
-    X(WebPDecodeRGBInto)
+    X(WebPDecodeRGBAInto)
 static struct { FUNCTIONS(FM_POINTER_TO) } api;
 /* clang-format on */
 
@@ -28,14 +28,16 @@ static fm_status_t read_file(const WebPDemuxer *file, fm_decoding *decoding)
     if (!api.WebPDemuxGetFrame(file, 1, &frame))
         return fm_fail_damaged("WebP", "it has no picture");
     FM_TRY(fm_decoding_accept(decoding, (size_t)frame.width, (size_t)frame.height));
-    const int stride = 3 * frame.width;
+    decoding->has_more_pages = frame.num_frames > 1;
+    decoding->alpha = FM_ALPHA_STRAIGHT; /* The file's own flag for it is only a hint. */
+    const int stride = 4 * frame.width;
     uint8_t *pixels = fm_alloc((size_t)frame.height, (size_t)stride);
     if (!pixels)
         return FM_ERROR_MEMORY;
     const fm_status_t status =
-        api.WebPDecodeRGBInto(frame.fragment.bytes, frame.fragment.size, pixels,
-                              (size_t)frame.height * (size_t)stride, stride)
-            ? fm_decoding_put_all(decoding, pixels, decoding->stored_size, stride, FM_PIXELS_RGB)
+        api.WebPDecodeRGBAInto(frame.fragment.bytes, frame.fragment.size, pixels,
+                               (size_t)frame.height * (size_t)stride, stride)
+            ? fm_decoding_put_all(decoding, pixels, decoding->stored_size, stride, FM_PIXELS_RGBA)
             : fm_fail_damaged("WebP", "its pixels cannot be decoded");
     free(pixels);
     return status;

@@ -1,6 +1,8 @@
 #define _GNU_SOURCE /* NOLINT: the C library's own switch, for secure_getenv() */
 #include "network/runtime.h"
 
+#include "core/library.h"
+
 #include <facemetric/network.h>
 
 #include <dlfcn.h>
@@ -57,6 +59,7 @@ static void *open_systems_library(void)
 
 static fm_status_t open_library(void **library)
 {
+    FM_TRY(fm_check_can_load("networks"));
     const char *variable = secure_getenv(VARIABLE);
     const bool by_variable = variable && *variable;
     const char *path = by_variable ? variable : hosts_path;

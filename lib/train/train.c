@@ -70,7 +70,7 @@ static fm_status_t check_enough(const fm_dataset *data, bool validates)
 }
 
 /* Variances are sums of products of floats, which underflow for values far below this. */
-static void warn_if_tiny(const fm_table *table)
+static fm_status_t check_not_tiny(const fm_table *table)
 {
     static const float SMALLEST_SCALE = 1e-10f;
     float largest = 0;
@@ -78,9 +78,11 @@ static void warn_if_tiny(const fm_table *table)
         for (size_t i = 0; i < table->columns; i++)
             largest = fmaxf(largest, fabsf(((const float *)table->rows[row])[i]));
     if (largest > 0 && largest < SMALLEST_SCALE)
-        fm_warn("no value is larger than %.2g, which is too small to learn from well; scale the "
-                "vectors up",
-                largest);
+        return FM_FAIL(FM_ERROR_DATA,
+                       "no value is larger than %.2g, which is too small to learn from; scale the "
+                       "vectors up",
+                       largest);
+    return FM_OK;
 }
 
 static fm_status_t take_part(training *job, fm_partition partition, size_t part, fold_data *fold)
@@ -271,7 +273,7 @@ static fm_status_t run(training *job, fm_progress progress)
     bool refit = share > 0 && fm_option_flag(options, FM_KEY_VALIDATION_REFIT, FM_WHOLE_MODEL);
     FM_TRY(check_enough(job->data, share > 0));
     if (!job->recipe->extractor)
-        warn_if_tiny(&job->data->table);
+        FM_TRY(check_not_tiny(&job->data->table));
     if (share > 0 && holds_back_too_few(job, share)) {
         share = fm_option_number(NULL, FM_KEY_VALIDATION, FM_WHOLE_MODEL);
         refit = true;

@@ -307,7 +307,8 @@ fm_status_t fm_trainer_add_pair(fm_trainer_t *trainer, size_t first, size_t seco
     FM_REQUIRE(trainer);
     FM_TRY(check_samples(trainer, (const size_t[]){first, second}, 2));
     if (same < 0)
-        fm_warn("a pair whose `same` is %d counts as one person; give 0 for two people", same);
+        return FM_FAIL(FM_ERROR_ARGUMENT, "`same` is %d; give 1 for one person, and 0 for two",
+                       same);
     if (first == second && !same)
         return FM_FAIL(FM_ERROR_ARGUMENT, "sample %zu cannot differ from itself", first);
     fm_pair *grown =

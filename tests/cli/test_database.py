@@ -68,7 +68,7 @@ def test_copy_replaces_only_a_gallery_and_only_by_force(cli, gallery, database, 
     assert "--force" in cli("copy", gallery, database, status=2).errors
     cli("copy", gallery, database, "--force")
     assert cli("info", database, "--json").last["people"] == 47
-    assert "a gallery" in cli("embed", "-o", database, gallery, status=2).errors
+    assert "would write over" in cli("embed", "-o", database, gallery, status=2).errors
 
 
 def test_no_database_is_left_where_nobody_is_enrolled(cli, model, faces, tmp_path, needs):

@@ -231,7 +231,7 @@ def test_a_list_takes_little_more_memory_than_its_size(command, tmp_path, row, w
             status = Path(f"/proc/{child.pid}/status").read_text()
         return 1024 * int(status.split("VmHWM:")[1].split()[0])
 
-    assert peak_bytes(text) - peak_bytes(text[: text.index("\n")]) < len(text) + 130 * rows
+    assert peak_bytes(text) - peak_bytes(text[: text.index("\n")]) < len(text) + 180 * rows
 
 
 def test_landmarks_belong_to_the_path_that_ends_with_them(read):

@@ -28,9 +28,15 @@ def test_ctrl_c_ends_training_which_shows_the_time_left(command, small, model, f
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [model.read_bytes()]
 
 
+@pytest.fixture
+def earlier(cli, model, faces, tmp_path):
+    """The bytes of out.npy."""
+    cli("embed", "-m", model, "-o", tmp_path / "out.npy", faces / "person01")
+    return (tmp_path / "out.npy").read_bytes()
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_an_early_end_leaves_no_unfinished_file(command, model, faces, tmp_path, ending):
-    (tmp_path / "out.npy").write_text("earlier")
+def test_an_early_end_leaves_no_unfinished_file(command, model, faces, tmp_path, earlier, ending):
     (tmp_path / "list").write_text(f"{faces}\n" * 200)
     words = [command, "embed", "-m", model, "-o", "out.npy", "--files-from", "list", "--json"]
     with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as process:
@@ -38,18 +44,17 @@ def test_an_early_end_leaves_no_unfinished_file(command, model, faces, tmp_path,
         process.send_signal(ending)
         assert process.wait(timeout=60) == -ending
     assert sorted(path.name for path in tmp_path.iterdir()) == ["list", "out.npy"]
-    assert (tmp_path / "out.npy").read_text() == "earlier"
+    assert (tmp_path / "out.npy").read_bytes() == earlier
 
 
-def test_failed_write_keeps_the_earlier_file(cli, model, faces, tmp_path):
+def test_failed_write_keeps_the_earlier_file(cli, model, faces, tmp_path, earlier):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     out = tmp_path / "out.npy"
-    out.write_text("earlier")
     result = cli("embed", "-m", model, "-o", out, faces, status=2, preexec_fn=limit_file_size)
     assert "cannot write" in result.errors
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
 
 
 def test_output_keeps_links_and_permissions(cli, model, strangers, tmp_path):

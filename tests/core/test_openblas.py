@@ -1,6 +1,7 @@
 """Each of Debian's three builds of OpenBLAS."""
 
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -65,4 +66,8 @@ def test_the_command_ends_under_a_limit_on_memory(command, environment, drawn, t
             timeout=60,
             check=False,
         )
-        assert done.returncode == 0 or (done.returncode == 2 and done.stderr)
+        if done.returncode != 0:
+            assert done.returncode == 2
+            assert re.search(
+                rb"^facemetric: out of memory: .*OpenBLAS needs \d+ MB", done.stderr, re.M
+            )

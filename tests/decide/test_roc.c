@@ -7,7 +7,7 @@
 START_TEST(a_small_curve_is_as_worked_out)
 {
     const double distances[] = {3, 1, 2, 2, 4, INFINITY, 5, INFINITY};
-    const uint8_t same[] = {0, 1, 1, 0, 7, 1, 0, 0};
+    const uint8_t same[] = {0, 1, 1, 0, 1, 1, 0, 0};
     fm_roc_t *roc = NULL;
     ASSERT_OK(fm_roc_create(distances, same, 8, &roc));
     ck_assert_uint_eq(fm_roc_count(roc), 5);
@@ -81,6 +81,10 @@ START_TEST(bad_scores_are_refused)
     const uint8_t same[] = {1, 1, 0};
     fm_roc_t *roc = NULL;
     ASSERT_FAILS(fm_roc_create(distances, same, 3, &roc), FM_ERROR_ARGUMENT, "distance 2");
+    ASSERT_FAILS(fm_roc_create(distances, (const uint8_t[]){1, (uint8_t)-1}, 2, &roc),
+                 FM_ERROR_ARGUMENT, "pair 1 is -1");
+    ASSERT_FAILS(fm_roc_create(distances, (const uint8_t[]){2, 0}, 2, &roc), FM_ERROR_ARGUMENT,
+                 "pair 0 is 2");
     ASSERT_FAILS(fm_roc_create(distances, same, 2, &roc), FM_ERROR_DATA, "both kinds");
     ASSERT_FAILS(fm_roc_create(distances, same, 0, &roc), FM_ERROR_DATA, "both kinds");
     ASSERT_FAILS(fm_roc_create(distances, NULL, 2, &roc), FM_ERROR_ARGUMENT, "NULL");

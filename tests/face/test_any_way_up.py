@@ -32,8 +32,29 @@ def test_the_search_of_angles_leaves_upright_photos_alone_and_can_be_off(builtin
     assert np.array_equal(builtin_model.embed_batch(photos), never)
     sideways = Image.open(photos[0]).rotate(90)
     assert builtin_model.detect(sideways, detect_angles="upright") == []
-    both = np.hstack([np.asarray(Image.open(photos[1])), np.asarray(sideways)])
-    assert max(face.box.x for face in builtin_model.detect(both, detect_angles="all")) > 250
+
+
+@pytest.mark.parametrize("degrees", [45, 90, 180])
+def test_a_leaning_face_beside_an_upright_one_is_among_all_faces(builtin_model, photos, degrees):
+    both = np.hstack([Image.open(photos[1]), Image.open(photos[0]).rotate(degrees, Image.BICUBIC)])
+    for faces in builtin_model.detect(both), [face for face, _ in builtin_model.embed_faces(both)]:
+        assert {face.box.x // 250 for face in faces} == {0, 1}
+
+
+def test_an_erased_face_is_not_found(builtin_model, photos, tmp_path):
+    for path in photos[:20]:
+        cut_out = Image.open(path).convert("RGBA")
+        cut_out.putalpha(0)
+        cut_out.save(tmp_path / "erased.png")
+        assert builtin_model.detect(tmp_path / "erased.png") == []
+
+
+def test_frames_of_half_width_are_named_given_their_aspect(builtin_model, photos):
+    gallery = fm.Gallery(builtin_model, enroll_checks="off")
+    gallery.enroll_template(builtin_model.embed(photos[0]), "first")
+    gallery.enroll_template(builtin_model.embed(photos[1]), "second")
+    narrow = Image.open(photos[1]).resize((125, 250), Image.LANCZOS)
+    assert gallery.match(fm.Image(narrow, image_pixel_aspect=2)).identity == "second"
 
 
 def test_a_raw_frame_takes_an_orientation(photos):

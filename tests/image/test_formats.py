@@ -15,8 +15,8 @@ def pillow_grey(path):
     picture = ImageOps.exif_transpose(Image.open(path))
     if picture.mode.startswith("I"):
         return np.rint(np.asarray(picture) / 257)
-    picture.info.pop("transparency", None)
-    return np.asarray(picture.convert("RGB").convert("L"))
+    grey = Image.new("RGBA", picture.size, (128, 128, 128))
+    return np.asarray(Image.alpha_composite(grey, picture.convert("RGBA")).convert("L"))
 
 
 def difference(path):
@@ -28,7 +28,10 @@ def difference(path):
 def test_pngsuite_decodes_as_in_pillow(data, capfd):
     paths = sorted((data / "formats" / "pngsuite").glob("[!x]*.png"))
     assert len(paths) > 150
-    for path in paths:
+    # Pillow misses the transparent level of these, whose samples it scales.
+    for path in (
+        path for path in paths if path.stem not in ("tbbn0g04", "tbwn0g16", "tbbn2c16", "tbgn2c16")
+    ):
         # Pillow drops the low byte of a 16-bit colour, where the library rounds.
         assert difference(path).max() <= (1 if path.stem.endswith("16") else 0), path.name
     assert capfd.readouterr() == ("", "")

@@ -125,7 +125,7 @@ START_TEST(impossible_frames_are_refused)
     } CASES[] = {
         {0, 4, 0, FM_PIXELS_GRAY, FM_ERROR_ARGUMENT, "empty"},
         {4, 0, 0, FM_PIXELS_GRAY, FM_ERROR_ARGUMENT, "empty"},
-        {4, 4, 0, FM_PIXELS_I420_VIDEO + 1, FM_ERROR_ARGUMENT, "fm_pixel_format_t"},
+        {4, 4, 0, FM_PIXELS_BGR_ALPHA + 1, FM_ERROR_ARGUMENT, "fm_pixel_format_t"},
         {4, 4, 0, -1, FM_ERROR_ARGUMENT, "fm_pixel_format_t"},
         {4, 4, -11, FM_PIXELS_RGB, FM_ERROR_ARGUMENT, "stride of -11"},
         {4, 3, PTRDIFF_MIN, FM_PIXELS_GRAY, FM_ERROR_BUFFER, "do not fit"},

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import facemetric as fm
 
@@ -38,6 +39,19 @@ def test_a_file_that_scales_inside_gives_the_same_templates(mobilefacenet, portr
     np.testing.assert_allclose(
         inside.embed_batch(portraits), plain.embed_batch(portraits), atol=2e-3
     )
+
+
+@pytest.mark.parametrize("period", [4, 7, 12])
+def test_a_face_under_an_identity_cards_wavy_lines_is_found(mobilefacenet, data, period):
+    model = mobilefacenet()
+    y, x = np.mgrid[:250, :250]
+    lines = 20 * np.sin(2 * np.pi * (y / period + 1.2 * np.sin(x / (2.5 * period))))
+    found = 0
+    for path in sorted((data / "faces" / "lfw-photos").glob("*/*"))[::36]:
+        card = np.clip(np.asarray(Image.open(path)) + lines[..., None], 0, 255).astype(np.uint8)
+        boxes = [face.box for face in model.detect(card, quality=False)]
+        found += any(0 < 125 - box.x < box.width and 0 < 125 - box.y < box.height for box in boxes)
+    assert found >= 19
 
 
 def test_its_templates_are_the_runtimes_on_opencvs_crops(mobilefacenet, data, portraits):

@@ -3,11 +3,15 @@
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import facemetric
+import heif_files
+from onnx_files import recogniser
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
@@ -88,11 +92,27 @@ def test_a_cpp_program_gets_its_standard_from_cmake(
     assert run("./identify", "people.fmg", photo, cwd=tmp_path, env=installed) == f"{person}\n"
 
 
-def test_static_linking(root, run, user_environment, pkg_config, assert_verifies, tmp_path):
+def test_static_linking(
+    request, root, run, user_environment, pkg_config, assert_verifies, tmp_path
+):
     flags = pkg_config("--static", "--cflags", "--libs")
     run("cc", "-static", root / "examples" / "verify.c", *flags, "-o", tmp_path / "verify")
     assert "NEEDED" not in run("readelf", "--dynamic", tmp_path / "verify")
     assert_verifies(tmp_path / "verify", user_environment)
+
+    heif_files.save(Image.new("RGB", (64, 64)), tmp_path / "a.heic")
+    Image.new("RGB", (64, 64)).save(tmp_path / "a.png")
+    request.getfixturevalue("onnxruntime")
+    network = facemetric.Model.from_network(
+        recogniser(tmp_path / "net.onnx"), input="crop", network_family="arcface"
+    )
+    network.save(tmp_path / "net.fmm")
+    for words in ["a.heic", "a.heic"], ["a.png", "a.png", "net.fmm"]:
+        done = subprocess.run(
+            ["./verify", *words], cwd=tmp_path, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 2
+        assert "a static program cannot load" in done.stderr
 
 
 @pytest.mark.parametrize("kind", ["installed", "installed_bare"])

@@ -210,7 +210,7 @@ def test_a_film_is_refused_by_its_first_bytes(load, tmp_path):
 
 def test_minus_one_marks_two_people_and_text_is_pointed_out():
     assert fm.Roc([1, 2, 3, 4], np.array([1, 1, -1, -1])).auc == 1
-    with pytest.warns(fm.FacemetricWarning, match="'0' counts as one person"):
+    with pytest.raises(fm.ArgumentError, match="flag is '0'"):
         fm.Roc([1, 2], ["0", ""])
     trainer = fm.Trainer()
     sample = trainer.add_vector([1, 2])
@@ -229,7 +229,7 @@ def test_a_table_gives_its_rows_and_not_its_headings():
 def test_vectors_too_small_to_learn_from_give_a_warning():
     trainer = fm.Trainer(metric="linear", validation=0)
     trainer.add_vectors(1e-15 * np.random.default_rng(0).random((40, 5)), [*range(10)] * 4)
-    with pytest.warns(fm.FacemetricWarning, match="scale the vectors up"):
+    with pytest.raises(fm.DataError, match="scale the vectors up"):
         trainer.train()
 
 

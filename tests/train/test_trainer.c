@@ -57,8 +57,7 @@ START_TEST(degenerate_samples_give_a_finite_model)
         ASSERT_OK(fm_trainer_add_vector(trainer, vector, LENGTH, label, NULL));
     }
     ASSERT_OK(fm_trainer_add_pair(trainer, 3, 3, 1));
-    ASSERT_OK(fm_trainer_add_pair(trainer, 3, 3, -1));
-    ck_assert(warned("counts as one person"));
+    ASSERT_FAILS(fm_trainer_add_pair(trainer, 3, 4, -1), FM_ERROR_ARGUMENT, "0 for two");
     fm_model_t *model = finish(trainer);
     ck_assert(isfinite(distance_of(model, 0, 1)));
     fm_model_destroy(model);

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from ._calls import warn
 from .errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -122,5 +121,5 @@ def same_count(**counts: int) -> None:
 def is_same(flag: Any) -> bool:
     """Whether a pair shows one person. Data sets mark two people with False, 0 or -1."""
     if flag and (isinstance(flag, str | bytes) or flag != flag):
-        warn(f"a pair's flag of {flag!r} counts as one person; give True or False")
+        raise ArgumentError(f"a pair's flag is {flag!r}; give True or False")
     return bool(flag) and bool(flag != -1)

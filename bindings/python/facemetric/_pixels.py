@@ -8,7 +8,7 @@ from .errors import ArgumentError
 
 PixelFormat: TypeAlias = Literal[
     "gray", "rgb", "bgr", "rgba", "bgra", "luma_video", "yuyv", "yuyv_video",
-    "nv12", "nv12_video", "nv21", "nv21_video", "i420", "i420_video",
+    "nv12", "nv12_video", "nv21", "nv21_video", "i420", "i420_video", "rgb_alpha", "bgr_alpha",
 ]  # fmt: skip
 
 _PLANAR = ("nv12", "nv12_video", "nv21", "nv21_video", "i420", "i420_video")
@@ -24,8 +24,10 @@ CHANNELS: dict[str, int] = {
     "yuyv": 2,
     "yuyv_video": 2,
     **dict.fromkeys(_PLANAR, 1),
+    "rgb_alpha": 4,
+    "bgr_alpha": 4,
 }
-_USUAL_FORMATS = {1: "gray", 3: "rgb", 4: "rgba"}
+_USUAL_FORMATS = {1: "gray", 3: "rgb", 4: "rgb_alpha"}
 
 
 class Pixels(NamedTuple):
@@ -68,9 +70,9 @@ def from_pillow(image: Any) -> Pixels | bytes:
     if image.mode.startswith("I"):
         header = b"P5 %d %d 65535\n" % image.size
         return header + bytes(image.convert("I").tobytes("raw", "I;16B"))
-    if image.mode == "L":
-        return Pixels(image.tobytes(), image.width, image.height, "gray")
-    return Pixels(image.convert("RGBA").tobytes(), image.width, image.height, "rgba")
+    if image.mode in ("L", "RGB") and "transparency" not in image.info:
+        return Pixels(image.tobytes(), *image.size, _USUAL_FORMATS[len(image.mode)])
+    return Pixels(image.convert("RGBA").tobytes(), image.width, image.height, "rgb_alpha")
 
 
 def from_array(source: Any, pixel_format: str | None) -> Pixels:
@@ -95,6 +97,8 @@ def from_array(source: Any, pixel_format: str | None) -> Pixels:
     channels = shape[2] if len(shape) == 3 else 1
     if pixel_format is None:
         pixel_format = _USUAL_FORMATS.get(channels) or "rgb"
+        if channels == 4 and not source.tobytes()[3::4].strip(b"\0"):
+            pixel_format = "rgba"  # A screen's frame has zeros for padding.
     format_number(pixel_format)
     if pixel_format in _PLANAR:
         if len(shape) != 2 or shape[0] % 3 or shape[1] % 2:

@@ -45,7 +45,7 @@ class Image(Handle):
     ) -> None:
         """Reads a path, a file's bytes, a Pillow image, or a uint8 array of rows.
 
-        An array is grey, RGB or RGBA by its shape, unless `format` names another layout.
+        An array is grey, RGB or RGB with alpha by its shape, unless `format` names another layout.
         Options: `limit_*` and `image_*`.
         """
         with applied(options, "read") as settings:

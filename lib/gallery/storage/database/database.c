@@ -155,12 +155,9 @@ static fm_status_t commit(fm_storage *storage, const fm_contents *contents,
 static fm_status_t wipe_traces(const database_storage *database)
 {
     const fm_connection *connection = &database->connection;
-    if (fm_sql_script(connection->sql, "VACUUM") != FM_OK) {
-        fm_warn("the change is made, but traces of what it removed may stay until the next "
-                "removal, or a VACUUM: %.300s",
-                fm_thread_messages()->error);
-        fm_error_set("%s", "");
-    }
+    FM_TRY(fm_error_context(fm_sql_script(connection->sql, "VACUUM"),
+                            "the change is made, but traces of what it removed stay until the next "
+                            "removal, or a VACUUM in sqlite3"));
     int64_t is_blocked = 0;
     if (database->is_write_ahead)
         FM_TRY(fm_sql_ask(connection->sql, &(fm_query){"PRAGMA wal_checkpoint(TRUNCATE)"},
