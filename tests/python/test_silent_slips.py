@@ -208,7 +208,7 @@ def test_a_film_is_refused_by_its_first_bytes(load, tmp_path):
         load(tmp_path / "film")
 
 
-def test_minus_one_marks_two_people_and_text_is_pointed_out():
+def test_minus_one_marks_two_people_and_text_is_refused():
     assert fm.Roc([1, 2, 3, 4], np.array([1, 1, -1, -1])).auc == 1
     with pytest.raises(fm.ArgumentError, match="flag is '0'"):
         fm.Roc([1, 2], ["0", ""])
@@ -226,7 +226,7 @@ def test_a_table_gives_its_rows_and_not_its_headings():
     assert fm.Trainer().add_vectors(Table(x=[1, 2, 3], y=[4, 5, 6]), "abc") == [0, 1, 2]
 
 
-def test_vectors_too_small_to_learn_from_give_a_warning():
+def test_vectors_too_small_to_learn_from_are_refused():
     trainer = fm.Trainer(metric="linear", validation=0)
     trainer.add_vectors(1e-15 * np.random.default_rng(0).random((40, 5)), [*range(10)] * 4)
     with pytest.raises(fm.DataError, match="scale the vectors up"):
