@@ -194,7 +194,8 @@ static fm_status_t save(fm_storage *storage, fm_contents *contents, bool forced)
                     : fm_file_storage_copy(path, contents, rule, storage->options, &file->stamp));
     fm_unsaved_clear(&file->unsaved);
     file->has_file = true;
-    file->is_overtaken = storage->has_unsaved = false;
+    file->is_overtaken = false;
+    storage->has_unsaved = false;
     return FM_OK;
 }
 
