@@ -38,8 +38,8 @@ typedef enum fm_pixel_format {
     FM_PIXELS_GRAY = 0,        /**< Also the luma plane alone of NV12, NV21 or I420. */
     FM_PIXELS_RGB = 1,         /**< Three bytes a pixel. */
     FM_PIXELS_BGR = 2,         /**< As OpenCV has them. */
-    FM_PIXELS_RGBA = 3,        /**< The fourth byte is padding, as cameras and screens send it. */
-    FM_PIXELS_BGRA = 4,        /**< Likewise. */
+    FM_PIXELS_RGBA = 3,        /**< The fourth byte is ignored; see FM_PIXELS_RGB_ALPHA. */
+    FM_PIXELS_BGRA = 4,        /**< Likewise; see FM_PIXELS_BGR_ALPHA. */
     FM_PIXELS_LUMA_VIDEO = 5,  /**< A luma plane alone, in the video range. */
     FM_PIXELS_YUYV = 6,        /**< Two bytes a pixel. */
     FM_PIXELS_YUYV_VIDEO = 7,  /**< The same in the video range. */
@@ -49,7 +49,7 @@ typedef enum fm_pixel_format {
     FM_PIXELS_NV21_VIDEO = 11, /**< The same in the video range. */
     FM_PIXELS_I420 = 12,       /**< A plane of luma, and then one of U and one of V. */
     FM_PIXELS_I420_VIDEO = 13, /**< The same in the video range. */
-    FM_PIXELS_RGB_ALPHA = 14,  /**< Four bytes, with straight alpha: it is laid over mid-grey. */
+    FM_PIXELS_RGB_ALPHA = 14,  /**< With alpha, not premultiplied. It is laid over mid-grey. */
     FM_PIXELS_BGR_ALPHA = 15   /**< Likewise, as OpenCV has a cut-out. */
 } fm_pixel_format_t;
 

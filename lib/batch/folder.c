@@ -19,7 +19,7 @@
 static const char *const EXTENSIONS[] = {
     "jpg", "jpeg", "jpe",  "jfif", "png", "pgm",  "ppm", "pnm", "pbm", "pam", "heic", "heif",
     "hif", "avif", "webp", "gif",  "tif", "tiff", "bmp", "jxl", "jp2", "j2k", "jxr",  "tga",
-    "psd", "dng",  "cr2",  "cr3",  "nef", "arw",  "orf", "raf", "rw2", NULL};
+    "pcx", "psd",  "dng",  "cr2",  "cr3", "nef",  "arw", "orf", "raf", "rw2", NULL};
 
 /* What macOS, Windows, Linux and the file servers of Synology and QNAP keep for themselves. */
 static const char *const SYSTEM_FOLDERS[] = {

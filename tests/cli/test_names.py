@@ -182,6 +182,10 @@ def test_invalid_bytes_are_an_error_with_their_line(enroll, contents, flags, enc
     assert "--encoding" in errors
 
 
+def test_a_list_that_is_marked_as_utf8_is_read_so(enroll):
+    assert enroll("0.pgm,Zoë".encode("utf-8-sig"), "--encoding=CP1252") == ({"Zoë": ["0.pgm"]}, "")
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
 def test_no_encoding_is_guessed(enroll, encoding):
     assert "--encoding" in enroll("0.pgm,Ann\n".encode(encoding), status=2)[1]

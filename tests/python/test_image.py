@@ -97,6 +97,9 @@ def test_a_pillow_image_is_turned_upright():
     exif[EXIF_ORIENTATION] = TURN_CLOCKWISE
     file = encoded(PIL.Image.fromarray(GREY), exif=exif)
     assert np.array_equal(pixels(PIL.Image.open(io.BytesIO(file))), np.rot90(GREY, -1))
+    for options in {"image_pixel_aspect": 2}, {"image_orientation": 3}, {"image_orientation": 1}:
+        opened = fm.Image(PIL.Image.open(io.BytesIO(file)), **options)
+        assert np.array_equal(opened.pixels(), fm.Image(file, **options).pixels())
 
 
 def test_paths_and_bytes(tmp_path):

@@ -27,6 +27,7 @@ CHANNELS: dict[str, int] = {
     "rgb_alpha": 4,
     "bgr_alpha": 4,
 }
+_EXIF_ORIENTATION = 0x0112
 _USUAL_FORMATS = {1: "gray", 3: "rgb", 4: "rgb_alpha"}
 
 
@@ -52,16 +53,17 @@ def is_pillow(source: object) -> bool:
     return module is not None and isinstance(source, module.Image)
 
 
-def from_pillow(image: Any) -> Pixels | bytes:
-    """The upright pixels; those of 16 bits as a PGM file, which the library scales."""
-    from PIL import ImageOps
+def pillow_orientation(image: Any) -> int:
+    """The EXIF orientation that is still to be applied. Pillow turns a TIFF by itself."""
+    tag = 1 if image.format == "TIFF" else image.getexif().get(_EXIF_ORIENTATION)
+    return int(tag) if tag in range(1, 9) else 1
 
+
+def from_pillow(image: Any) -> Pixels | bytes:
+    """The pixels as they lie; those of 16 bits as a PGM file, which the library scales."""
+    image.load()
     if image.mode == "F":
         raise TypeError("a picture needs 8-bit pixels, not floats; scale it and convert('L')")
-    if image.format == "TIFF":
-        image.load()  # Pillow turns these upright by itself, and may leave the tag.
-    else:
-        image = ImageOps.exif_transpose(image)
     if image.mode == "I":  # This mode has 32 bits, and does not say how many of them are in use.
         darkest, brightest = image.getextrema()
         if darkest < 0 or brightest > 0xFFFF:

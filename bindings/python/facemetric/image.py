@@ -10,7 +10,7 @@ from ._arrays import Array, Buffer, Matrix, Vector
 from ._calls import FilePath, Handle, call, encode_path, invoke, size, texts
 from ._pixels import PixelFormat
 from .errors import ArgumentError
-from .options import Options, OptionValue, applied
+from .options import Options, OptionValue, applied, describe_options
 
 
 class PixelSource(Protocol):
@@ -27,6 +27,15 @@ Source: TypeAlias = FilePath | Bytes | PixelSource
 def landmark_names() -> list[str]:
     """The names of the landmarks, in their order. Right and left are the person's own."""
     return list(texts("fm_landmark_name"))
+
+
+def _turned(options: Options | None, orientation: int) -> Options | None:
+    """The options for reading, with a picture's own orientation unless they give another."""
+    if orientation == 1 or (options and float(options["image_orientation"])):
+        return options
+    keys = (key for key in describe_options() if key.startswith(("image_", "limit_")))
+    given = {key: options[key] for key in keys} if options else {}
+    return Options(None, **given | {"image_orientation": orientation})
 
 
 class Image(Handle):
@@ -60,6 +69,7 @@ class Image(Handle):
         elif format is not None:
             raise ArgumentError("only arrays take a format; for raw bytes use Image.from_buffer()")
         elif not is_file:
+            options = _turned(options, _pixels.pillow_orientation(source))
             source = _pixels.from_pillow(source)
         if isinstance(source, _pixels.Pixels):
             return self._copy(source, 0, options)

@@ -22,8 +22,11 @@ bool check_encoding(const char *encoding)
            FAIL("--encoding is '%s', which is not known; 'iconv -l' lists the names", encoding);
 }
 
-static const char *declared_encoding(contents file)
+/* One --encoding covers every list of a run, so it gives way to a list that is marked as UTF-8. */
+static const char *encoding_of(contents file, const char *named)
 {
+    if (named && strncmp(file.bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) != 0)
+        return named;
     const bool is_wide =
         strncmp(file.bytes, "\xFF\xFE", 2) == 0 || strncmp(file.bytes, "\xFE\xFF", 2) == 0;
     return is_wide ? "UTF-16" : "UTF-8";
@@ -49,7 +52,7 @@ static size_t unify_lines(char *text)
 
 bool decode_text(arena *memory, contents file, const char *encoding, char **text)
 {
-    encoding = encoding ? encoding : declared_encoding(file);
+    encoding = encoding_of(file, encoding);
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return FAIL("'%s' is %s, which this system cannot convert", file.name, encoding);
@@ -65,7 +68,7 @@ bool decode_text(arena *memory, contents file, const char *encoding, char **text
     const bool is_text = left == 0 && *text + strlen(*text) == out;
     const size_t line = unify_lines(*text);
     return is_text || FAIL("'%s', line %zu: this is not text in %s. Save the list as CSV in UTF-8, "
-                           "or name its encoding, as in --encoding CP1252",
+                           "or name its encoding with --encoding, such as CP1252 or UTF-16LE",
                            file.name, line, encoding);
 }
 
