@@ -5,6 +5,7 @@
 #include "core/library.h"
 #include "image/decoding.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char PURPOSE[] = "HEIC or AVIF files", PACKAGE[] = "libheif-dev";
@@ -22,13 +23,14 @@ static const char PURPOSE[] = "HEIC or AVIF files", PACKAGE[] = "libheif-dev";
     X(heif_image_get_plane_readonly) X(heif_image_handle_has_alpha_channel) \
     X(heif_image_handle_is_premultiplied_alpha) X(heif_context_get_number_of_top_level_images) \
     X(heif_decoding_options_alloc) X(heif_decoding_options_free) X(heif_get_version_number) \
-    X(heif_get_decoder_descriptors) X(heif_decoder_descriptor_get_id_name)
+    X(heif_get_decoder_descriptors) X(heif_decoder_descriptor_get_id_name) \
+    X(heif_context_set_maximum_image_size_limit)
 static struct { FUNCTIONS(FM_POINTER_TO) } api;
 /* clang-format on */
 
 static fm_library library = FM_LIBRARY("libheif.so.1", FUNCTIONS, api, PURPOSE, PACKAGE);
 
-enum { FIRST_VERSION_WITH_TONE_MAPS = 0x01120000, MOST_DECODERS = 16 };
+enum { FIRST_VERSION_WITH_TONE_MAPS = 0x01120000, MOST_DECODERS = 16, LONGEST_SIDE = 1 << 16 };
 
 typedef struct {
     fm_decoding *decoding;
@@ -69,6 +71,10 @@ static fm_status_t check(const reader *in, struct heif_error error)
                        "libheif-plugin-libde265 and libheif-plugin-aomdec");
     if (error.subcode == heif_suberror_End_of_data)
         return fm_fail_cut_off("HEIC or AVIF");
+    if (error.subcode == heif_suberror_Security_limit_exceeded)
+        return FM_FAIL(FM_ERROR_LIMIT,
+                       "the file asks for more than libheif or `limit.pixels` allows (%s)",
+                       error.message);
     if (has_brand(in->decoding, "tmap") &&
         api.heif_get_version_number() < FIRST_VERSION_WITH_TONE_MAPS)
         return FM_FAIL(
@@ -112,6 +118,15 @@ static void avoid_threads(const reader *in)
     }
 }
 
+/* A grid of tiles states a size of its own, which may be far beyond the picture's. */
+static void bound_grids(const reader *in)
+{
+    const fm_size size = in->decoding->stored_size;
+    const double square = sqrt((double)fm_decoding_limit(in->decoding, FM_KEY_LIMIT_PIXELS));
+    const double side = fmin(fmax(square, FM_MAX(size.width, size.height)), LONGEST_SIDE);
+    api.heif_context_set_maximum_image_size_limit(in->file, (int)side + 1);
+}
+
 static fm_status_t read_file(reader *in, fm_decoding *decoding)
 {
     avoid_threads(in);
@@ -120,6 +135,7 @@ static fm_status_t read_file(reader *in, fm_decoding *decoding)
     FM_TRY(check(in, api.heif_context_get_primary_image_handle(in->file, &in->primary)));
     FM_TRY(fm_decoding_accept(decoding, (unsigned)api.heif_image_handle_get_width(in->primary),
                               (unsigned)api.heif_image_handle_get_height(in->primary)));
+    bound_grids(in);
     decoding->has_more_pages =
         is_sequence(decoding) || api.heif_context_get_number_of_top_level_images(in->file) > 1;
     const bool has_alpha = api.heif_image_handle_has_alpha_channel(in->primary);

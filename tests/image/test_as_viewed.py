@@ -228,3 +228,9 @@ def test_narrow_pixels_are_stretched_before_the_picture_is_turned():
     assert turned.pixels().shape == (WIDTH // 2, HEIGHT // 2)
     with pytest.raises(fm.LimitError):
         fm.Image(narrow, image_pixel_aspect=2, limit_pixels=narrow.size)
+
+
+def test_a_grid_that_outgrows_its_picture_is_refused_before_it_is_made(root, needs):
+    needs("heic")
+    with pytest.raises(fm.LimitError, match="libheif"):
+        fm.Image(root / "tests" / "fuzz" / "corpus" / "picture" / "huge-grid.heic")
