@@ -23,7 +23,7 @@ suites = [
   'gallery/test_search',
   'image/test_decode', 'image/test_frames', 'image/test_resample',
   'kernels/test_dense', 'kernels/test_panel',
-  'learn/test_isa', 'learn/test_rbm',
+  'learn/test_distill', 'learn/test_isa', 'learn/test_rbm',
   'learn/test_subspaces', 'learn/test_svm', 'learn/test_whiten',
   'model/test_kinds', 'model/test_model', 'model/test_model_file', 'model/test_model_threads',
   'train/test_isa_metric', 'train/test_join', 'train/test_kept', 'train/test_rbm_training',

@@ -31,7 +31,8 @@ typedef struct {
 static const command COMMANDS[] = {
     {"fetch", NULL, "", "download a pretrained network, and make it the default model"},
     {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors", "train",
-     FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS), KIND_MODEL},
+     FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS) | WITH(TEACHER),
+     KIND_MODEL},
     {"import", command_import, "NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL",
      "make a model of a pretrained network, and calibrate it", "import calibrate batch",
      FOR_DATA | WITH(OUTPUT) | WITH(FINDER) | WITH(FAMILY) | WITH(FORCE) | WITH(REFERENCE),

@@ -57,7 +57,9 @@ bool session_start(session *run)
     TRY(flag_count(&run->given, FLAG_MAX_LINE_BYTES, 1, SIZE_MAX, &run->max_line_bytes));
     TRY(flag_count(&run->given, FLAG_MAX_ARRAY_BYTES, 1, SIZE_MAX, &run->max_array_bytes));
     TRY(check_encoding(given(run, FLAG_ENCODING)));
-    TRY(check(fm_options_create(given(run, FLAG_PRESET), &run->options)));
+    const char *preset = given(run, FLAG_PRESET);
+    TRY(check(
+        fm_options_create(!preset && given(run, FLAG_TEACHER) ? "isa" : preset, &run->options)));
     for (size_t i = 0; i < run->given.setting_count; i++)
         TRY(apply_setting(run, run->given.settings[i]));
     TRY(pass_flag(run, FLAG_FAMILY, "network.family") && pass_flag(run, FLAG_NETWORK, "network") &&
@@ -89,7 +91,7 @@ bool set_seed(session *run, size_t seed)
 
 bool load_model(session *run)
 {
-    const char *asked = given(run, FLAG_MODEL);
+    const char *asked = given(run, given(run, FLAG_TEACHER) ? FLAG_TEACHER : FLAG_MODEL);
     const char *path = asked ? named_model(run->memory, asked) : default_model(run->memory);
     run->model_name = path ? path : "builtin";
     if (!path || (strcmp(path, "builtin") == 0 && !fm_path_is_model(path)))

@@ -39,7 +39,8 @@ static inline const char *given(const session *run, flag which)
 
 bool set_seed(session *run, size_t seed);
 
-/* Opens the model of -m, or else the default that `fetch` stored, or else the built-in one. */
+/* Opens the model of -m or --teacher, or else the default that `fetch` stored, or else the built-in
+ * one. */
 bool load_model(session *run);
 
 /* Opens the gallery of -g for reading, and its model. */

@@ -759,6 +759,13 @@ class Trainer : public detail::Owner<fm_trainer_t>
     {
     }
 
+    /** A trainer whose models learn from the teacher's templates, and need no labels. */
+    static Trainer student(const Model &teacher, const Options &options = Options::preset("isa"))
+    {
+        return Trainer(
+            create<fm_trainer_t>(fm_trainer_create_student, teacher.get(), options.get()));
+    }
+
     /** Gives the sample's number. */
     size_t add_image(const Image &image, const Text &label = {})
     {

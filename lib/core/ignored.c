@@ -31,15 +31,20 @@ static bool has_value(const fm_options_t *options, fm_key key, fm_place place, c
     return fm_share_a_word(value, words, "|,@ ");
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the table's conditions form no circle. */
 static bool conditions_hold(const fm_options_t *options, fm_key key, fm_place place)
 {
-    for (const char *condition = NULL; *(condition = fm_key_describe(key)->condition);) {
-        const size_t length = strcspn(condition, "=");
+    for (const char *next = fm_key_describe(key)->condition; *next; next += *next == ' ') {
         char name[LONGEST_WORDS];
-        fm_format(name, sizeof name, "%.*s", (int)length, condition);
-        if (fm_key_find(name, &key) != FM_OK ||
-            !has_value(options, key, place, condition + length + 1))
+        const size_t length = strcspn(next, " ");
+        fm_format(name, sizeof name, "%.*s", (int)length, next);
+        char *words = name + strcspn(name, "=");
+        *words++ = '\0';
+        fm_key other = key;
+        if (fm_key_find(name, &other) != FM_OK || !has_value(options, other, place, words) ||
+            !conditions_hold(options, other, place))
             return false;
+        next += length;
     }
     return true;
 }

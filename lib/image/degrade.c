@@ -306,8 +306,49 @@ static void (*const KINDS[FM_DEGRADATIONS])(const canvas *) = {
     add_stripes, reverse_tones,
 };
 
-fm_status_t fm_degrade(fm_plane source, fm_box face, size_t kind, fm_random *random,
-                       fm_plane target)
+static void cast_shadow(const canvas *c)
+{
+    const float angle = uniform(c, 0, 2 * (float)M_PI), steepness = log_uniform(c, 4, 30);
+    const fm_point slope = {steepness * cosf(angle), steepness * sinf(angle)};
+    const float edge = steepness * uniform(c, -0.3F, 0.3F), depth = uniform(c, 0, 0.75F);
+    for (size_t i = 0; i < area_of(c); i++) {
+        const fm_point at = place_of(c, i);
+        c->values[i] *= 1 - depth / (1 + expf(fminf(edge - at.x * slope.x - at.y * slope.y, 30)));
+    }
+}
+
+/* Brings the face's highlights to a random level, which may clip them, and applies a gamma. */
+static void expose_anew(const canvas *c)
+{
+    const float deviations_to_highlights = 1.3F;
+    float sum = 0, squares = 0, count = 1;
+    for (size_t i = 0; i < area_of(c); i += 7) {
+        const fm_point at = place_of(c, i);
+        if (fabsf(at.x) < 0.4F && fabsf(at.y) < 0.5F) {
+            sum += c->values[i];
+            squares += c->values[i] * c->values[i];
+            count++;
+        }
+    }
+    const float mean = sum / count, deviation = sqrtf(fmaxf(squares / count - mean * mean, 0));
+    const float gain =
+        log_uniform(c, 0.4F, 1.3F) / fmaxf(mean + deviations_to_highlights * deviation, 12);
+    const float gamma = log_uniform(c, 0.6F, 1.65F);
+    for (size_t i = 0; i < area_of(c); i++)
+        c->values[i] = UINT8_MAX * powf(fminf(gain * c->values[i], 1), gamma);
+}
+
+static void relight(const canvas *c)
+{
+    cast_shadow(c);
+    expose_anew(c);
+    const float blur = uniform(c, 0.001F, 0.018F);
+    smooth(c, c->values, blur, blur);
+    add_sensor_noise(c);
+}
+
+static fm_status_t repaint(fm_plane source, fm_box face, void (*change)(const canvas *),
+                           fm_random *random, fm_plane target)
 {
     canvas c = {.width = source.width, .height = source.height, .face = face, .random = random};
     fm_arena scratch = {0};
@@ -318,11 +359,22 @@ fm_status_t fm_degrade(fm_plane source, fm_box face, size_t kind, fm_random *ran
     for (int y = 0; y < c.height; y++)
         for (int x = 0; x < c.width; x++)
             c.values[y * c.width + x] = fm_plane_row(source, y)[x];
-    KINDS[kind](&c);
+    change(&c);
     for (int y = 0; y < c.height; y++)
         for (int x = 0; x < c.width; x++)
             fm_plane_row(target, y)[x] =
                 (uint8_t)(FM_CLAMP(c.values[y * c.width + x], 0, UINT8_MAX) + 0.5F);
     fm_arena_free(&scratch);
     return FM_OK;
+}
+
+fm_status_t fm_degrade(fm_plane source, fm_box face, size_t kind, fm_random *random,
+                       fm_plane target)
+{
+    return repaint(source, face, KINDS[kind], random, target);
+}
+
+fm_status_t fm_relight(fm_plane source, fm_box face, fm_random *random, fm_plane target)
+{
+    return repaint(source, face, relight, random, target);
 }

@@ -15,4 +15,7 @@ enum { FM_COMMON_DEGRADATIONS = 14, FM_DEGRADATIONS = 17 };
 fm_status_t fm_degrade(fm_plane source, fm_box face, size_t kind, fm_random *random,
                        fm_plane target);
 
+/* The same for a mild change of light, focus and noise, which leaves the person recognisable. */
+fm_status_t fm_relight(fm_plane source, fm_box face, fm_random *random, fm_plane target);
+
 #endif

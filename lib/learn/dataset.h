@@ -51,6 +51,7 @@ typedef struct {
     size_t person_count;   /* each of them has a sample */
     const fm_pair *pairs;  /* the listed ones, beside those that `people` implies */
     size_t pair_count;
+    fm_table taught; /* a teacher's template of each sample, as floats; or no rows at all */
 } fm_dataset;
 
 /* The samples of person p are samples[starts[p]] up to samples[starts[p + 1]], rising. */

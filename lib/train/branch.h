@@ -44,4 +44,7 @@ fm_status_t fm_fit_rbm(fm_fit *fit, fm_progress progress);
 fm_status_t fm_fit_isa(fm_fit *fit, fm_progress progress);
 fm_status_t fm_fit_linear(fm_fit *fit, fm_progress progress);
 
+/* The linear metric or the ISA network, from the templates that a teacher gave the samples. */
+fm_status_t fm_fit_student(fm_fit *fit, fm_progress progress);
+
 #endif

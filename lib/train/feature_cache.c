@@ -1,6 +1,7 @@
 #include "train/feature_cache.h"
 
 #include "core/parallel.h"
+#include "train/variation.h"
 
 #include <string.h>
 
@@ -15,6 +16,7 @@ typedef struct {
     const void *values;
     const fm_face *face;
     bool mirrored;
+    uint64_t variation; /* the seed of a varied copy; 0 for the face itself */
 } deferred_row;
 
 typedef struct {
@@ -32,14 +34,17 @@ static fm_status_t describe_within(const fm_feature_cache *cache, deferred_row r
                                    fm_arena *scratch, void *packed)
 {
     const fm_plane plane = row.face->plane;
-    fm_face face = *row.face;
+    fm_face unmirrored = *row.face;
+    if (row.variation)
+        FM_TRY(fm_face_vary(row.face, row.variation, scratch, &unmirrored));
+    fm_face face = unmirrored;
     float *values = FM_NEW(scratch, float, cache->extractor->length);
     if (row.mirrored)
         face = fm_face_on(fm_rgb_new(scratch, plane.width, plane.height, 1));
     if (scratch->failed)
         return FM_ERROR_MEMORY;
     if (row.mirrored)
-        fm_face_mirror(row.face, &face);
+        fm_face_mirror(&unmirrored, &face);
     FM_TRY(fm_extractor_describe_drawn(cache->extractor, &face, values));
     pack(cache, values, packed);
     return FM_OK;
@@ -94,9 +99,11 @@ fm_feature_cache fm_feature_cache_new(const fm_extractor_t *extractor, const fm_
                               fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL)};
     const fm_crop *crop = fm_extractor_only_crop(extractor);
     const size_t size = cache.views * cache.row_size;
-    cache.defers = crop && size >= LEAST_SAVING * fm_size_area(crop->size);
-    cache.ready_samples =
-        fm_option_count(options, FM_KEY_TRAINER_FEATURE_BYTES, FM_WHOLE_MODEL) / size;
+    const bool keeps_faces = fm_option_flag(options, FM_KEY_DISTILL, FM_WHOLE_MODEL);
+    cache.defers = crop && (keeps_faces || size >= LEAST_SAVING * fm_size_area(crop->size));
+    if (!keeps_faces)
+        cache.ready_samples =
+            fm_option_count(options, FM_KEY_TRAINER_FEATURE_BYTES, FM_WHOLE_MODEL) / size;
     return cache;
 }
 
@@ -166,4 +173,27 @@ fm_table fm_feature_cache_table(const fm_feature_cache *cache, const void *const
                       true,
                       .exact = cache->extractor->embedding,
                       .source = cache->defers ? &cache->source : NULL};
+}
+
+fm_status_t fm_feature_cache_add_copies(size_t copies, fm_random *random, fm_arena *arena,
+                                        fm_dataset *data)
+{
+    const size_t own = data->views, views = own + copies;
+    const void **rows = FM_NEW_MATRIX(arena, const void *, data->samples, views);
+    deferred_row *made = FM_NEW_MATRIX(arena, deferred_row, data->samples, copies);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    for (size_t row = 0; row < data->samples * views; row++) {
+        const size_t view = row % views;
+        rows[row] = data->table.rows[row / views * own + view % own];
+        if (view >= own) {
+            *made = *(const deferred_row *)rows[row];
+            made->variation = fm_random_bits(random) | 1;
+            rows[row] = made++;
+        }
+    }
+    data->table.rows = rows;
+    data->table.row_count = data->samples * views;
+    data->views = views;
+    return FM_OK;
 }

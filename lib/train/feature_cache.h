@@ -6,6 +6,7 @@
 #ifndef FM_TRAIN_FEATURE_CACHE_H
 #define FM_TRAIN_FEATURE_CACHE_H
 
+#include "core/random.h"
 #include "model/extractor.h"
 
 typedef struct {
@@ -32,5 +33,12 @@ fm_status_t fm_feature_cache_add(const fm_feature_cache *cache, const fm_image_t
 /* A table of cached rows. It lasts as long as the cache does. */
 fm_table fm_feature_cache_table(const fm_feature_cache *cache, const void *const *rows,
                                 size_t row_count);
+
+/*
+ * Gives each sample this many more views, which are varied copies of its own views in turn. The
+ * rows are those of a cache under the option `distill`, which keeps every face.
+ */
+fm_status_t fm_feature_cache_add_copies(size_t copies, fm_random *random, fm_arena *arena,
+                                        fm_dataset *data);
 
 #endif

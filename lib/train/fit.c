@@ -1,5 +1,7 @@
 #include "train/fit.h"
 
+#include "train/feature_cache.h"
+
 #include <string.h>
 
 /* The share of a branch's time that the reduction takes, roughly. */
@@ -38,9 +40,16 @@ static fm_status_t run_steps(fm_fit *fit, fm_progress progress)
 {
     const fm_metric_choice metric =
         fm_option_choice(fit->options, FM_KEY_METRIC, fm_in_branch(fit->branch));
+    const bool is_student = fit->train.taught.row_count > 0;
+    if (is_student)
+        FM_TRY(fm_feature_cache_add_copies(
+            fm_option_count(fit->options, FM_KEY_DISTILL_COPIES, FM_WHOLE_MODEL), &fit->random,
+            &fit->data_arena, &fit->train));
     const double boundary = metric == FM_METRIC_NONE ? 1 : REDUCTION_SHARE;
     FM_TRY(fm_fit_reduce(fit, fm_progress_part(progress, 0, boundary, "reducing the features")));
     progress = fm_progress_part(progress, boundary, 1, "learning the metric");
+    if (is_student)
+        return fm_fit_student(fit, progress);
     switch (metric) {
     case FM_METRIC_RBM:
         return fm_fit_rbm(fit, progress);

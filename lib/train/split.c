@@ -27,6 +27,7 @@ fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena
     int32_t *person_ranks = FM_NEW(arena, int32_t, data->person_count); /* from 1; 0 if absent */
     size_t *renumbered = FM_NEW(arena, size_t, data->samples);
     fm_pair *pairs = FM_NEW(arena, fm_pair, data->pair_count);
+    const void **taught = FM_NEW(arena, const void *, data->taught.row_count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
 
@@ -34,6 +35,7 @@ fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena
         .table = data->table, .views = data->views, .people = people, .pairs = pairs};
     kept.table.rows = rows;
     kept.table.row_count = 0;
+    kept.taught = (fm_table){taught, 0, data->taught.columns};
     for (size_t sample = 0; sample < data->samples; sample++) {
         if (!keep[sample])
             continue;
@@ -42,6 +44,8 @@ fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena
             person_ranks[person] = (int32_t)++kept.person_count;
         people[kept.samples] = person == FM_NOBODY ? FM_NOBODY : person_ranks[person] - 1;
         renumbered[sample] = kept.samples++;
+        if (data->taught.row_count > 0)
+            taught[kept.taught.row_count++] = data->taught.rows[sample];
         for (size_t view = 0; view < data->views; view++)
             rows[kept.table.row_count++] = data->table.rows[sample * data->views + view];
     }
@@ -108,10 +112,11 @@ fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random
     if (arena->failed)
         return FM_ERROR_MEMORY;
 
-    size_t with_same_pairs = 0;
+    size_t counted = 0;
     for (size_t sample = 0; sample < count; sample++)
-        with_same_pairs += clusters[sample].parent == sample && clusters[sample].has_same_pair;
-    const size_t parts = FM_CLAMP(with_same_pairs / 2, 1, wanted);
+        counted += clusters[sample].parent == sample &&
+                   (clusters[sample].has_same_pair || data->taught.row_count > 0);
+    const size_t parts = FM_CLAMP(counted / 2, 1, wanted);
 
     /* Clusters with and without same pairs are each spread evenly over the parts. */
     size_t assigned[2] = {0};

@@ -16,7 +16,8 @@ fm_status_t fm_dataset_subset(const fm_dataset *data, const bool *keep, fm_arena
 
 /*
  * Divides the people into at most `wanted` parts, each with at least two people of several
- * samples. A sample that no label or pair speaks of is in none: its part is `count`.
+ * samples; under a teacher, of any number. A sample that no label or pair speaks of is in none: its
+ * part is `count`.
  */
 fm_status_t fm_partition_people(const fm_dataset *data, size_t wanted, fm_random *random,
                                 fm_arena *arena, fm_partition *partition);

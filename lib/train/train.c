@@ -43,10 +43,16 @@ typedef struct {
     fm_model_t *result;
 } training;
 
-static bool has_both_kinds(const fm_dataset *data)
+static bool has_teacher(const fm_dataset *data)
+{
+    return data->taught.row_count > 0;
+}
+
+/* A student needs no pairs of one person, and neither do false-accept rates. */
+static bool has_needed_pairs(const fm_dataset *data)
 {
     const fm_pair_kinds kinds = fm_pairs_present(data);
-    return kinds.same && kinds.different;
+    return kinds.different && (kinds.same || has_teacher(data));
 }
 
 static fm_status_t check_enough(const fm_dataset *data, bool validates)
@@ -63,7 +69,7 @@ static fm_status_t check_enough(const fm_dataset *data, bool validates)
     if (!kinds.different && validates)
         return FM_FAIL(FM_ERROR_DATA, "there are no different pairs; add some, or set validation=0 "
                                       "to learn from same pairs alone, without a calibration");
-    if (!kinds.same)
+    if (!kinds.same && !has_teacher(data))
         return FM_FAIL(FM_ERROR_DATA, "no two samples show the same person; add a second picture "
                                       "of some people, or same pairs");
     return FM_OK;
@@ -110,7 +116,7 @@ static fm_status_t plan_folds(training *job, double share, bool refit)
     for (size_t part = 0; part < FM_MIN(partition.count, MOST_FOLDS); part++) {
         fold_data *fold = &job->parts[job->fold_count];
         FM_TRY(take_part(job, partition, part, fold));
-        if (!has_both_kinds(&fold->train) || !has_both_kinds(&fold->held_back))
+        if (!has_needed_pairs(&fold->train) || !has_needed_pairs(&fold->held_back))
             continue;
         job->fold_count++;
         held_back += fold->held_back.person_count + fold->held_back.pair_count / 2;
@@ -255,14 +261,15 @@ static fm_status_t finish(training *job, bool refit, fm_progress progress)
 
 /*
  * On a small set, a preset for large sets holds back too few people to tell whether the learner
- * beats its input.
+ * beats its input, or to calibrate a student.
  */
 static bool holds_back_too_few(const training *job, double share)
 {
     const fm_options_t *options = job->recipe->options;
     const size_t people = job->data->person_count + job->data->pair_count / 2;
     const size_t fewest = fm_option_count(options, FM_KEY_VALIDATION_MIN_PEOPLE, FM_WHOLE_MODEL);
-    return share * (double)people < (double)fewest && fm_fusion_has_baseline(job->recipe);
+    return share * (double)people < (double)fewest &&
+           (fm_fusion_has_baseline(job->recipe) || has_teacher(job->data));
 }
 
 static fm_status_t run(training *job, fm_progress progress)

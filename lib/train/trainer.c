@@ -9,6 +9,7 @@
 #include "model/assemble.h"
 #include "train/feature_cache.h"
 #include "train/split.h"
+#include "train/teacher.h"
 #include "train/train.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ typedef struct {
     bool excluded;
     float sampling_key;      /* from 0 to 1, by the hash of what is kept */
     fm_thumbnail *thumbnail; /* for free(); or NULL */
+    float *taught;           /* the teacher's template, for free(); or NULL */
 } stored_sample;
 
 static void free_sample(const stored_sample *sample)
@@ -34,6 +36,7 @@ static void free_sample(const stored_sample *sample)
     free(sample->cached.block);
     free(sample->label);
     free(sample->thumbnail);
+    free(sample->taught);
 }
 
 static bool keeps_thumbnail(const stored_sample *sample, size_t samples)
@@ -44,6 +47,7 @@ static bool keeps_thumbnail(const stored_sample *sample, size_t samples)
 struct fm_trainer {
     fm_options_t *options;
     fm_extractor_t *extractor; /* NULL under input=vector */
+    fm_model_t *teacher;       /* or NULL */
     atomic_bool cancelled;
 
     /* The first sample decides these. */
@@ -57,22 +61,48 @@ struct fm_trainer {
     size_t pair_count, pair_capacity;
 };
 
-fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
+static fm_status_t configure(fm_trainer_t *trainer)
 {
-    FM_ENTER_MAKING(trainer);
+    if (trainer->teacher)
+        FM_TRY(fm_teacher_settle_options(trainer->teacher, trainer->options));
+    else if (fm_option_flag(trainer->options, FM_KEY_DISTILL, FM_WHOLE_MODEL))
+        return FM_FAIL(FM_ERROR_ARGUMENT, "distill=true needs a teacher; give the trainer one");
+    if (fm_option_choice(trainer->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
+        FM_TRY(fm_assemble_extractor(trainer->options, &trainer->extractor));
+    return trainer->teacher ? fm_teacher_check_features(trainer->extractor) : FM_OK;
+}
+
+static fm_status_t create(const fm_model_t *teacher, const fm_options_t *options,
+                          fm_trainer_t **trainer)
+{
     FM_TRY(fm_blas_start());
     fm_trainer_t *made = fm_alloc(1, sizeof *made);
     if (!made)
         return FM_ERROR_MEMORY;
-    fm_status_t status = fm_options_copy(options, &made->options);
-    if (status == FM_OK &&
-        fm_option_choice(made->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
-        status = fm_assemble_extractor(made->options, &made->extractor);
+    made->teacher = teacher ? fm_model_retain(teacher) : NULL;
+    fm_status_t status = teacher && !options ? fm_options_create("isa", &made->options)
+                                             : fm_options_copy(options, &made->options);
+    if (status == FM_OK)
+        status = configure(made);
     if (status == FM_OK)
         *trainer = made;
     else
         fm_trainer_destroy(made);
     return status;
+}
+
+fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t **trainer)
+{
+    FM_ENTER_MAKING(trainer);
+    return create(NULL, options, trainer);
+}
+
+fm_status_t fm_trainer_create_student(const fm_model_t *teacher, const fm_options_t *options,
+                                      fm_trainer_t **trainer)
+{
+    FM_ENTER_MAKING(trainer);
+    FM_REQUIRE(teacher);
+    return create(teacher, options, trainer);
 }
 
 void fm_trainer_destroy(fm_trainer_t *trainer)
@@ -84,6 +114,7 @@ void fm_trainer_destroy(fm_trainer_t *trainer)
     free(trainer->samples);
     free(trainer->pairs);
     fm_extractor_destroy(trainer->extractor);
+    fm_model_destroy(trainer->teacher);
     fm_options_destroy(trainer->options);
     free(trainer);
 }
@@ -93,7 +124,7 @@ static fm_status_t expect(fm_trainer_t *trainer, size_t count, size_t length)
 {
     const bool vectors = length > 0;
     if ((trainer->sample_count > 0 && vectors != trainer->takes_vectors) ||
-        (!vectors && !trainer->extractor))
+        (vectors ? trainer->teacher != NULL : !trainer->extractor))
         return FM_FAIL(FM_ERROR_ARGUMENT, "this trainer takes %s only",
                        vectors ? "pictures" : "vectors");
     if (trainer->sample_count > 0 && vectors && length != trainer->length)
@@ -146,6 +177,8 @@ static fm_status_t keep_face(extraction *job, const fm_image_t *image, const fm_
                              stored_sample *sample)
 {
     FM_TRY(fm_feature_cache_add(&job->trainer->cache, image, faces, job->samples, &sample->cached));
+    if (job->trainer->teacher)
+        FM_TRY(fm_teacher_embed(job->trainer->teacher, image, faces, &sample->taught));
     sample->sampling_key = fm_random_uniform(&(fm_random){sample->cached.hash});
     return keeps_thumbnail(sample, ++job->samples)
                ? fm_thumbnail_take(image, faces, &sample->thumbnail)
@@ -353,15 +386,19 @@ static fm_status_t included_samples(const fm_trainer_t *trainer, fm_arena *arena
 {
     const size_t count = trainer->sample_count;
     const char **labels = FM_NEW(arena, const char *, count);
+    const void **taught = FM_NEW(arena, const void *, count);
     bool *included = FM_NEW(arena, bool, count);
     if (arena->failed)
         return FM_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
         labels[i] = trainer->samples[i].label;
+        taught[i] = trainer->samples[i].taught;
         included[i] = !trainer->samples[i].excluded;
     }
     fm_dataset all = {table_of_samples(trainer, NULL, count, arena), count, trainer->views,
                       .pairs = trainer->pairs, .pair_count = trainer->pair_count};
+    if (trainer->teacher)
+        all.taught = (fm_table){taught, count, trainer->teacher->pipeline->template_length};
     all.people = fm_number_labels(labels, count, arena, &all.person_count);
     return arena->failed ? FM_ERROR_MEMORY : fm_dataset_subset(&all, included, arena, data);
 }
@@ -412,8 +449,13 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     fm_status_t status = included_samples(trainer, &scratch, &data);
     if (status == FM_OK)
         status = record_options(trainer, true, &scratch, &recipe.option_lines);
+    const fm_progress whole = {&listener, "training", 0, 1};
+    if (status == FM_OK && trainer->teacher)
+        status = fm_teacher_find_people(
+            trainer->teacher, fm_option_count(trainer->options, FM_KEY_THREADS, FM_WHOLE_MODEL),
+            fm_progress_part(whole, 0, 0, NULL), &scratch, &data);
     if (status == FM_OK)
-        status = fm_train(&recipe, &data, (fm_progress){&listener, "training", 0, 1}, model);
+        status = fm_train(&recipe, &data, whole, model);
     fm_arena_free(&scratch);
     return status;
 }

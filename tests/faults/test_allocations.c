@@ -89,6 +89,30 @@ START_TEST(training)
 }
 END_TEST
 
+START_TEST(teaching)
+{
+    fm_model_t *teacher = NULL, *model = NULL;
+    fm_trainer_t *trainer = NULL;
+    ASSERT_OK(tiny_model(TINY_RBM, &teacher));
+    fm_options_t *settings = make_options(
+        NULL, "features=pixels@face face.size=8x8 reduce.dimensions=4 metric=isa units=3 "
+              "mirror=false validation=0 threads=1 distill.copies=1 distill.epochs=0");
+    STARVE_MAKING(trainer, fm_trainer_create_student(teacher, settings, &trainer));
+    for (size_t sample = 0; sample < (size_t)3 * TINY_SHOTS; sample++)
+        add_while_starved(trainer, TINY_RBM, sample);
+    ASSERT_OK(fm_trainer_train(trainer, NULL, NULL, &model));
+    const snapshot undisturbed = snapshot_of_model(model);
+    fm_model_destroy(model);
+    STARVE_MAKING(model, fm_trainer_train(trainer, NULL, NULL, &model));
+    ck_assert(still_is(undisturbed, snapshot_of_model(model)));
+    fm_free(undisturbed.bytes);
+    fm_model_destroy(model);
+    fm_model_destroy(teacher);
+    fm_trainer_destroy(trainer);
+    fm_options_destroy(settings);
+}
+END_TEST
+
 /* The first few keep their features, and the others their faces. */
 START_TEST(training_on_kept_faces)
 {
@@ -385,6 +409,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, options, 0, 4);
     tcase_add_loop_test(tests, pictures, 0, ENCODING_COUNT);
     tcase_add_loop_test(tests, training, 0, kinds);
+    tcase_add_test(tests, teaching);
     tcase_add_test(tests, training_on_kept_faces);
     tcase_add_test(tests, training_on_pairs_with_exclusions);
     tcase_add_loop_test(tests, models, 0, kinds);

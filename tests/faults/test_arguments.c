@@ -181,6 +181,9 @@ static void try_trainer(const fm_image_t *image)
     TRY(fm_trainer_exclude(SOME(trainer), SOME(&SAMPLE), 1));
     ASSERT_OK(fm_trainer_exclude(trainer, NULL, 0));
     TRY(fm_trainer_train(SOME(trainer), NULL, NULL, MADE(model)));
+    fm_trainer_t *student = NULL;
+    TRY(fm_trainer_create_student(SOME(model), NULL, MADE(student)));
+    fm_trainer_destroy(student);
     TRY(fm_trainer_embed(SOME(trainer), SOME(model), SOME(&SAMPLE), 1, SOME(output.floats),
                          ROOM(fm_model_template_length(model))));
     RUN(fm_trainer_cancel, trainer);

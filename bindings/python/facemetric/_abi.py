@@ -133,6 +133,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_set_onnxruntime": (STATUS, [TEXT]),
     # trainer.h
     "fm_trainer_create": (STATUS, [POINTER, POINTER]),
+    "fm_trainer_create_student": (STATUS, [POINTER, POINTER, POINTER]),
     "fm_trainer_destroy": (None, [POINTER]),
     "fm_trainer_add_image": (STATUS, [POINTER, POINTER, TEXT, POINTER]),
     "fm_trainer_add_pictures": (STATUS, [POINTER, POINTER, POINTER, POINTER, POINTER]),

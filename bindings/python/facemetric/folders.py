@@ -51,11 +51,18 @@ def labelled_photos(folder: FilePath) -> tuple[list[Path], list[str]]:
 
 
 def with_labels(
-    pictures: FilePath | Iterable[Picture], labels: Iterable[Label | None] | None
+    pictures: FilePath | Iterable[Picture],
+    labels: Iterable[Label | None] | None,
+    keeps_unnamed: bool = False,
 ) -> tuple[Iterable[Picture], Iterable[Label | None] | None]:
     """The photos and names of a folder of PERSON/PHOTO, or else the arguments as they are."""
     if not isinstance(pictures, str | os.PathLike):
         return pictures, labels
     if labels is not None:
         raise ArgumentError("a folder brings its own labels; give labels only with pictures")
+    if keeps_unnamed and Path(pictures).is_dir():
+        rows = _list(pictures, _abi.FOLDER_BY_PERSON)
+        return [Path(path) for path, _ in rows], [
+            decode(name) if name else None for _, name in rows
+        ]
     return labelled_photos(pictures)

@@ -12,7 +12,7 @@ from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, invoke
 from ._progress import Progress, reporter, run_with_progress
 from .folders import with_labels
 from .image import Picture, as_image
-from .model import Model, as_model
+from .model import Model, ModelChoice, as_model, chosen_model
 from .options import OptionValue, applied
 
 
@@ -24,10 +24,23 @@ class Trainer(Handle):
 
     _destructor = "fm_trainer_destroy"
 
-    def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
-        """Starts from a preset: "rbm" (the default), "rbm-paper", "isa" or "isa-paper"."""
-        with applied(options, "train", preset) as self._options:
-            self._create("fm_trainer_create", self._options)
+    def __init__(
+        self,
+        preset: str | None = None,
+        *,
+        teacher: ModelChoice = None,
+        **options: OptionValue,
+    ) -> None:
+        """Starts from a preset: "rbm" (the default), "rbm-paper", "isa" or "isa-paper".
+
+        With a `teacher`, the models learn from its templates, and need no labels. The preset is
+        then "isa" by default.
+        """
+        with applied(options, "train", preset or ("isa" if teacher else None)) as self._options:
+            if teacher:
+                self._create("fm_trainer_create_student", chosen_model(teacher), self._options)
+            else:
+                self._create("fm_trainer_create", self._options)
         self._turn = threading.RLock()
 
     def _attempt(self, name: str, *arguments: object) -> Outcome:
@@ -128,14 +141,18 @@ def train(
     labels: Iterable[Label | None] | None = None,
     *,
     preset: str | None = None,
+    teacher: ModelChoice = None,
     progress: Progress = None,
     on_error: OnError = "raise",
     **options: OptionValue,
 ) -> Model:
-    """Trains on a folder of PERSON/PHOTO, or on pictures with a label each."""
+    """Trains on a folder of PERSON/PHOTO, or on pictures with a label each.
+
+    With a `teacher`, as in Trainer, the pictures need no labels and the folder no subfolders.
+    """
     report = reporter(progress)
-    pictures, labels = with_labels(pictures, labels)
-    with Trainer(preset, **options) as trainer:
+    pictures, labels = with_labels(pictures, labels, keeps_unnamed=bool(teacher))
+    with Trainer(preset, teacher=teacher, **options) as trainer:
         report("reading pictures", 0.0)
         trainer.add_images(pictures, labels, on_error=on_error)
         return trainer.train(progress=report)

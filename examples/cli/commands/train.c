@@ -49,9 +49,10 @@ bool command_train(session *run)
     TRY(fill_trainer(run, &samples, FACELESS_FAILS, &taken));
     TRY(add_pairs(run, &taken, pairs, pair_count));
     if (!train_model(run)) {
-        if (pair_count == 0 && !given(run, FLAG_NO_LABELS) && are_nameless_pictures(&samples))
+        if (pair_count == 0 && !given(run, FLAG_NO_LABELS) && !given(run, FLAG_TEACHER) &&
+            are_nameless_pictures(&samples))
             show_error("no picture has a person's name; lay the folder out as PERSON/PHOTO, with "
-                       "a subfolder for each person");
+                       "a subfolder for each person, or give a --teacher");
         return false;
     }
     TRY(check(fm_model_save(run->model, path)));

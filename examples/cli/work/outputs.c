@@ -61,7 +61,7 @@ static bool is_named_as_input(const session *run, const char *path)
     static const flag FLAGS[] = {FLAG_GALLERY,   FLAG_FILES_FROM, FLAG_LABELS,     FLAG_PAIRS,
                                  FLAG_LANDMARKS, FLAG_TEST,       FLAG_TEST_LABELS};
     static const char *const KEYS[] = {"network", "finder"};
-    const char *model = given(run, FLAG_MODEL);
+    const char *model = given(run, given(run, FLAG_TEACHER) ? FLAG_TEACHER : FLAG_MODEL);
     bool is_input = model && is_at(path, named_model(run->memory, model));
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
         is_input |= is_at(path, given(run, FLAGS[i]));

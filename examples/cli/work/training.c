@@ -40,7 +40,11 @@ static bool add_vectors(session *run, const sample_list *samples, intake *taken)
 bool fill_trainer(session *run, const sample_list *samples, faceless_rule rule, intake *taken)
 {
     fm_trainer_destroy(run->trainer);
-    TRY(check(fm_trainer_create(run->options, &run->trainer)));
+    if (given(run, FLAG_TEACHER))
+        TRY(load_model(run) &&
+            check(fm_trainer_create_student(run->model, run->options, &run->trainer)));
+    else
+        TRY(check(fm_trainer_create(run->options, &run->trainer)));
     *taken = (intake){arena_array(run->memory, samples->count, sizeof(size_t))};
     for (size_t i = 0; i < samples->count; i++)
         taken->numbers[i] = LEFT_OUT;

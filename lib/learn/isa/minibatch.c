@@ -2,19 +2,13 @@
  * Mini-batch descent with momentum. Each map moves by a set share of its own length, whatever the
  * scale of its gradient, so one rate serves all layers and all kinds of input:
  *
- *     m = MOMENTUM m + dE/dW,        W = W - rate (1 - step / steps) |W| m / |m|
+ *     m = momentum m + dE/dW,        W = W - rate (1 - step / steps) |W| m / |m|
  *
  * A batch is some of the job's pairs, each sample in a random view and under dropout. Where two of
  * its samples have labels they are a pair too, which gives many more hard strangers for no more
  * passes. Samples without labels stay in their listed pairs alone.
  */
 #include "learn/isa/train.h"
-
-#include "kernels/dense.h"
-
-#include <math.h>
-
-static const float MOMENTUM = 0.9F;
 
 struct fm_isa_minibatch {
     fm_isa_job *job;
@@ -71,16 +65,6 @@ static fm_table draw_batch(fm_isa_minibatch *optimizer)
     return batch;
 }
 
-static void move_map(const fm_isa_weights *map, float share)
-{
-    float *restrict weights = map->values.values;
-    const float *restrict momentum = map->gradient.values;
-    const float factor = share * sqrtf(fm_dense()->dot(weights, weights, map->count)) /
-                         sqrtf(fm_dense()->dot(momentum, momentum, map->count));
-    for (size_t i = 0; isnormal(factor) && i < map->count; i++)
-        weights[i] -= factor * momentum[i];
-}
-
 void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step)
 {
     fm_isa_job *job = optimizer->job;
@@ -92,11 +76,9 @@ void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step)
         fm_isa_loss_start(&settings->loss, settings->steepness, outputs, optimizer->pairs,
                           workspace);
     fm_isa_loss_evaluate(&settings->loss, outputs, optimizer->pairs, workspace);
-    fm_isa_backward(&job->network, workspace->gradient, MOMENTUM);
+    fm_isa_backward(&job->network, workspace->gradient, FM_ISA_MOMENTUM);
 
-    const float share = settings->rate * (1 - (float)step / (float)settings->steps);
-    for (size_t m = 0; m < job->network.map_count; m++)
-        move_map(&job->network.maps[m], share);
+    fm_isa_move(&job->network, settings->rate * (1 - (float)step / (float)settings->steps));
     /* The loss's curvature in the threshold is at most 1/4, so a step of 1 is safe. */
     settings->loss.threshold -= workspace->threshold_gradient;
 }

@@ -18,6 +18,8 @@
  */
 #include "learn/isa/network.h"
 
+#include "kernels/dense.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -217,6 +219,22 @@ void fm_isa_backward(const fm_isa_network *network, fm_matrix output_gradient, f
         for (size_t row = 0; l > 0 && row < count; row++)
             scatter(layer, fm_row(values[l].inputs, row), fm_row(values[l - 1].outputs, row));
     }
+}
+
+static void move_map(const fm_isa_weights *map, float share)
+{
+    float *restrict weights = map->values.values;
+    const float *restrict momentum = map->gradient.values;
+    const float factor = share * sqrtf(fm_dense()->dot(weights, weights, map->count)) /
+                         sqrtf(fm_dense()->dot(momentum, momentum, map->count));
+    for (size_t i = 0; isnormal(factor) && i < map->count; i++)
+        weights[i] -= factor * momentum[i];
+}
+
+void fm_isa_move(const fm_isa_network *network, float share)
+{
+    for (size_t m = 0; m < network->map_count; m++)
+        move_map(&network->maps[m], share);
 }
 
 size_t fm_isa_weight_count(const fm_isa_network *network)

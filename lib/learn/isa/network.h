@@ -55,6 +55,12 @@ fm_status_t fm_isa_forward_all(const fm_isa_network *network, const fm_table *ta
  */
 void fm_isa_backward(const fm_isa_network *network, fm_matrix output_gradient, float keep);
 
+/* The `keep` of descent with momentum. */
+#define FM_ISA_MOMENTUM 0.9F
+
+/* Moves each map against its gradient, by this share of the map's own length. */
+void fm_isa_move(const fm_isa_network *network, float share);
+
 /* Copies the weights of all maps into `saved`, and back. */
 size_t fm_isa_weight_count(const fm_isa_network *network);
 void fm_isa_save(const fm_isa_network *network, float *saved);
