@@ -759,7 +759,7 @@ class Trainer : public detail::Owner<fm_trainer_t>
     {
     }
 
-    /** A trainer whose models learn from the teacher's templates, and need no labels. */
+    /** A trainer whose models learn from a teacher. Start other options from the preset "isa". */
     static Trainer student(const Model &teacher, const Options &options = Options::preset("isa"))
     {
         return Trainer(

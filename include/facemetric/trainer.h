@@ -26,13 +26,15 @@ FM_API fm_status_t fm_trainer_create(const fm_options_t *options, fm_trainer_t *
  * Makes an empty trainer whose models learn from a teacher's templates, and so need no labels. They
  * run without the teacher, and without ONNX Runtime unless they are given YuNet as their finder.
  *
- * Each picture that is added is embedded by the teacher too. Labels and pairs still say who is held
- * back to calibrate on. Where there are none, the teacher decides which faces are one person.
+ * Each picture that is added is embedded by the teacher, and its face is kept. Labels and pairs say
+ * who is held back to calibrate on. Where there are none, the teacher decides which faces are one
+ * person; if it has no calibration, training is then FM_ERROR_CALIBRATION.
  *
  * @param teacher A model for pictures with a Euclidean distance, or else FM_ERROR_UNSUPPORTED. The
  *                trainer keeps it alive.
- * @param options NULL: the preset "isa". Others need one branch of descriptors, with `metric` isa
- *                or linear. `distill.*` are the student's own. An empty `input` is the teacher's.
+ * @param options NULL, or the preset "isa" with changes such as `distill.*`. An empty `input` is
+ * the teacher's. FM_ERROR_ARGUMENT unless they give one branch of descriptors, with `metric` isa or
+ * linear, a Euclidean `distance`, and `normalize`.
  * @param trainer Receives the handle. It takes pictures only.
  */
 FM_API fm_status_t fm_trainer_create_student(const fm_model_t *teacher, const fm_options_t *options,

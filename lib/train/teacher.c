@@ -147,7 +147,9 @@ static fm_status_t drop_false_names(fm_measure measure, fm_arena *scratch, int32
     }
     if (area >= LEAST_AREA_OF_NAMES)
         return FM_OK;
-    fm_warn("the names do not tell apart the people that the teacher sees, so they were not used");
+    if (kinds.different)
+        fm_warn(
+            "the names do not tell apart the people that the teacher sees, so they were not used");
     for (size_t sample = 0; sample < data->samples; sample++)
         people[sample] = FM_NOBODY;
     data->person_count = 0;
@@ -155,8 +157,8 @@ static fm_status_t drop_false_names(fm_measure measure, fm_arena *scratch, int32
 }
 
 /* A set takes the name of its first named sample, and one without any becomes a new person. */
-static fm_status_t number_people(uint32_t *parents, fm_arena *scratch, int32_t *people,
-                                 fm_dataset *data)
+static fm_status_t number_people(uint32_t *parents, bool is_linked, fm_arena *scratch,
+                                 int32_t *people, fm_dataset *data)
 {
     int32_t *person_of_root = FM_NEW(scratch, int32_t, data->samples); /* from 1; 0 for none */
     bool *is_paired = FM_NEW(scratch, bool, data->samples);
@@ -171,6 +173,10 @@ static fm_status_t number_people(uint32_t *parents, fm_arena *scratch, int32_t *
         int32_t *person = &person_of_root[root_of(parents, sample)];
         if (people[sample] != FM_NOBODY || is_paired[sample])
             continue;
+        if (!is_linked)
+            return FM_FAIL(FM_ERROR_CALIBRATION,
+                           "the teacher is not calibrated, so it cannot tell which unnamed photos "
+                           "show one person; give it a reference set, or name every photo");
         if (*person == 0)
             *person = (int32_t)++data->person_count;
         people[sample] = *person - 1;
@@ -194,7 +200,8 @@ fm_status_t fm_teacher_find_people(const fm_model_t *teacher, size_t threads, fm
         status = link_faces((linking){&teacher->decider, .parents = parents}, &data->taught,
                             threads, progress, &scratch);
     if (status == FM_OK)
-        status = number_people(parents, &scratch, people, data);
+        status =
+            number_people(parents, teacher->decider.calibration != NULL, &scratch, people, data);
     fm_arena_free(&scratch);
     return status;
 }

@@ -201,9 +201,10 @@ static fm_status_t calibrate(training *job, fm_progress progress)
         FM_TRY(fm_calibration_fit(job->templates, job->fold_count, NULL, progress,
                                   &job->result->arena, &decider->plain));
     else if (fm_option_number(job->recipe->options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) > 0)
-        fm_warn("the model is not calibrated, as no people could be held back: that takes four "
-                "with two pictures each. It gives distances and the nearest person, but no "
-                "decision at a false-accept rate until it is calibrated on other people");
+        fm_warn("the model is not calibrated, as no people could be held back: that takes four%s. "
+                "It gives distances and the nearest person, but no decision at a false-accept rate "
+                "until it is calibrated on other people",
+                has_teacher(job->data) ? "" : " with two pictures each");
     decider->calibration = decider->plain;
     return FM_OK;
 }

@@ -123,6 +123,21 @@ def test_settings_of_the_other_kind_of_training_are_named(cli, teach, small, fac
     assert "needs a teacher" in cli(*train, "--set=distill=true", status=2).errors
 
 
+def test_an_uncalibrated_teacher_needs_names(cli, small, faces, unnamed, tmp_path):
+    cli("train", faces, "-o", tmp_path / "bare.fmm", *small, "--set=validation=0")
+    words = (
+        "--teacher",
+        tmp_path / "bare.fmm",
+        "-o",
+        tmp_path / "m",
+        *small,
+        "--preset=rbm-paper",
+        "--set=normalize=true",
+    )
+    assert "not calibrated" in cli("train", unnamed, *words, status=2).errors
+    cli("train", faces, *words)
+
+
 def test_what_cannot_teach_or_learn_is_refused(
     cli, teach, model, faces, vectors, vector_model, tmp_path
 ):

@@ -73,7 +73,7 @@ def from_pillow(image: Any) -> Pixels | bytes:
         header = b"P5 %d %d 65535\n" % image.size
         return header + bytes(image.convert("I").tobytes("raw", "I;16B"))
     if image.mode in ("L", "RGB") and "transparency" not in image.info:
-        return Pixels(image.tobytes(), *image.size, _USUAL_FORMATS[len(image.mode)])
+        return Pixels(image.tobytes(), image.width, image.height, _USUAL_FORMATS[len(image.mode)])
     return Pixels(image.convert("RGBA").tobytes(), image.width, image.height, "rgb_alpha")
 
 

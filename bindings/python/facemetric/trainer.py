@@ -36,8 +36,10 @@ class Trainer(Handle):
         With a `teacher`, the models learn from its templates, and need no labels. The preset is
         then "isa" by default.
         """
-        with applied(options, "train", preset or ("isa" if teacher else None)) as self._options:
-            if teacher:
+        with applied(
+            options, "train", preset or (None if teacher is None else "isa")
+        ) as self._options:
+            if teacher is not None:
                 self._create("fm_trainer_create_student", chosen_model(teacher), self._options)
             else:
                 self._create("fm_trainer_create", self._options)
@@ -151,7 +153,7 @@ def train(
     With a `teacher`, as in Trainer, the pictures need no labels and the folder no subfolders.
     """
     report = reporter(progress)
-    pictures, labels = with_labels(pictures, labels, keeps_unnamed=bool(teacher))
+    pictures, labels = with_labels(pictures, labels, keeps_unnamed=teacher is not None)
     with Trainer(preset, teacher=teacher, **options) as trainer:
         report("reading pictures", 0.0)
         trainer.add_images(pictures, labels, on_error=on_error)
