@@ -93,7 +93,7 @@ def test_a_cpp_program_gets_its_standard_from_cmake(
 
 
 def test_static_linking(
-    request, root, run, user_environment, pkg_config, assert_verifies, tmp_path
+    request, crowd, root, run, user_environment, pkg_config, assert_verifies, tmp_path
 ):
     flags = pkg_config("--static", "--cflags", "--libs")
     run("cc", "-static", root / "examples" / "verify.c", *flags, "-o", tmp_path / "verify")
@@ -101,13 +101,13 @@ def test_static_linking(
     assert_verifies(tmp_path / "verify", user_environment)
 
     heif_files.save(Image.new("RGB", (64, 64)), tmp_path / "a.heic")
-    Image.new("RGB", (64, 64)).save(tmp_path / "a.png")
+    face = next(crowd.glob("*/*"))
     request.getfixturevalue("onnxruntime")
     network = facemetric.Model.from_network(
         recogniser(tmp_path / "net.onnx"), input="crop", network_family="arcface"
     )
-    network.save(tmp_path / "net.fmm")
-    for words in ["a.heic", "a.heic"], ["a.png", "a.png", "net.fmm"]:
+    network.calibrate(crowd).save(tmp_path / "net.fmm")
+    for words in ["a.heic", "a.heic"], [face, face, "net.fmm"]:
         done = subprocess.run(
             ["./verify", *words], cwd=tmp_path, capture_output=True, text=True, check=False
         )
