@@ -106,7 +106,7 @@ def test_static_linking(
     network = facemetric.Model.from_network(
         recogniser(tmp_path / "net.onnx"), input="crop", network_family="arcface"
     )
-    network.calibrate(crowd).save(tmp_path / "net.fmm")
+    network.calibrate_pictures(crowd).save(tmp_path / "net.fmm")
     for words in ["a.heic", "a.heic"], [face, face, "net.fmm"]:
         done = subprocess.run(
             ["./verify", *words], cwd=tmp_path, capture_output=True, text=True, check=False
