@@ -68,7 +68,8 @@ static fm_status_t check(const fm_sql *sql, int code)
         errno = errno ? errno : EIO;
         return fm_fail_errno("use the database", path);
     default:
-        return FM_FAIL(FM_ERROR_FORMAT, "the database %.600s is damaged (%s); move it away, and restore a backup",
+        return FM_FAIL(FM_ERROR_FORMAT,
+                       "the database %.600s is damaged (%s); move it away, and restore a backup",
                        path, reason);
     }
 }

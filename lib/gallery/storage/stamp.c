@@ -35,10 +35,11 @@ fm_status_t fm_check_overwrite(const char *path, fm_overwrite rule, const fm_sta
     if (rule.forced || (!found && !rule.must_exist))
         return FM_OK;
     if (!found)
-        return FM_FAIL(FM_ERROR_CONFLICT,
-                       "%.600s was deleted after this gallery was loaded or saved; save under another name "
-                       "to keep its people",
-                       path);
+        return FM_FAIL(
+            FM_ERROR_CONFLICT,
+            "%.600s was deleted after this gallery was loaded or saved; save under another name "
+            "to keep its people",
+            path);
     if (!rule.expected)
         return FM_FAIL(FM_ERROR_CONFLICT,
                        "%.600s exists, and was not replaced. To add to a gallery, open it; to "
