@@ -38,7 +38,7 @@ sources = files(
   'train/fit.c', 'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c',
   'train/fit_reduce.c', 'train/fit_reference.c', 'train/fusion.c', 'train/join.c',
   'train/selection.c', 'train/split.c', 'train/thumbnail.c', 'train/train.c', 'train/trainer.c',
-  'train/fit_student.c', 'train/teacher.c', 'train/variation.c',
+  'train/blend.c', 'train/fit_student.c', 'train/teacher.c', 'train/variation.c',
   'gallery/access.c', 'gallery/enroll.c', 'gallery/gallery.c', 'gallery/guard.c',
   'gallery/matches.c', 'gallery/people.c', 'gallery/probe.c', 'gallery/roster.c', 'gallery/save.c',
   'gallery/transaction.c', 'gallery/contents/change.c', 'gallery/contents/contents.c',

@@ -4,8 +4,7 @@
 
 #include "core/options.h"
 #include "core/random.h"
-#include "features/layout.h"
-#include "learn/stage.h"
+#include "model/pipeline.h"
 
 /*
  * The hyperparameters that a branch's learner chose on held-back people. The final fit, which has
@@ -19,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const fm_options_t *options;
+    const fm_pipeline *teacher; /* of a student, or else NULL */
     size_t branch;
     fm_random random;
     fm_tuning *tuning;
@@ -32,7 +32,8 @@ typedef struct {
     fm_stage stages[FM_MAX_STAGES];
     size_t stage_count;
 
-    fm_arena data_arena; /* holds the tables once a stage has been applied */
+    fm_arena data_arena;  /* holds the tables once a stage has been applied */
+    fm_arena blend_arena; /* holds the samples that a student is given beside the user's */
 } fm_fit;
 
 /*

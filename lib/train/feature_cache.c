@@ -175,6 +175,30 @@ fm_table fm_feature_cache_table(const fm_feature_cache *cache, const void *const
                       .source = cache->defers ? &cache->source : NULL};
 }
 
+const fm_face *fm_feature_cache_face(const fm_dataset *data, size_t sample)
+{
+    return ((const deferred_row *)data->table.rows[sample * data->views])->face;
+}
+
+fm_status_t fm_feature_cache_add_faces(const fm_face *faces, size_t count, fm_arena *arena,
+                                       fm_dataset *data)
+{
+    const size_t own = data->table.row_count, views = data->views;
+    const void **rows = FM_NEW_MATRIX(arena, const void *, data->samples + count, views);
+    deferred_row *made = FM_NEW_MATRIX(arena, deferred_row, count, views);
+    if (arena->failed)
+        return FM_ERROR_MEMORY;
+    memcpy(rows, data->table.rows, own * sizeof *rows);
+    for (size_t row = 0; row < count * views; row++) {
+        made[row] = (deferred_row){NULL, &faces[row / views], row % views == 1};
+        rows[own + row] = &made[row];
+    }
+    data->samples += count;
+    data->table.rows = rows;
+    data->table.row_count = data->samples * views;
+    return FM_OK;
+}
+
 fm_status_t fm_feature_cache_add_copies(size_t copies, fm_random *random, fm_arena *arena,
                                         fm_dataset *data)
 {

@@ -34,10 +34,15 @@ fm_status_t fm_feature_cache_add(const fm_feature_cache *cache, const fm_image_t
 fm_table fm_feature_cache_table(const fm_feature_cache *cache, const void *const *rows,
                                 size_t row_count);
 
-/*
- * Gives each sample this many more views, which are varied copies of its own views in turn. The
- * rows are those of a cache under the option `distill`, which keeps every face.
- */
+/* The rest is for the rows of a cache under the option `distill`, which keeps every face. */
+
+const fm_face *fm_feature_cache_face(const fm_dataset *data, size_t sample);
+
+/* Appends the rows of these faces, which must outlive them, as further samples. */
+fm_status_t fm_feature_cache_add_faces(const fm_face *faces, size_t count, fm_arena *arena,
+                                       fm_dataset *data);
+
+/* Gives each sample this many more views, which are varied copies of its own views in turn. */
 fm_status_t fm_feature_cache_add_copies(size_t copies, fm_random *random, fm_arena *arena,
                                         fm_dataset *data);
 

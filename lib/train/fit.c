@@ -1,11 +1,12 @@
 #include "train/fit.h"
 
+#include "train/blend.h"
 #include "train/feature_cache.h"
 
 #include <string.h>
 
-/* The share of a branch's time that the reduction takes, roughly. */
-static const double REDUCTION_SHARE = 0.4;
+/* The share of a branch's time that these steps take, roughly. */
+static const double BLENDING_SHARE = 0.25, REDUCTION_SHARE = 0.4;
 
 /* Cuts the caller's vectors into the blocks of `vector.blocks`. */
 static fm_status_t lay_out_vectors(const fm_options_t *options, size_t length, fm_arena *arena,
@@ -36,19 +37,31 @@ static fm_status_t lay_out_vectors(const fm_options_t *options, size_t length, f
     return FM_OK;
 }
 
+/* A student sees more people than it was given, and more views of each. */
+static fm_status_t add_lessons(fm_fit *fit, fm_progress progress)
+{
+    const fm_options_t *options = fit->options;
+    const double blends = fm_option_number(options, FM_KEY_DISTILL_BLENDS, FM_WHOLE_MODEL);
+    FM_TRY(fm_add_blends(fit->teacher, (size_t)(blends * (double)fit->train.samples),
+                         fm_option_count(options, FM_KEY_THREADS, FM_WHOLE_MODEL), &fit->random,
+                         progress, &fit->blend_arena, &fit->train));
+    return fm_feature_cache_add_copies(
+        fm_option_count(options, FM_KEY_DISTILL_COPIES, FM_WHOLE_MODEL), &fit->random,
+        &fit->data_arena, &fit->train);
+}
+
 static fm_status_t run_steps(fm_fit *fit, fm_progress progress)
 {
     const fm_metric_choice metric =
         fm_option_choice(fit->options, FM_KEY_METRIC, fm_in_branch(fit->branch));
-    const bool is_student = fit->train.taught.row_count > 0;
-    if (is_student)
-        FM_TRY(fm_feature_cache_add_copies(
-            fm_option_count(fit->options, FM_KEY_DISTILL_COPIES, FM_WHOLE_MODEL), &fit->random,
-            &fit->data_arena, &fit->train));
+    if (fit->teacher) {
+        FM_TRY(add_lessons(fit, fm_progress_part(progress, 0, BLENDING_SHARE, "blending faces")));
+        progress = fm_progress_part(progress, BLENDING_SHARE, 1, NULL);
+    }
     const double boundary = metric == FM_METRIC_NONE ? 1 : REDUCTION_SHARE;
     FM_TRY(fm_fit_reduce(fit, fm_progress_part(progress, 0, boundary, "reducing the features")));
     progress = fm_progress_part(progress, boundary, 1, "learning the metric");
-    if (is_student)
+    if (fit->teacher)
         return fm_fit_student(fit, progress);
     switch (metric) {
     case FM_METRIC_RBM:
@@ -123,6 +136,7 @@ fm_status_t fm_fit_pipeline(const fm_recipe *recipe, fm_branch_plan plan, const 
     fm_random seeds = {fm_option_count(recipe->options, FM_KEY_SEED, FM_WHOLE_MODEL)};
     for (size_t b = 0; status == FM_OK && b < made->branch_count; b++) {
         fm_fit fit = {.options = recipe->options,
+                      .teacher = recipe->teacher,
                       .branch = b,
                       .random = {fm_random_bits(&seeds)},
                       .tuning = &tunings[b],
@@ -132,6 +146,7 @@ fm_status_t fm_fit_pipeline(const fm_recipe *recipe, fm_branch_plan plan, const 
                       .model_arena = &made->arena};
         status = fit_branch(made, &fit, fm_progress_step(progress, b, made->branch_count));
         fm_arena_free(&fit.data_arena);
+        fm_arena_free(&fit.blend_arena);
     }
     if (status == FM_OK)
         status = add_baselines(made, plan, train);

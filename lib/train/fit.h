@@ -11,6 +11,7 @@ typedef struct {
     const char *option_lines;              /* for the provenance */
     const fm_extractor_t *extractor;       /* NULL for vectors */
     const fm_thumbnail *const *thumbnails; /* for each sample, or NULL; NULL for vectors */
+    const fm_pipeline *teacher;            /* of a student, or else NULL */
 } fm_recipe;
 
 /* Which branches a pipeline gets: the learned ones, and then the baselines from `first` to `end`.

@@ -445,6 +445,7 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     fm_arena scratch = {0};
     fm_recipe recipe = {trainer->options, NULL, trainer->takes_vectors ? NULL : trainer->extractor};
     recipe.thumbnails = recipe.extractor ? included_thumbnails(trainer, &scratch) : NULL;
+    recipe.teacher = trainer->teacher ? trainer->teacher->pipeline : NULL;
     fm_dataset data;
     fm_status_t status = included_samples(trainer, &scratch, &data);
     if (status == FM_OK)

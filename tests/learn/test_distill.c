@@ -2,6 +2,7 @@
 
 #include "learn/isa/imitate.h"
 #include "learn/linear/ridge.h"
+#include "train/blend.h"
 
 #include <math.h>
 
@@ -67,8 +68,49 @@ START_TEST(ridge_regression_finds_a_planted_map_and_shrinks_it)
 }
 END_TEST
 
+enum { SIDE = 128 };
+
+static uint8_t *pixel_at(const fm_face *face, fm_landmark landmark)
+{
+    const fm_point point = face->points[landmark];
+    return face->plane.pixels + (int)point.y * face->plane.stride + (int)point.x;
+}
+
+/* A grey face, moved aside by `shift`, with a white spot on one landmark. */
+static fm_face spotted_face(fm_arena *arena, float shift, fm_landmark spot)
+{
+    fm_face face = fm_face_on(fm_rgb_new(arena, SIDE, SIDE, 1));
+    fm_mean_landmarks((fm_box){61 + shift, 75, SIDE, SIDE}, SIDE, SIDE, face.points);
+    memset(face.plane.pixels, 100, (size_t)SIDE * SIDE);
+    for (int row = -2; row <= 2; row++)
+        memset(pixel_at(&face, spot) + row * face.plane.stride - 2, 250, 5);
+    return face;
+}
+
+START_TEST(a_blend_carries_the_texture_of_both_faces_to_its_own_landmarks)
+{
+    fm_arena arena = {0};
+    const fm_face first = spotted_face(&arena, -8, FM_RIGHT_BROW_MIDDLE);
+    const fm_face second = spotted_face(&arena, 8, FM_CHIN);
+    fm_face blend = fm_face_on(fm_rgb_new(&arena, SIDE, SIDE, 1));
+    fm_random random = {1};
+
+    fm_face_blend(&first, &second, FM_BLEND_MORPH, &random, &blend);
+    ck_assert_float_eq_tol(blend.points[FM_CHIN].x, second.points[FM_CHIN].x + 8, 1e-3F);
+    ck_assert_float_eq_tol(*pixel_at(&blend, FM_RIGHT_BROW_MIDDLE), 175, 4);
+    ck_assert_float_eq_tol(*pixel_at(&blend, FM_CHIN), 175, 4);
+    ck_assert_float_eq_tol(*pixel_at(&blend, FM_LEFT_BROW_MIDDLE), 100, 4);
+
+    fm_face_blend(&first, &second, FM_BLEND_SPLICE, &random, &blend);
+    ck_assert_int_gt(*pixel_at(&blend, FM_RIGHT_BROW_MIDDLE), 230);
+    ck_assert_int_gt(*pixel_at(&blend, FM_CHIN), 230);
+    fm_arena_free(&arena);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_ranking_loss_has_its_finite_differences_as_gradient);
     tcase_add_test(tests, ridge_regression_finds_a_planted_map_and_shrinks_it);
+    tcase_add_test(tests, a_blend_carries_the_texture_of_both_faces_to_its_own_landmarks);
 }
