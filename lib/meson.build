@@ -123,10 +123,10 @@ endforeach
 if get_option('builtin_model')
   finder = meson.project_source_root() / 'data' / 'finder.fmf'
   model = meson.project_source_root() / 'data' / 'builtin.fmm'
-  supplement = meson.project_source_root() / 'data' / 'builtin.fms'
+  supplement = meson.project_source_root() / 'data' / 'builtin-1.1.fms'
   dlib = meson.project_source_root() / 'data' / 'dlib.fms'
   library_arguments += ['-DFM_BUILTIN_FINDER="@0@"'.format(finder),
-                        '-DFM_BUILTIN_SUPPLEMENT="@0@"'.format(supplement),
+                        '-DFM_EARLIER_SUPPLEMENT="@0@"'.format(supplement),
                         '-DFM_DLIB_SUPPLEMENT="@0@"'.format(dlib),
                         '-DFM_BUILTIN_MODEL="@0@"'.format(model)]
   # The compiler does not report what .incbin reads, so an empty header changes along with it.

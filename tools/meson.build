@@ -16,6 +16,6 @@ train_finder = executable(
   dependencies: internals_dep,
 )
 
-executable('fit-supplement', 'fit_supplement.c', dependencies: internals_dep)
+executable('label-faces', 'label_faces.c', dependencies: internals_dep)
 executable('fit-network', 'fit_network.c', dependencies: internals_dep)
 executable('fit-reference', 'fit_reference.c', dependencies: internals_dep)

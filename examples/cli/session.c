@@ -140,9 +140,18 @@ bool load_gallery_or_model(session *run, bool to_enroll)
     TRY(check(status));
     if (!given(run, FLAG_MODEL))
         return true;
-    const char *own = arena_format(run->memory, "%s", fm_model_info(run->model, "fingerprint"));
-    fm_model_destroy(run->model);
-    TRY(load_model(run));
+    fm_model_t *stored = run->model;
+    const char *own = arena_format(run->memory, "%s", fm_model_info(stored, "fingerprint"));
+    run->model = NULL;
+    const bool is_loaded = load_model(run);
+    if (is_loaded && strcmp(own, fm_model_info(run->model, "replaces")) == 0) {
+        fm_model_destroy(run->model);
+        run->model = stored;
+        run->model_name = path;
+        return true;
+    }
+    fm_model_destroy(stored);
+    TRY(is_loaded);
     return strcmp(own, fm_model_info(run->model, "fingerprint")) == 0 ||
            FAIL("'%s' was made with another model than '%s'; leave out -m, or move its people to a "
                 "new gallery with 'facemetric migrate'",

@@ -78,7 +78,8 @@ FM_API fm_status_t fm_gallery_load_memory(const void *bytes, size_t size,
  * @param model   Optional. Where there is no file yet, the gallery starts empty with this model;
  *                without one, that is FM_ERROR_NOT_FOUND. A file whose model has another
  *                fingerprint is FM_ERROR_CONFLICT. One with another calibration keeps that, with a
- *                warning; see fm_gallery_set_model().
+ *                warning; see fm_gallery_set_model(). The built-in model also opens a gallery of
+ *                the built-in model of 1.0 and 1.1, which goes on using that earlier model.
  * @param options Optional: `limit.*`, `enroll.checks` and `gallery.*`.
  * @param gallery Receives the handle.
  */

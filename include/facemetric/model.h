@@ -85,6 +85,7 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | Key | Value |
  * |---|---|
  * | `fingerprint` | Hex digits. Equal fingerprints make equal templates; calibration is no part |
+ * | `replaces` | For the built-in model, the fingerprint of that of 1.0 and 1.1; or else empty |
  * | `input` | `crop`, `photo` or `vector` |
  * | `finder` | The face finder that it holds: `cascade`, `yunet`, or empty |
  * | `front_ends` | Those that it runs: `descriptors`, `network`, `descriptors,network`, or empty |

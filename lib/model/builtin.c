@@ -12,7 +12,7 @@
 
 EMBED(finder, FM_BUILTIN_FINDER);
 EMBED(model, FM_BUILTIN_MODEL);
-EMBED(supplement, FM_BUILTIN_SUPPLEMENT);
+EMBED(earlier, FM_EARLIER_SUPPLEMENT);
 EMBED(dlib, FM_DLIB_SUPPLEMENT);
 
 #define BLOB(name) ((fm_blob){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start})
@@ -30,9 +30,9 @@ fm_blob fm_builtin_model(void)
     return BLOB(model);
 }
 
-fm_blob fm_builtin_supplement(void)
+fm_blob fm_earlier_supplement(void)
 {
-    return BLOB(supplement);
+    return BLOB(earlier);
 }
 
 fm_blob fm_dlib_supplement(void)

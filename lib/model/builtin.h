@@ -6,7 +6,7 @@
 
 fm_blob fm_builtin_finder(void);
 fm_blob fm_builtin_model(void);
-fm_blob fm_builtin_supplement(void);
+fm_blob fm_earlier_supplement(void);
 fm_blob fm_dlib_supplement(void);
 
 #endif

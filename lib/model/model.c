@@ -12,7 +12,7 @@ static const char *const INFO_KEYS[FM_INFO_COUNT] = {
     "feature_length",   "weights",    "euclidean", "calibrated",
     "finest_rate",      "samples",    "people",    "knows_degradation",
     "finder",           "front_ends", "network",   "options",
-    "reference_people", "restorable",
+    "reference_people", "restorable", "replaces",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
@@ -154,6 +154,7 @@ fm_status_t fm_model_describe(fm_model_t *model)
         model->pipeline->provenance.options,
         print(model, "%zu", fm_reference_people(model->decider.reference)),
         model->original.calibration ? "true" : "false",
+        model->pipeline->replaces ? print(model, "%016" PRIx64, model->pipeline->replaces) : "",
     };
     memcpy(model->info, values, sizeof values);
     return model->arena.failed ? FM_ERROR_MEMORY : FM_OK;

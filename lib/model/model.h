@@ -7,7 +7,7 @@
 
 #include <facemetric/model.h>
 
-enum { FM_INFO_COUNT = 18 };
+enum { FM_INFO_COUNT = 19 };
 
 struct fm_model {
     atomic_size_t references;

@@ -54,7 +54,10 @@ fm_status_t fm_model_load_builtin(fm_model_t **model)
     if (file.size == 0)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no built-in model; load a model of "
                                              "your own, or build with -Dbuiltin_model=true");
-    return fm_model_decode(file.bytes, file.size, NULL, model);
+    fm_model_t *made = NULL;
+    FM_TRY(fm_model_decode(file.bytes, file.size, NULL, &made));
+    made->pipeline->replaces = fm_earlier_fingerprint();
+    return fm_model_hand_over(fm_model_describe(made), made, model);
 }
 
 int fm_path_is_model(const char *path)

@@ -123,8 +123,10 @@ fm_status_t fm_pipeline_check_template(const fm_pipeline *pipeline, const float 
                                        size_t length)
 {
     if (length != pipeline->template_length)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "the model's templates have %zu values, not %zu",
-                       pipeline->template_length, length);
+        return FM_FAIL(
+            FM_ERROR_ARGUMENT,
+            "the model's templates have %zu values, not %zu; this one is another model's",
+            pipeline->template_length, length);
     return fm_check_values(face_template, length, "template");
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     float *midpoints; /* of each template value, for binary codes */
 
     uint64_t fingerprint;
+    uint64_t replaces; /* for the built-in model, the earlier one's fingerprint; or else 0 */
     fm_provenance provenance;
 } fm_pipeline;
 

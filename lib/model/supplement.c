@@ -26,18 +26,33 @@ static uint64_t key_of(const fm_pipeline *pipeline)
     return is_bare_network(pipeline) ? key_of_network(pipeline->extractor) : pipeline->fingerprint;
 }
 
-/* Its sections, or a failed reader. The files are part of the library, and need no checksum. */
+/* The files are part of the library, and need no checksum. */
+static fm_reader sections_of(fm_blob file)
+{
+    fm_reader sections = {file.bytes, file.size};
+    fm_read_bytes(&sections, FM_HEADER_SIZE);
+    return sections;
+}
+
+static uint64_t key_in(fm_blob file)
+{
+    fm_reader head = fm_read_section(sections_of(file), "HEAD");
+    return fm_read_u64(&head);
+}
+
+/* Its sections, or a failed reader. */
 static fm_reader find(uint64_t key)
 {
-    const fm_blob files[] = {fm_builtin_supplement(), fm_dlib_supplement()};
-    for (const fm_blob *file = files; file < files + FM_COUNT_OF(files); file++) {
-        fm_reader sections = {file->bytes, file->size};
-        fm_read_bytes(&sections, FM_HEADER_SIZE);
-        fm_reader head = fm_read_section(sections, "HEAD");
-        if (fm_read_u64(&head) == key && !head.failed)
-            return sections;
-    }
+    const fm_blob files[] = {fm_earlier_supplement(), fm_dlib_supplement()};
+    for (const fm_blob *file = files; file < files + FM_COUNT_OF(files); file++)
+        if (file->size > 0 && key_in(*file) == key)
+            return sections_of(*file);
     return (fm_reader){.failed = true};
+}
+
+uint64_t fm_earlier_fingerprint(void)
+{
+    return key_in(fm_earlier_supplement());
 }
 
 bool fm_supplement_knows(const fm_extractor_t *extractor)

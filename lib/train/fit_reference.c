@@ -35,7 +35,7 @@ typedef struct {
     fm_arena scratch;
 } fitting;
 
-fm_margin fm_default_margin(const fm_pipeline *pipeline)
+static fm_margin default_margin(const fm_pipeline *pipeline)
 {
     return fm_pipeline_request(pipeline).network_only ? NETWORK_MARGIN : DESCRIPTOR_MARGIN;
 }
@@ -233,7 +233,7 @@ fm_status_t fm_model_calibrate_reference(const fm_model_t *model, const fm_pictu
     FM_REQUIRE(pictures);
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
     fm_listener listener = {progress, user};
-    const fm_reference_request request = {pictures, options, fm_default_margin(model->pipeline)};
+    const fm_reference_request request = {pictures, options, default_margin(model->pipeline)};
     FM_TRY(fm_fit_reference(model, request, (fm_progress){&listener, "calibrating", 0, 1}, results,
                             calibrated));
     return FM_OK;

@@ -12,9 +12,6 @@ typedef struct {
     bool is_public; /* The photos are those of a published set. */
 } fm_reference_request;
 
-/* The margin for a model of which nothing has been measured. */
-fm_margin fm_default_margin(const fm_pipeline *pipeline);
-
 /* fm_model_calibrate_reference(). Both handles start as NULL, and are so after a failure. */
 fm_status_t fm_fit_reference(const fm_model_t *model, fm_reference_request request,
                              fm_progress progress, fm_results_t **results, fm_model_t **calibrated);

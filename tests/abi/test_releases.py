@@ -39,14 +39,6 @@ def test_stored_files_give_their_scores(folder, kind, request, tmp_path, needs):
         assert observed[name] == pytest.approx(values, rel=2e-3, abs=2e-3), name
 
 
-def test_the_builtin_models_templates_never_change(builtin_model):
-    here = Path(__file__).parent
-    expected = json.loads((here / "builtin.json").read_text())
-    assert builtin_model.info["fingerprint"] == expected["fingerprint"]
-    template = builtin_model.embed(here / "1.0" / "photo.pgm")
-    assert list(template) == pytest.approx(expected["template"], abs=2e-3)
-
-
 @each_release
 def test_no_option_is_lost_or_narrowed(folder):
     today = names.option_rows()

@@ -5,6 +5,7 @@ which take no part in training.
 """
 
 import csv
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -73,6 +74,16 @@ def labelled_photos() -> list[tuple[Picture, Points]]:
     ]
 
 
+def fairface_by_race() -> dict[str, list[Path]]:
+    """Of folder 00, which is unselected, and which the finder has not learned from."""
+    groups = defaultdict(list)
+    with (FACES / "fairface-labels.csv").open() as file:
+        for row in csv.DictReader(file):
+            if row["file"].startswith("00/"):
+                groups[row["race"]].append(FACES / "fairface" / row["file"])
+    return dict(sorted(groups.items()))
+
+
 def frames(box: facemetric.Box, points: Points) -> bool:
     """Whether the box holds all five points, and is at most 3.5 times as wide as they are tall."""
     inside = (points >= (box.x, box.y)) & (points <= (box.x + box.width, box.y + box.height))
@@ -115,6 +126,9 @@ def report_detection(detectors: list[Detector], photos: list[tuple[Picture, Poin
         crops = [read(path) for path in sorted((FACES / name).glob("*/*"))]
         found = ([bool(detect(crop)) for crop in crops] for detect in detectors)
         print_row(name, (f"{np.mean(hits):.1%}" for hits in found))
+    for title, paths in fairface_by_race().items():
+        found = ([bool(detect(read(path))) for path in paths] for detect in detectors)
+        print_row(f"FairFace, {title}", (f"{np.mean(hits):.1%}" for hits in found))
     empty = face_free_photographs()
     counts = (sum(len(detect(picture)) for picture in empty) for detect in detectors)
     print_row(f"false faces in {len(empty)} photographs", map(str, counts))

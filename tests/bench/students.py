@@ -1,9 +1,8 @@
-"""Trains students of dlib's network, and compares them with the built-in model and the teacher.
+"""Trains other students as the built-in model was trained, and compares them with it.
 
-tests/bench/run students [linear | control | isa]...
+tests/bench/run students [linear | control | unblended]...
 
-They learn from 8,000 photos of FairFace and from the training people of LFW's View 1. Each student
-is kept in the cache, so a stopped run resumes.
+Each student is kept in the cache, so a stopped run resumes.
 """
 
 import sys
@@ -15,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 import facemetric
-from harness import CACHE, FACES, library_digest, print_table
+from harness import BUILTIN_RECIPE, CACHE, FACES, library_digest, print_table
 from rates import sets
 
 STUDENTS = {
     "linear": {"metric": "linear"},
     "control": {"isa.pooling": "false"},
-    "isa": {},
+    "unblended": {"distill.blends": "0"},
 }
 MOST_TRAINING_PHOTOS, MOST_TEST_PHOTOS = 20, 5
 
@@ -34,7 +33,7 @@ def student(name: str) -> facemetric.Model:
             each for own in sets.view_1("Train").values() for each in own[:MOST_TRAINING_PHOTOS]
         ]
         labels = [None] * len(unnamed) + [each.parent.name for each in named]
-        options = STUDENTS[name] | {"weights": "int8", "detect.choose": "central"}
+        options = dict(each.split("=") for each in BUILTIN_RECIPE[1::2]) | STUDENTS[name]
         start = time.process_time()
         with facemetric.Trainer(teacher=sets.network(), **options) as trainer:
             trainer.add_images(unnamed + named, labels, on_error="warn")
@@ -66,7 +65,7 @@ def row(name: str, model: facemetric.Model) -> list[str]:
     lfw = [path for own in sets.view_1("Test").values() for path in own[:MOST_TEST_PHOTOS]]
     return [
         name,
-        "" if model is sets.builtin() else cell(lfw, 0.001),
+        cell(lfw, 0.001),
         cell((FACES / "cfp-frontal").glob("*/*"), 0.001),
         cell((FACES / "nuaa" / "live").glob("*/*/*"), 0.01, depth=2),
         cell((FACES / "orl").glob("*/*"), 0.001),

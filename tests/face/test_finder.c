@@ -141,13 +141,14 @@ START_TEST(the_file_keeps_a_finder_and_refuses_an_unsafe_one)
     ASSERT_OK(save_and_load(shipped, &arena, &loaded));
     ck_assert_mem_eq(loaded, shipped, sizeof *shipped);
 
-    fm_cascade_finder *spoilt[4];
+    fm_cascade_finder *spoilt[5];
     for (size_t i = 0; i < FM_COUNT_OF(spoilt); i++)
         spoilt[i] = fm_arena_copy(&arena, shipped, 1, sizeof *shipped);
     spoilt[0]->cascade.probes[9] = FM_WINDOW_VALUES;
     spoilt[1]->cascade.votes[9] = -FM_FERN_LARGEST_VOTE - 1;
     spoilt[2]->cascade.stage_count = 0;
     spoilt[3]->regressor.steps[1][2].gain = NAN;
+    spoilt[4]->cascade.slack = FM_MOST_SLACK + 1;
     for (size_t i = 0; i < FM_COUNT_OF(spoilt); i++)
         ck_assert_int_eq(save_and_load(spoilt[i], &arena, &loaded), FM_ERROR_FORMAT);
     fm_arena_free(&arena);
@@ -168,6 +169,28 @@ START_TEST(wild_weights_find_nothing_and_move_nothing)
     fm_detection face = {.shape = start};
     ASSERT_OK(fm_cascade_finder_type.refine(wild, &(fm_image_t){.plane = picture}, &face));
     ck_assert_float_eq(disagreement(face.shape.points, start), 0);
+    fm_arena_free(&arena);
+}
+END_TEST
+
+START_TEST(a_face_that_the_cascade_misses_gets_a_relaxed_scan)
+{
+    fm_arena arena = {0};
+    fm_cascade_finder *strict = fm_arena_copy(&arena, shipped_finder(&arena), 1, sizeof *strict);
+    const fm_plane picture = flat_picture(&arena, 200, 200, 70);
+    sketch_face(picture, pose_at(100, 100, 90, 0));
+    const int last = strict->cascade.stage_count - 1;
+    while (count_faces(strict, picture, "detect.angles=upright") > 0)
+        strict->cascade.thresholds[last] += 20;
+    const fm_face_search search = {40, .tries_harder = true};
+    for (int slack = 0; slack <= 16; slack += 16) {
+        fm_detections found = {0};
+        strict->cascade.slack = slack;
+        ASSERT_OK(
+            fm_cascade_finder_type.search(strict, &(fm_image_t){.plane = picture}, search, &found));
+        ck_assert_uint_eq(found.count, slack > 0);
+        free(found.items);
+    }
     fm_arena_free(&arena);
 }
 END_TEST
@@ -234,6 +257,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_list_refuses_bad_arguments);
     tcase_add_test(tests, the_file_keeps_a_finder_and_refuses_an_unsafe_one);
     tcase_add_loop_test(tests, wild_weights_find_nothing_and_move_nothing, 0, 2);
+    tcase_add_test(tests, a_face_that_the_cascade_misses_gets_a_relaxed_scan);
     tcase_add_test(tests, a_cascade_that_passes_everything_meets_a_limit);
     if (run_with_data("faces/lfw-photos"))
         tcase_add_test(tests, a_real_face_has_the_same_points_at_60_300_and_2000_pixels);

@@ -113,10 +113,7 @@ def test_one_name_goes_to_one_face(model, photos, portrait):
     assert gallery.match_faces(Image.new("L", (200, 200))) == []
 
 
-def test_a_gallery_of_release_1_with_the_built_in_model_is_protected(builtin_model, root):
-    released = fm.Model.load(root / "data" / "builtin.fmm")
-    assert released.info["knows_degradation"] == "true"
-    assert released.to_bytes() == builtin_model.to_bytes()
+def test_a_model_of_release_1_knows_no_degradation(root):
     assert fm.Model.load(root / "tests/abi/1.0/rbm.fmm").info["knows_degradation"] == "false"
 
 

@@ -23,7 +23,7 @@
 
 /* Stage s drops FIRST_LOSS / (1 + s / HALVING_STAGE) of the faces: most where that saves most time.
  */
-#define FIRST_LOSS 2.5e-3
+#define FIRST_LOSS 7e-3
 #define HALVING_STAGE 3.0
 
 /* How far from a face the scan's nearest window can be: in the reference frame, and as a factor. */
@@ -31,6 +31,7 @@
 #define WINDOW_LOG_SCALE 0.1F
 
 enum {
+    SLACK = 16, /* More finds few more faces, in far more time. */
     FACES_PER_THUMBNAIL = 5,
     OTHERS_PER_THUMBNAIL = 4,
     WINDOWS_PER_SCENE = 24,
@@ -203,6 +204,7 @@ void train_cascade(const training_corpus *corpus, fm_random *random, fm_cascade 
     window_set *others = &classes[NOT_FACE];
     int next_search = 0;
     memset(cascade, 0, sizeof *cascade);
+    cascade->slack = SLACK;
     for (int stage = 0; stage < FM_CASCADE_STAGES; stage++) {
         if (stage >= next_search && (double)others->count < REFILL_BELOW * (double)wanted) {
             seek_others(&corpus->training, cascade, wanted, random, others);

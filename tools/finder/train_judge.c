@@ -181,14 +181,15 @@ void train_judge(const training_corpus *corpus, const fm_cascade *cascade, fm_ra
                  fm_regressor *regressor)
 {
     const size_t thumbnails = corpus->training.thumbnail_count;
-    fm_cascade lenient = *cascade;
+    const fm_cascade relaxed = fm_cascade_relax(cascade);
+    fm_cascade lenient = relaxed;
     lenient.stage_count = FM_MIN(cascade->stage_count, LENIENT_STAGES);
     judged_set training = collect(&corpus->training, thumbnails, &lenient, regressor, random);
     fit_network(&training, random, regressor);
     free(training.items);
 
     const size_t scenes = thumbnails / 2;
-    judged_set validation = collect(&corpus->validation, scenes, cascade, regressor, random);
+    judged_set validation = collect(&corpus->validation, scenes, &relaxed, regressor, random);
     set_threshold(&validation, (size_t)(PASSED_PER_SCENE * (double)scenes), regressor);
     free(validation.items);
 }

@@ -33,7 +33,8 @@ void json_model(const fm_model_t *model)
             json_options(value);
         else if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
             json_flag(key, value[0] == 't');
-        else if (strcmp(key, "fingerprint") != 0 && parse_number(value, &number))
+        else if (strcmp(key, "fingerprint") != 0 && strcmp(key, "replaces") != 0 &&
+                 parse_number(value, &number))
             json_number(key, number);
         else
             json_text(key, *value ? value : NULL);

@@ -138,6 +138,16 @@ static fm_status_t scan_scales(scan_state *scan, const fm_pyramid *pyramid, fm_s
     return FM_OK;
 }
 
+fm_cascade fm_cascade_relax(const fm_cascade *cascade)
+{
+    fm_cascade relaxed = *cascade;
+    for (int stage = 0; stage < cascade->stage_count; stage++) {
+        const int lowered = cascade->thresholds[stage] - (int)(cascade->slack * sqrt(stage + 1));
+        relaxed.thresholds[stage] = (int16_t)FM_MAX(lowered, INT16_MIN);
+    }
+    return relaxed;
+}
+
 fm_status_t fm_cascade_scan(const fm_cascade *cascade, const fm_pyramid *pyramid,
                             fm_side_range sides, fm_window_visitor visit, void *context)
 {

@@ -14,6 +14,7 @@ enum {
     FM_WINDOW_LINES = FM_WINDOW_SIDE * FM_WINDOW_CHANNELS,
     FM_WINDOW_VALUES = FM_WINDOW_LINES * FM_WINDOW_SIDE,
     FM_CASCADE_STAGES = 44,
+    FM_MOST_SLACK = 255,
     FM_CASCADE_FERNS = FM_CASCADE_STAGES * FM_FERNS_PER_STAGE
 };
 
@@ -23,7 +24,14 @@ typedef struct {
     uint16_t probes[FM_CASCADE_FERNS * FM_FERN_PROBES]; /* Each below FM_WINDOW_VALUES. */
     int8_t votes[FM_CASCADE_FERNS * FM_FERN_LEAVES];
     int16_t thresholds[FM_CASCADE_STAGES];
+    int slack; /* from 0 to FM_MOST_SLACK, for fm_cascade_relax() */
 } fm_cascade;
+
+/*
+ * The same cascade, with the threshold of its n-th stage lowered by slack x sqrt(n), as the scatter
+ * of a sum of n votes grows. It passes fainter faces, and takes about twice as long.
+ */
+fm_cascade fm_cascade_relax(const fm_cascade *cascade);
 
 /* A window that passed every stage. Its values are valid during the visit. */
 typedef struct {

@@ -44,6 +44,16 @@ static fm_status_t find_faces(const fm_cascade_finder *finder, const fm_pyramid 
                      found);
 }
 
+/* Faces in dim light, and small children, often fail the cascade though the judge knows them. */
+static fm_status_t find_faint_faces(const fm_cascade_finder *finder, const fm_pyramid *pyramid,
+                                    fm_face_search search, fm_detections *found)
+{
+    const fm_cascade relaxed = fm_cascade_relax(&finder->cascade);
+    const fm_side_range sides = {fmaxf(search.smallest, LEAST_SMALLEST), INFINITY};
+    FM_TRY(fm_propose_faces(&relaxed, pyramid, sides, found));
+    return fm_confirm_faces(&finder->regressor, pyramid, search.threshold, 0, found);
+}
+
 static fm_status_t configure(fm_parameters *source, fm_blob weights, fm_arena *arena,
                              const void **state)
 {
@@ -54,12 +64,16 @@ static fm_status_t configure(fm_parameters *source, fm_blob weights, fm_arena *a
     return FM_OK;
 }
 
-static fm_status_t search_picture(const void *finder, const fm_image_t *image,
-                                  fm_face_search search, fm_detections *found)
+static fm_status_t search_picture(const void *state, const fm_image_t *image, fm_face_search search,
+                                  fm_detections *found)
 {
+    const fm_cascade_finder *finder = state;
     fm_pyramid pyramid;
     FM_TRY(fm_pyramid_build(&image->plane, &pyramid));
-    const fm_status_t status = find_faces(finder, &pyramid, search, found);
+    fm_status_t status = find_faces(finder, &pyramid, search, found);
+    if (status == FM_OK && found->count == 0 && search.tries_harder && search.beyond == 0 &&
+        finder->cascade.slack > 0)
+        status = find_faint_faces(finder, &pyramid, search, found);
     fm_pyramid_release(&pyramid);
     return status;
 }

@@ -1,10 +1,11 @@
 /*
- * The finder's file: a container with two sections, whose sizes the format's version fixes.
+ * The finder's file: a container with these sections, whose sizes the format's version fixes.
  *
  *     CASC   stages:u32, then for each stage
  *                threshold + 32768:u32, 8 x 8 probes:u32, 8 x 16 votes:i8
  *     REGR   5 x 56 units of the steps, 16 units of the judge, its 16 weights:f32, its bias:f32
  *                a unit is gain:f32, bias:f32, 2016 weights:i8
+ *     slck   optional: the cascade's slack:u32
  */
 #include "face/cascade/finder.h"
 
@@ -97,6 +98,9 @@ fm_status_t fm_cascade_finder_save(const fm_cascade_finder *finder, void **bytes
     mark = fm_write_section(&writer, "REGR");
     write_regressor(&writer, &finder->regressor);
     fm_write_section_end(&writer, mark);
+    mark = fm_write_section(&writer, "slck");
+    fm_write_u32(&writer, (uint32_t)finder->cascade.slack);
+    fm_write_section_end(&writer, mark);
     return fm_writer_close(&writer, bytes, size);
 }
 
@@ -115,6 +119,11 @@ fm_status_t fm_cascade_finder_load(const void *bytes, size_t size, fm_arena *are
     reader = fm_read_section(sections, "REGR");
     read_regressor(&reader, &loaded->regressor);
     FM_TRY(fm_reader_close(&reader, "landmark regressor"));
+    reader = fm_read_section(sections, "slck");
+    if (!reader.failed) {
+        loaded->cascade.slack = (int)fm_read_below(&reader, FM_MOST_SLACK + 1);
+        FM_TRY(fm_reader_close(&reader, "face detector"));
+    }
     *finder = loaded;
     return FM_OK;
 }

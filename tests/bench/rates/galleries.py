@@ -13,34 +13,44 @@ MOST_NAMED, MOST_NAMED_ON_NUAA, MOST_IN_NINETEEN_OF_TWENTY = 0.02, 0.03, 0.06
 MOST_LOSS = 0.03  # against release 1.1, in galleries of ten or more
 
 
+def named_by_release(model: facemetric.Model, photos: sets.Photos, size: int, each: int) -> float:
+    if size < 10 or model is sets.mobilefacenet():
+        return 0
+    model = released.earlier_model(model)
+    right = [
+        np.equal(released.names(model, draw.enrolled, draw.probes), draw.owners)
+        for draw in draws(sets.embed(model, photos), size, each)
+    ]
+    return float(np.concatenate(right).mean())
+
+
 def cells(
-    title: str, model: facemetric.Model, people: list[sets.Templates], size: int, each: int
+    title: str, model: facemetric.Model, photos: sets.Photos, size: int, each: int
 ) -> list[str]:
-    false, true, earlier = [], [], []
-    for draw in draws(people, size, each):
+    false, true, earlier = [], [], named_by_release(model, photos, size, each)
+    if title == "LFW" and model is sets.builtin():  # That release had learned from these people.
+        earlier = 0
+    for draw in draws(sets.embed(model, photos), size, each):
         false.append(np.mean(names(model, draw.enrolled, draw.strangers) >= 0))
         true += [*(names(model, draw.enrolled, draw.probes) == draw.owners)]
-        if size >= 10 and model is not sets.mobilefacenet():
-            earlier += [*np.equal(released.names(model, draw.enrolled, draw.probes), draw.owners)]
     mean, high, named = np.mean(false), np.quantile(false, 0.95), np.mean(true)
     return [
         percent(mean, mean > (MOST_NAMED_ON_NUAA if title == "NUAA" else MOST_NAMED)),
         percent(high, title == "ORL" and high > MOST_IN_NINETEEN_OF_TWENTY),
-        percent(named, bool(earlier) and named < np.mean(earlier) - MOST_LOSS),
-        percent(np.mean(earlier)) if earlier else "",
+        percent(named, named < earlier - MOST_LOSS),
+        percent(earlier) if earlier else "",
     ]
 
 
 def rows(model: facemetric.Model) -> Iterator[list[str]]:
     every = sets.people_of_one_kind()
-    if model is not sets.builtin():  # That one has learned from LFW.
-        every["LFW"] = {name: own[:6] for name, own in sets.view_1("Test").items()}
+    every["LFW"] = {name: own[:6] for name, own in sets.view_1("Test").items()}
     for title, photos in every.items():
         people = sets.embed(model, photos)
         for each in (1, 5):
             largest = min(sum(len(rows) > each for rows in people), len(people) * 3 // 4)
             for size in sorted({1, 2, 3, min(10, largest), largest}):
-                yield [title, f"{size} x {each}", *cells(title, model, people, size, each)]
+                yield [title, f"{size} x {each}", *cells(title, model, photos, size, each)]
 
 
 def second_person(model: facemetric.Model, photos: sets.Photos) -> str:

@@ -14,11 +14,10 @@ from harness import FACES, print_table
 from rates import sets
 from rates.searches import percent
 
-MOST_ACCEPTED = 0.003
-MOST_ON_NUAA = {"Built in": 0.015, "dlib": 0.005, "MobileFaceNet": 0.005}
+MOST_ACCEPTED, MOST_ON_NUAA = 0.003, 0.005
 FEWEST_OWN = {
     "ORL": {"Built in": 0.88, "dlib": 0.88, "MobileFaceNet": 0.88},
-    "CFP, frontal": {"dlib": 0.82, "MobileFaceNet": 0.92},
+    "CFP, frontal": {"Built in": 0.45, "dlib": 0.82, "MobileFaceNet": 0.92},
     "NUAA": {"dlib": 0.45, "MobileFaceNet": 0.94},
 }
 SAME, DIFFERENT = 1, -1
@@ -65,7 +64,7 @@ def set_rows() -> Iterator[list[str]]:
         for name, model in sets.models().items():
             strangers, own = pairs_of(model, photos)
             false, true = np.mean(strangers == SAME), np.mean(own == SAME)
-            most = MOST_ON_NUAA[name] if title == "NUAA" else MOST_ACCEPTED
+            most = MOST_ON_NUAA if title == "NUAA" else MOST_ACCEPTED
             yield [
                 title,
                 name,
@@ -78,11 +77,11 @@ def set_rows() -> Iterator[list[str]]:
 
 
 def fairface_groups() -> sets.Photos:
-    """Folder 00 is the reference set, and settings were chosen on 01."""
+    """Folder 00 is the reference set, and the built-in model has learned from 01 and 02."""
     groups = defaultdict(list)
     with (FACES / "fairface-labels.csv").open() as labels:
         for row in csv.DictReader(labels):
-            if row["file"][:2] in ("02", "03"):
+            if row["file"].startswith("03/"):
                 path = FACES / "fairface" / row["file"]
                 groups[f"{row['race']}, {row['gender'].lower()}"].append(path)
                 if row["age"] in ("0-2", "3-9"):

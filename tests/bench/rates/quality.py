@@ -59,7 +59,7 @@ def rows() -> Iterator[list[str]]:
     yield row("ORL", sets.builtin(), sets.photos_of("orl"))
     yield row("CFP, frontal", sets.builtin(), sets.photos_of("cfp-frontal"))
     yield row("`lfw-photos`", sets.builtin(), sets.photos_of("lfw-photos"))
-    yield row("LFW, unseen people", sets.view_1_model(), sets.view_1("Test"))
+    yield row("LFW, unseen people", sets.builtin(), sets.view_1("Test"))
 
 
 def measure() -> None:

@@ -1,13 +1,14 @@
-"""Searches by release 1.1, which is built from git's history, with the same templates."""
+"""Searches by release 1.1, which is built from git's history."""
 
 import ctypes
 import functools
+import subprocess
 import tempfile
 from pathlib import Path
 
 import facemetric
 import model_files
-from harness import release_library
+from harness import RELEASES, ROOT, release_library
 from rates import sets
 
 
@@ -21,6 +22,15 @@ def library() -> ctypes.CDLL:
 def checked(status: int) -> None:
     if status:
         raise RuntimeError(f"release 1.1 failed with the status {status}")
+
+
+@functools.cache
+def earlier_model(model: facemetric.Model) -> facemetric.Model:
+    """What makes that release's templates, in place of this model."""
+    if model.info["network"]:
+        return model
+    words = ["git", "-C", ROOT, "show", f"{RELEASES['1.1']}:data/builtin.fmm"]
+    return facemetric.Model.from_bytes(subprocess.check_output(words))
 
 
 @functools.cache

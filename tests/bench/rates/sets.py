@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import facemetric
-from harness import BUILTIN_RECIPE, CACHE, FACES, library_digest
+from harness import CACHE, FACES, library_digest
 
 Templates = NDArray[np.float32]
 Photos = dict[str, list[Path]]
@@ -93,18 +93,6 @@ def train(photos: Photos, preset: str, **options: str) -> facemetric.Model:
     paths = [path for own in photos.values() for path in own]
     labels = [path.parent.name for path in paths]
     return facemetric.train(paths, labels, preset=preset, on_error="warn", **options)
-
-
-@functools.cache
-def view_1_model() -> facemetric.Model:
-    """The built-in model has seen LFW, so its recipe is trained on View 1's training people."""
-    path = CACHE / f"view-1-{library_digest()}.fmm"
-    if not path.exists():
-        preset, *settings = BUILTIN_RECIPE[1::2]
-        options = dict(setting.split("=") for setting in settings)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        train(view_1("Train"), preset, **options).save(path)
-    return facemetric.Model.load(path)
 
 
 def found(templates: Templates) -> Templates:
