@@ -3,7 +3,7 @@
  * kind, and a stored one the revision that it names, so no row is ever removed.
  */
 #include "face/finder.h"
-#include "features/front_end.h"
+#include "model/base.h"
 
 const fm_kind *const *const fm_finder_kinds = (const fm_kind *const[]){
     &fm_cascade_finder_type.kind,
@@ -14,5 +14,6 @@ const fm_kind *const *const fm_finder_kinds = (const fm_kind *const[]){
 const fm_kind *const *const fm_front_end_kinds = (const fm_kind *const[]){
     &fm_descriptor_front_end.kind,
     &fm_network_front_end.kind,
+    &fm_base_front_end.kind,
     NULL,
 };

@@ -1,6 +1,7 @@
 /* The `facemetric` command: its table of commands, its help, and its exit status. */
 #include "commands/commands.h"
 
+#include "eval/sweep.h"
 #include "work/outputs.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 #define FOR_DATA (WITH(LABELS) | WITH(LANDMARKS))
 #define FOR_FILES (WITH(FILES_FROM) | WITH(LANDMARKS))
 #define FOR_TRAINING (WITH(PRESET) | WITH(NETWORK) | WITH(FINDER) | WITH(FAMILY))
-#define FOR_EVALUATION (FOR_TRAINING | WITH(LANDMARKS) | WITH(SCORES) | WITH(REPORT))
+#define FOR_EVALUATION (FOR_TRAINING | WITH(LANDMARKS) | WITH(SCORES) | WITH(REPORT) | WITH(SWEEP))
 #define FOR_SPLITS (FOR_EVALUATION | WITH(LABELS) | WITH(MODEL) | WITH(TRAIN_SHARE) | WITH(REPEATS))
 
 typedef struct {
@@ -31,7 +32,8 @@ typedef struct {
 static const command COMMANDS[] = {
     {"fetch", NULL, "", "download a pretrained network, and make it the default model"},
     {"train", command_train, "DATA -o MODEL", "learn a model from pictures or vectors", "train",
-     FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS) | WITH(TEACHER),
+     FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS) | WITH(TEACHER) |
+         WITH(REPORT),
      KIND_MODEL},
     {"import", command_import, "NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL",
      "make a model of a pretrained network, and calibrate it", "import calibrate batch",
@@ -155,7 +157,8 @@ static bool run_without_command(char **words)
 static bool execute(session *run, const command *chosen)
 {
     TRY(session_start(run) && check_outputs(run, chosen->output));
-    const bool succeeded = chosen->function(run);
+    const bool succeeded =
+        given(run, FLAG_SWEEP) ? run_sweep(run, chosen->function) : chosen->function(run);
     if (succeeded && (run->model || run->gallery))
         warn_of_ignored_settings(run, chosen->calls, chosen->flags & WITH(REPEATS));
     return succeeded;

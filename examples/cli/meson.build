@@ -45,6 +45,7 @@ cli_sources = files(
   'eval/lfw_protocol.c',
   'eval/report.c',
   'eval/scoreboard.c',
+  'eval/sweep.c',
   'eval/trials.c',
   'eval/verification.c',
   'input/names.c',
@@ -64,6 +65,7 @@ cli_sources = files(
   'work/page.c',
   'work/pictures.c',
   'work/training.c',
+  'work/training_report.c',
 )
 
 cli_arguments = ['-D_GNU_SOURCE'] + (get_option('training') ? ['-DWITH_OPENBLAS'] : [])

@@ -23,6 +23,7 @@ typedef struct {
     fm_gallery_t *gallery;
     bool is_gallery_new;
     fm_trainer_t *trainer;
+    struct scoreboard *swept; /* Under --sweep, an evaluation leaves its figures here. */
 
     int exit_status; /* for a command that ran to its end */
 } session;

@@ -805,6 +805,12 @@ class Trainer : public detail::Owner<fm_trainer_t>
         return Model(create<fm_model_t>(fm_trainer_train, get(), nullptr, nullptr));
     }
 
+    /** Whether training gave back its base model, having confirmed no gain over it. */
+    [[nodiscard]] bool kept_base(const Model &model) const noexcept
+    {
+        return fm_trainer_kept_base(get(), model.get()) != 0;
+    }
+
     /** From another thread. */
     void cancel() noexcept
     {

@@ -88,7 +88,8 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | `replaces` | For the built-in model, the fingerprint of that of 1.0 and 1.1; or else empty |
  * | `input` | `crop`, `photo` or `vector` |
  * | `finder` | The face finder that it holds: `cascade`, `yunet`, or empty |
- * | `front_ends` | Those that it runs: `descriptors`, `network`, `descriptors,network`, or empty |
+ * | `front_ends` | Those that it runs, of `descriptors`, `network` and `base`, with commas |
+ * | `base` | The fingerprint of the model that it builds on, or empty |
  * | `network` | How its network takes a face, for people to read; or empty |
  * | `stages` | What each branch does, for people to read |
  * | `template_length`, `feature_length`, `weights` | Counts |
@@ -99,7 +100,8 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | `restorable` | `true` if fm_model_restore_calibration() has something to restore |
  * | `knows_degradation` | `true` if it keeps faces that are degraded alike from matching |
  * | `samples`, `people` | How many it was trained on |
- * | `options` | Every option that it was trained with, as lines of `key=value`, in order |
+ * | `options` | Every option as training used it, as lines of `key=value`, in order |
+ * | `training` | What its training chose and gained, for people to read; or empty |
  */
 FM_API const char *fm_model_info(const fm_model_t *model, const char *key);
 
@@ -211,6 +213,38 @@ FM_API fm_status_t fm_model_binarize(const fm_model_t *model, const float *face_
  */
 FM_API fm_status_t fm_model_reconstruct(const fm_model_t *model, const float *vector, size_t length,
                                         float *reconstruction, size_t capacity);
+
+/** The number of hidden units of the model's RBMs, branch after branch; 0 if it has no RBM. */
+FM_API size_t fm_model_hidden_count(const fm_model_t *model);
+
+/**
+ * Writes the probability Q that each of those units is on, given a feature vector, whatever the
+ * model's templates make of it. FM_ERROR_UNSUPPORTED without an RBM.
+ */
+FM_API fm_status_t fm_model_posteriors(const fm_model_t *model, const float *vector, size_t length,
+                                       float *posteriors, size_t capacity);
+
+/**
+ * As fm_model_reconstruct(), and for the same models, from such probabilities. One that is not from
+ * 0 to 1 is FM_ERROR_ARGUMENT. It writes `feature_length` values.
+ */
+FM_API fm_status_t fm_model_reconstruct_posteriors(const fm_model_t *model, const float *posteriors,
+                                                   size_t count, float *reconstruction,
+                                                   size_t capacity);
+
+/**
+ * The number of filters, branch after branch. A branch has one for each projection that its first
+ * nonlinear stage takes: one for a hidden unit of an RBM, and two for an ISA unit that pools. A
+ * linear branch has one for each of its template values.
+ */
+FM_API size_t fm_model_filter_count(const fm_model_t *model);
+
+/**
+ * Writes a filter: the weight of each of the `feature_length` features in that projection, through
+ * the reduction too. Centres, biases and any scaling to unit length are left out.
+ */
+FM_API fm_status_t fm_model_filter(const fm_model_t *model, size_t index, float *weights,
+                                   size_t capacity);
 
 /**
  * Gives the distance between two templates, each of `length` finite values. It is the *squared*

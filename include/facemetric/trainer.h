@@ -7,6 +7,12 @@
  * to calibrate with. The same samples in the same order give the same model for one seed, build,
  * CPU and number of BLAS threads.
  *
+ * Unless the option `input` is set, the first call that is given pictures looks at them, to tell
+ * photos from cropped faces; so give it many. Training on photos builds on the model of the option
+ * `base`, which must take photos, have a reference set and have no base of its own, or else it is
+ * FM_ERROR_UNSUPPORTED. Unless 12 or more held-back people confirm a gain over it, the result is
+ * that model itself, with a warning. `base=none` and `baseline=off` each keep the learner.
+ *
  * Threads: one at a time, except for fm_trainer_cancel().
  */
 #ifndef FACEMETRIC_TRAINER_H
@@ -117,6 +123,34 @@ FM_API fm_status_t fm_trainer_exclude(fm_trainer_t *trainer, const size_t *sampl
  */
 FM_API fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, void *user,
                                     fm_model_t **model);
+
+/** 1 if the model is this trainer's base model, as it is where training gained nothing; or 0. */
+FM_API int fm_trainer_kept_base(const fm_trainer_t *trainer, const fm_model_t *model);
+
+/**
+ * How many epochs the latest training has had so far. The progress callback follows each one, and
+ * may call this and fm_trainer_epoch().
+ */
+FM_API size_t fm_trainer_epoch_count(const fm_trainer_t *trainer);
+
+/**
+ * One of those: an epoch of an RBM, a step of an ISA network, or a checkpoint of an ISA student.
+ * The linear metric has none.
+ *
+ * @param trainer The trainer.
+ * @param index   Counted from 0, in the order of time.
+ * @param run     Optional: receives a name for people to read, such as "fold 1, trying beta 3.6".
+ *                The epochs of a run follow each other. The text lasts until the trainer trains
+ *                again, or is destroyed.
+ * @param number  Optional: receives its number within the run, from 1. ISA's start has the number
+ * 0.
+ * @param loss    Optional: receives the loss on the training samples, or NaN.
+ * @param score   Optional: receives the score on held-back people, up to 1, or NaN where none was
+ *                measured. For an RBM it is the area under the ROC curve, for ISA the chance that
+ *                a pair of one person is nearer than 20 others, and for a student exp(-loss).
+ */
+FM_API fm_status_t fm_trainer_epoch(const fm_trainer_t *trainer, size_t index, const char **run,
+                                    size_t *number, double *loss, double *score);
 
 /**
  * Writes the templates of `count` samples, excluded or not, by a model that this trainer made, from

@@ -34,6 +34,7 @@ typedef struct {
 
     /* For a new model: an ONNX file, or else the record of another model's network. */
     fm_blob network, network_record;
+    fm_blob base; /* likewise, the file of its base model */
 } fm_parameters;
 
 /* Where something lies in a record, whose bytes move as it grows. */

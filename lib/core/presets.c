@@ -20,6 +20,7 @@ static const char RBM[] =
 
 /* The rest of the paper's settings are the table's defaults. */
 static const char RBM_PAPER[] =
+    "base=none\n"
     "features=pixels@face,pixels@left_eye,pixels@right_eye,pixels@mouth\n"
     "mirror=false\n"
     "rbm.average=false\n"
@@ -70,6 +71,7 @@ static const char ISA[] =
 
 /* The paper's network on LBP. The blocks cover the central 80 x 150 of the reference frame. */
 static const char ISA_PAPER[] =
+    "base=none\n"
     "face.window=45,50,160,150\n"
     "face.size=160x150\n"
     "features=lbp@blocks\n"

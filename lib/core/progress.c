@@ -17,7 +17,7 @@ static double position(fm_progress progress, double fraction)
 fm_progress fm_progress_part(fm_progress whole, double begin, double end, const char *stage)
 {
     return (fm_progress){whole.listener, stage ? stage : whole.stage, position(whole, begin),
-                         position(whole, end)};
+                         position(whole, end), whole.run};
 }
 
 fm_progress fm_progress_step(fm_progress whole, size_t index, size_t count)

@@ -7,10 +7,13 @@
 
 #include <stdatomic.h>
 
+typedef struct fm_history fm_history;
+
 typedef struct {
     fm_progress_fn callback; /* or NULL */
     void *user;
     const atomic_bool *cancelled; /* or NULL */
+    fm_history *history;          /* or NULL */
     double reported;
 } fm_listener;
 
@@ -19,6 +22,7 @@ typedef struct {
     fm_listener *listener;
     const char *stage;
     double begin, end;
+    const char *run; /* of epochs; see history.h */
 } fm_progress;
 
 #define FM_NO_PROGRESS ((fm_progress){0})

@@ -47,8 +47,8 @@ fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_cou
                                const fm_calibration *earlier, fm_progress progress, fm_arena *arena,
                                const fm_calibration **calibration);
 
-/* The same for one fold, without the warnings of too few or too poor samples. */
-fm_status_t fm_calibration_fit_quietly(const fm_calibration_fold *fold,
+/* The same, without the warnings of too few or too poor samples. */
+fm_status_t fm_calibration_fit_quietly(const fm_calibration_fold *folds, size_t fold_count,
                                        const fm_calibration *earlier, fm_progress progress,
                                        fm_arena *arena, const fm_calibration **calibration);
 

@@ -262,9 +262,9 @@ fm_status_t fm_calibration_fit(const fm_calibration_fold *folds, size_t fold_cou
     return fit_folds(folds, fold_count, earlier, true, progress, arena, calibration);
 }
 
-fm_status_t fm_calibration_fit_quietly(const fm_calibration_fold *fold,
+fm_status_t fm_calibration_fit_quietly(const fm_calibration_fold *folds, size_t fold_count,
                                        const fm_calibration *earlier, fm_progress progress,
                                        fm_arena *arena, const fm_calibration **calibration)
 {
-    return fit_folds(fold, 1, earlier, false, progress, arena, calibration);
+    return fit_folds(folds, fold_count, earlier, false, progress, arena, calibration);
 }

@@ -39,7 +39,8 @@ typedef struct {
 
 struct fm_reference {
     size_t count, people, length;
-    size_t pitch; /* of a row of codes: the length, padded with zeros to FM_SCAN_STEP */
+    size_t pitch;  /* of a row of codes: the length, padded with zeros to FM_SCAN_STEP */
+    size_t offset; /* of its values within a template */
     bool is_public;
     neighbourhood typical;
     float *centre;
@@ -110,10 +111,11 @@ static neighbourhood look_around(const fm_reference *reference, const float *fac
                            (float)sqrt(fmax(squares / (double)count - mean * mean, 0))};
 }
 
-static fm_normalizer normalizer_in(neighbourhood own, neighbourhood typical)
+static fm_normalizer normalizer_in(neighbourhood own, const fm_reference *reference)
 {
+    const neighbourhood typical = reference->typical;
     const float slope = sqrtf(typical.deviation / fmaxf(own.deviation, FLT_MIN));
-    const float bounded = FM_CLAMP(slope, 1 / STEEPEST, STEEPEST);
+    const float bounded = reference->offset > 0 ? 1 : FM_CLAMP(slope, 1 / STEEPEST, STEEPEST);
     return (fm_normalizer){bounded, typical.mean - bounded * own.mean};
 }
 
@@ -122,6 +124,7 @@ fm_normalizer fm_normalizer_of(const fm_reference *reference, const float *face_
     fm_normalizer found = {1, 0};
     if (!reference)
         return found;
+    face_template += reference->offset;
     const uint64_t hash = fm_hash_bytes(0, face_template, reference->length * sizeof(float));
     cache_slot *slot = &reference->cache[hash % CACHE_SLOTS];
     uint64_t bits = slot->normalizer;
@@ -129,7 +132,7 @@ fm_normalizer fm_normalizer_of(const fm_reference *reference, const float *face_
         memcpy(&found, &bits, sizeof found);
         return found;
     }
-    found = normalizer_in(look_around(reference, face_template, false), reference->typical);
+    found = normalizer_in(look_around(reference, face_template, false), reference);
     memcpy(&bits, &found, sizeof bits);
     slot->normalizer = bits;
     slot->check = hash ^ bits;
@@ -184,24 +187,57 @@ static fm_status_t survey(fm_matrix templates, fm_reference *made, fm_normalizer
     if (!isnormal(made->typical.deviation))
         return FM_FAIL(FM_ERROR_DATA, "the reference photos all give the same template; give "
                                       "photos of different people");
-    for (size_t row = 0; row < people; row++)
-        normalizers[row] = normalizer_in(own[row], made->typical);
+    for (size_t row = 0; normalizers && row < people; row++)
+        normalizers[row] = normalizer_in(own[row], made);
     return FM_OK;
 }
 
-fm_status_t fm_reference_make(fm_matrix templates, size_t people, bool is_public, fm_arena *arena,
-                              fm_normalizer *normalizers, const fm_reference **reference)
+/* `like` gives the people, the offset and whether it is public. */
+static fm_status_t make(fm_matrix templates, fm_reference like, fm_arena *arena,
+                        fm_normalizer *normalizers, const fm_reference **reference)
 {
-    fm_reference *made = allocate(templates.rows, people, templates.columns, arena);
+    fm_reference *made = allocate(templates.rows, like.people, templates.columns, arena);
     if (!made)
         return FM_ERROR_MEMORY;
-    made->is_public = is_public;
+    made->offset = like.offset;
+    made->is_public = like.is_public;
     quantize(templates, made);
     fm_arena scratch = {0};
     const fm_status_t status = survey(templates, made, normalizers, &scratch);
     fm_arena_free(&scratch);
     *reference = made;
     return status;
+}
+
+fm_status_t fm_reference_make(fm_matrix templates, size_t people, bool is_public, fm_arena *arena,
+                              fm_normalizer *normalizers, const fm_reference **reference)
+{
+    return make(templates, (fm_reference){.people = people, .is_public = is_public}, arena,
+                normalizers, reference);
+}
+
+fm_matrix fm_reference_rows(const fm_reference *reference, fm_arena *arena)
+{
+    const fm_matrix rows = fm_matrix_new(arena, reference->count, reference->length);
+    for (size_t row = 0; rows.values && row < rows.rows; row++)
+        for (size_t i = 0; i < rows.columns; i++)
+            fm_row(rows, row)[i] =
+                reference->centre[i] +
+                reference->scales[row].step * (float)reference->codes[row * reference->pitch + i];
+    return rows;
+}
+
+fm_status_t fm_reference_remake(const fm_reference *earlier, fm_matrix values, size_t offset,
+                                fm_arena *arena, const fm_reference **reference)
+{
+    fm_reference like = *earlier;
+    like.offset = offset;
+    return make(values, like, arena, NULL, reference);
+}
+
+size_t fm_reference_offset(const fm_reference *reference)
+{
+    return reference ? reference->offset : 0;
 }
 
 size_t fm_reference_people(const fm_reference *reference)
@@ -238,8 +274,9 @@ fm_status_t fm_calibrate_scores(const fm_dataset *people, const fm_normalizer *n
         values[length + 1] = normalizers[row].offset;
     }
     const fm_status_t status =
-        scratch.failed ? FM_ERROR_MEMORY
-                       : fm_calibration_fit_quietly(&fold, earlier, progress, arena, calibration);
+        scratch.failed
+            ? FM_ERROR_MEMORY
+            : fm_calibration_fit_quietly(&fold, 1, earlier, progress, arena, calibration);
     fm_arena_free(&scratch);
     return status;
 }
@@ -269,8 +306,9 @@ static void read_row(fm_reader *reader, fm_reference *made, size_t row)
     made->scales[row] = fm_scale_of_codes(step, stored, made->length);
 }
 
-const fm_reference *fm_reference_read(fm_reader *reader, size_t length, fm_arena *arena)
+const fm_reference *fm_reference_read(fm_reader *reader, fm_span span, fm_arena *arena)
 {
+    const size_t length = span.length;
     const size_t count = fm_read_count(reader, sizeof(float) + length);
     const size_t people = fm_read_u32(reader);
     if (!fm_read_check(reader, length <= FM_LONGEST_REFERENCE && count <= FM_MOST_REFERENCES &&
@@ -281,6 +319,7 @@ const fm_reference *fm_reference_read(fm_reader *reader, size_t length, fm_arena
         fm_read_check(reader, false);
         return NULL;
     }
+    made->offset = span.offset;
     made->is_public = fm_read_below(reader, 2);
     fm_read_floats(reader, &made->typical.mean, 1);
     fm_read_floats(reader, &made->typical.deviation, 1);

@@ -48,6 +48,18 @@ fm_normalizer fm_normalizer_of(const fm_reference *reference, const float *face_
 fm_status_t fm_reference_make(fm_matrix templates, size_t people, bool is_public, fm_arena *arena,
                               fm_normalizer *normalizers, const fm_reference **reference);
 
+/* Its templates, as far as their bytes tell them. Check the arena afterwards. */
+fm_matrix fm_reference_rows(const fm_reference *reference, fm_arena *arena);
+
+/*
+ * A set of the same faces, with these new values. Beyond an `offset` of 0 they stand for the end of
+ * a longer template only, and then w is 1, since s tells nothing of the rest of the distance.
+ */
+fm_status_t fm_reference_remake(const fm_reference *earlier, fm_matrix values, size_t offset,
+                                fm_arena *arena, const fm_reference **reference);
+
+size_t fm_reference_offset(const fm_reference *reference);
+
 /* The number of people in it; 0 for NULL. */
 size_t fm_reference_people(const fm_reference *reference);
 
@@ -59,8 +71,8 @@ fm_status_t fm_calibrate_scores(const fm_dataset *people, const fm_normalizer *n
                                 const fm_calibration *earlier, fm_progress progress,
                                 fm_arena *arena, const fm_calibration **calibration);
 
-/* For templates of `length` values. NULL where the reader fails. */
+/* For that span of the templates. NULL where the reader fails. */
 void fm_reference_write(const fm_reference *reference, fm_writer *writer);
-const fm_reference *fm_reference_read(fm_reader *reader, size_t length, fm_arena *arena);
+const fm_reference *fm_reference_read(fm_reader *reader, fm_span span, fm_arena *arena);
 
 #endif

@@ -34,6 +34,10 @@ enum {
 #define SOUGHT_PART_OF_CROP 0.2F
 #define EXPECTED_PART_OF_FACE 0.5F
 
+/* A picture without such a face is searched for a smaller one, which shows it to be a photo. */
+#define SOUGHT_PART_OF_PHOTO 0.04F
+#define SMALLEST_SOUGHT 40.0F
+
 /* A crop is known to show a face, so a doubtful one is a better start than the mean positions. */
 #define CROP_THRESHOLD (-4.0F)
 
@@ -272,15 +276,42 @@ static fm_status_t find_in_photo(const fm_locator *locator, const fm_image_t *im
     return FM_OK;
 }
 
-/* `face` is NULL if none was found, or none was sought. */
-static void warn_of_whole_photo(fm_plane picture, const fm_shape *expected,
-                                const fm_detection *face)
+bool fm_is_whole_photo(const fm_locator *crops, fm_plane picture, float face_width)
 {
-    const float expected_side = fm_pose_box(fm_pose_of_shape(expected)).width;
-    if (face ? face->box.width < EXPECTED_PART_OF_FACE * expected_side
-             : FM_MIN(picture.width, picture.height) >= LARGE_PHOTO)
+    fm_shape expected;
+    fm_mean_landmarks(crops->window, picture.width, picture.height, expected.points);
+    return face_width < EXPECTED_PART_OF_FACE * fm_pose_box(fm_pose_of_shape(&expected)).width;
+}
+
+/*
+ * The features of a whole photo describe the room, and match whoever stands in it. A large picture
+ * in which no face is seen at all may still be a crop in harsh light.
+ */
+static fm_status_t check_not_whole(const fm_locator *locator, const fm_image_t *image,
+                                   const fm_detection *face)
+{
+    const fm_plane picture = image->plane;
+    if (face && face->score >= 0 && locator->owns_finder && locator->aligns)
+        return FM_OK;
+    fm_detections seen = {0};
+    fm_status_t status = FM_OK;
+    const fm_finder finder = locator->finder;
+    if (finder.type && (!face || face->score < 0)) {
+        const float side = (float)FM_MIN(picture.width, picture.height);
+        const fm_face_search search = {fmaxf(SOUGHT_PART_OF_PHOTO * side, SMALLEST_SOUGHT), 0,
+                                       true};
+        status = finder.type->search(finder.state, image, search, &seen);
+        face = seen.count > 0 ? seen.items : NULL;
+    }
+    if (face && fm_is_whole_photo(locator, picture, face->box.width))
+        status = FM_FAIL(FM_ERROR_ARGUMENT,
+                         "the picture is a whole photo, but the model takes cropped faces; crop "
+                         "it, mark its face, or train a model on whole photos");
+    else if (!face && FM_MIN(picture.width, picture.height) >= LARGE_PHOTO)
         fm_warn("a picture looks like a whole photo, but the model expects a cropped face; crop "
                 "it, or train with input=photo");
+    free(seen.items);
+    return status;
 }
 
 static fm_status_t find_in_crop(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
@@ -288,7 +319,7 @@ static fm_status_t find_in_crop(const fm_locator *locator, const fm_image_t *ima
     const fm_plane picture = image->plane;
     fm_mean_landmarks(locator->window, picture.width, picture.height, shape->points);
     const int side = FM_MIN(picture.width, picture.height);
-    const bool suspect = side >= SMALLEST_PHOTO;
+    const bool suspect = side >= SMALLEST_PHOTO && !locator->takes_whole_photos;
     const fm_face_search search = {SOUGHT_PART_OF_CROP * (float)side, CROP_THRESHOLD, true};
     fm_faces_t *faces = NULL;
     const fm_finder finder = locator->finder;
@@ -298,12 +329,10 @@ static fm_status_t find_in_crop(const fm_locator *locator, const fm_image_t *ima
                           &faces));
 
     const fm_detection *face = faces && faces->count > 0 ? central_face(faces, picture) : NULL;
-    if (suspect)
-        warn_of_whole_photo(picture, shape, face);
-    fm_status_t status = FM_OK;
+    fm_status_t status = suspect ? check_not_whole(locator, image, face) : FM_OK;
     if (locator->owns_finder && face)
         *shape = face->shape;
-    else
+    else if (status == FM_OK)
         status = fm_locator_refine(locator, image, shape);
     free(faces);
     return status;

@@ -17,6 +17,7 @@ typedef struct {
     /* For crops. */
     fm_box window;
     bool aligns, relocates;
+    bool takes_whole_photos; /* Its trainer was told that such photos are the crops. */
 } fm_locator;
 
 /* A finder's weights, and the name of the kind that reads them. No bytes stand for no finder. */
@@ -47,13 +48,16 @@ fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
 fm_detect_settings fm_detect_settings_for_all(const fm_locator *locator,
                                               const fm_options_t *options);
 
+/* Whether a face of this width is far smaller than one in a crop would be. */
+bool fm_is_whole_photo(const fm_locator *crops, fm_plane picture, float face_width);
+
 /* Every face that the finder sees, whatever is marked on the picture. */
 fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image,
                               fm_detect_settings settings, fm_faces_t **faces);
 
 /*
  * The faces to embed: exactly one, unless the choice is FM_FACE_ALL. It warns of a close call,
- * and of a whole photo where a crop is expected. `*faces` is for free(), after a failure too.
+ * and refuses a whole photo where a crop is expected. `*faces` is for free(), after a failure too.
  */
 fm_status_t fm_locator_find(const fm_locator *locator, const fm_image_t *image, fm_face_query query,
                             fm_faces_t **faces);

@@ -8,6 +8,7 @@
 #define FM_FEATURES_FRONT_END_H
 
 #include "face/crop.h"
+#include "face/faces.h"
 #include "features/layout.h"
 #include "features/words.h"
 
@@ -35,7 +36,7 @@ typedef struct {
     const void *state;
     fm_record_part parameters;
 
-    /* Of a network, whose values tell people apart as they are. */
+    /* Of a network or a base model, whose values tell people apart as they are. */
     bool is_embedding, has_unit_length;
     const char *summary; /* for people to read */
     const char *guess;   /* the family, if only its shapes told that */
@@ -56,6 +57,10 @@ struct fm_front_end_type {
 
     /* Optional: as that of a finder. */
     fm_status_t (*prepare)(const void *state);
+
+    /* In place of a crop and `describe`, for one that aligns and mirrors a face by itself. */
+    fm_status_t (*embed)(const void *state, const fm_image_t *image, const fm_faces_t *faces,
+                         size_t index, float *values);
 };
 
 extern const fm_front_end_type fm_descriptor_front_end, fm_network_front_end;

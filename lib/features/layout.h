@@ -10,6 +10,7 @@ typedef struct {
     size_t set;         /* the feature set that it belongs to */
     size_t component;   /* the fm_component that it lies on or nearest to */
     size_t row, column; /* on its set's grid; for points, the point and the scale */
+    size_t width;       /* of its rows, if it is one patch of pixels; or else 0 */
 } fm_block;
 
 /* Blocks follow each other without gaps, set by set. */

@@ -134,6 +134,8 @@ static size_t list_set_blocks(const fm_pass *passes, size_t set_index, fm_block 
                                .component = fm_region_component(&set->region, place),
                                .row = place / columns,
                                .column = place % columns + i % pieces};
+        if (set->descriptor == &fm_pixels && blocks[i].length == pass->demand.length)
+            blocks[i].width = (size_t)pass->shape.size.width;
     }
     return count;
 }

@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/ignored.h"
 #include "core/text.h"
+#include "model/base.h"
 #include "model/supplement.h"
 
 #include <stdlib.h>
@@ -50,20 +51,20 @@ static fm_status_t read_named(const fm_options_t *options, fm_key key, named_fil
     return FM_OK;
 }
 
-static bool lists_network(const char *list)
+static bool lists(const fm_options_t *options, const fm_front_end_type *type)
 {
-    while (list)
-        if (fm_word_among(fm_next_word(&list), fm_network_front_end.kind.name) == 0)
-            return true;
+    for (size_t b = 0; b < fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL); b++)
+        for (const char *list = fm_option_text(options, FM_KEY_FEATURES, fm_in_branch(b)); list;)
+            if (fm_word_among(fm_next_word(&list), type->kind.name) == 0)
+                return true;
     return false;
 }
 
 static fm_status_t give_network_a_branch(fm_options_t *options)
 {
+    if (lists(options, &fm_network_front_end))
+        return FM_OK;
     const size_t count = fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL);
-    for (size_t b = 0; b < count; b++)
-        if (lists_network(fm_option_text(options, FM_KEY_FEATURES, fm_in_branch(b))))
-            return FM_OK;
     char text[sizeof "branch.64.features"];
     fm_format(text, sizeof text, "branch.%zu.features", count);
     FM_TRY(fm_options_assign(options, text, fm_network_front_end.kind.name));
@@ -127,6 +128,38 @@ fm_status_t fm_assemble_extractor(fm_options_t *options, fm_extractor_t **extrac
     free(finder.bytes);
     fm_extractor_destroy(network.extractor);
     fm_extractor_destroy(finder.extractor);
+    return status;
+}
+
+static fm_status_t list_base(fm_options_t *options)
+{
+    if (lists(options, &fm_base_front_end))
+        return FM_OK;
+    const char *others = fm_option_text(options, FM_KEY_FEATURES, fm_in_branch(0));
+    const size_t size = strlen(others) + sizeof ",base";
+    char *list = fm_alloc(size, 1);
+    if (!list)
+        return FM_ERROR_MEMORY;
+    fm_format(list, size, "%s,base", others);
+    const bool is_alone = fm_option_count(options, FM_KEY_BRANCHES, FM_WHOLE_MODEL) == 1;
+    const fm_status_t status =
+        fm_options_assign(options, is_alone ? "features" : "branch.0.features", list);
+    free(list);
+    return status;
+}
+
+fm_status_t fm_assemble_on_base(fm_options_t *options, const fm_model_t *base,
+                                fm_extractor_t **extractor)
+{
+    FM_TRY(list_base(options));
+    named_file file = {.extractor = base->pipeline->extractor};
+    fm_finder_weights weights = {0};
+    const bool brought = finder_in(&file, &weights);
+    FM_TRY(fm_model_encode(base, &file.bytes, &file.size));
+    const fm_extractor_source source = {
+        .options = options, .finder = brought ? &weights : NULL, .base = {file.bytes, file.size}};
+    const fm_status_t status = fm_extractor_build(source, options, extractor);
+    free(file.bytes);
     return status;
 }
 

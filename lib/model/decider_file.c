@@ -29,6 +29,9 @@ void fm_decider_write(const fm_model_t *model, fm_writer *writer)
         fm_reference_write(model->decider.reference, writer);
         fm_write_section_end(writer, mark);
     }
+    const uint32_t offset = (uint32_t)fm_reference_offset(model->decider.reference);
+    if (offset > 0)
+        fm_write_whole_section(writer, "ROFF", (fm_blob){&offset, sizeof offset});
     if (model->original.calibration) {
         const size_t mark = fm_write_section(writer, "orig");
         write_calibrations(&model->original, writer);
@@ -67,10 +70,17 @@ static fm_status_t read_calibrations(fm_reader sections, const fm_reference *ref
 
 fm_status_t fm_decider_read(fm_reader sections, fm_model_t *model)
 {
-    const fm_reference *reference = NULL;
-    fm_reader reader = fm_read_section(sections, "REFS");
+    const size_t length = model->pipeline->template_length;
+    size_t offset = 0;
+    fm_reader reader = fm_read_section(sections, "ROFF");
     if (!reader.failed) {
-        reference = fm_reference_read(&reader, model->pipeline->template_length, &model->arena);
+        offset = fm_read_below(&reader, (uint32_t)length);
+        FM_TRY(close_section(model, &reader, "reference set's offset"));
+    }
+    const fm_reference *reference = NULL;
+    reader = fm_read_section(sections, "REFS");
+    if (!reader.failed) {
+        reference = fm_reference_read(&reader, (fm_span){offset, length - offset}, &model->arena);
         FM_TRY(close_section(model, &reader, "reference set"));
     }
     FM_TRY(read_calibrations(sections, reference, model, &model->decider));

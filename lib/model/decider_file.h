@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 /* Release 1.1 wrote CRWD, whose work the reference set has taken over. */
-#define FM_DECIDER_SECTIONS "CALIDEGRREFSSCORCRWD"
+#define FM_DECIDER_SECTIONS "CALIDEGRREFSROFFSCORCRWD"
 
 void fm_decider_write(const fm_model_t *model, fm_writer *writer);
 

@@ -24,8 +24,11 @@ static fm_status_t build_locator(fm_extractor_t *extractor, fm_extractor_source 
 static void note_branch(fm_extractor_t *extractor, const fm_front_ends *branch)
 {
     for (const fm_front_end *next = branch->items; next < branch->items + branch->count; next++) {
-        if (next->is_embedding && !extractor->network) {
-            extractor->network = next;
+        if (next->is_embedding && !extractor->embedder) {
+            const bool is_network = next->type == &fm_network_front_end;
+            extractor->embedder = next;
+            extractor->network = is_network ? next : NULL;
+            extractor->base = is_network ? NULL : next->state;
             extractor->embedding = (fm_span){extractor->length, next->layout.length};
         }
         extractor->locator.key_points_suffice &= next->crop.key_points != NULL;
@@ -61,7 +64,8 @@ static fm_status_t build_front_ends(fm_extractor_t *extractor, fm_extractor_sour
 {
     fm_parameters source = {from.front_end_record,   from.options,
                             FM_WHOLE_MODEL,          from.revision,
-                            .network = from.network, .network_record = from.network_record};
+                            .network = from.network, .network_record = from.network_record,
+                            .base = from.base};
     const fm_status_t status = configure_branches(extractor, &source, most_values);
     extractor->front_end_record = source.record;
     return fm_parameters_close(&source, status, "front ends");
@@ -139,15 +143,25 @@ size_t fm_extractor_block_count(const fm_extractor_t *extractor)
     return count;
 }
 
-size_t fm_extractor_block_length(const fm_extractor_t *extractor, size_t block)
+static fm_block block_at(const fm_extractor_t *extractor, size_t block)
 {
     for (size_t b = 0; extractor && b < extractor->branch_count; b++) {
         const fm_layout layout = extractor->branches[b].layout;
         if (block < layout.block_count)
-            return layout.blocks[block].length;
+            return layout.blocks[block];
         block -= layout.block_count;
     }
-    return 0;
+    return (fm_block){0};
+}
+
+size_t fm_extractor_block_length(const fm_extractor_t *extractor, size_t block)
+{
+    return block_at(extractor, block).length;
+}
+
+size_t fm_extractor_block_width(const fm_extractor_t *extractor, size_t block)
+{
+    return block_at(extractor, block).width;
 }
 
 fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice_t choice,
@@ -162,6 +176,8 @@ fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice
 /* One face, and the latest of its working pictures, which the next front end may want too. */
 typedef struct {
     const fm_image_t *image;
+    const fm_faces_t *faces;
+    size_t index;
     fm_shape shape;
     const fm_box *window; /* what the picture as a whole shows, if the face is not to be aligned */
     fm_feature_request wanted;
@@ -195,20 +211,32 @@ static fm_status_t draw(working_face *face, const fm_crop *crop)
     return FM_OK;
 }
 
+/* `stride` parts the values of two views. */
+static fm_status_t run_front_end(const fm_front_end *front_end, working_face *face, size_t stride,
+                                 float *values)
+{
+    const fm_front_end_type *type = front_end->type;
+    if (type->embed) {
+        FM_TRY(type->embed(front_end->state, face->image, face->faces, face->index, values));
+        if (face->wanted.views == 2)
+            memcpy(values + stride, values, front_end->layout.length * sizeof *values);
+        return FM_OK;
+    }
+    FM_TRY(draw(face, &front_end->crop));
+    for (size_t view = 0; view < face->wanted.views; view++)
+        FM_TRY(type->describe(front_end->state, &face->views[view], values + view * stride));
+    return FM_OK;
+}
+
 static fm_status_t run_front_ends(const fm_extractor_t *extractor, working_face *face,
                                   float *features)
 {
     for (size_t b = 0; b < extractor->branch_count; b++) {
         const fm_front_ends *branch = &extractor->branches[b];
         for (const fm_front_end *next = branch->items; next < branch->items + branch->count;
-             features += next++->layout.length) {
-            if (face->wanted.network_only && next != extractor->network)
-                continue;
-            FM_TRY(draw(face, &next->crop));
-            for (size_t view = 0; view < face->wanted.views; view++)
-                FM_TRY(next->type->describe(next->state, &face->views[view],
-                                            features + view * extractor->length));
-        }
+             features += next++->layout.length)
+            if (!face->wanted.embedding_only || next == extractor->embedder)
+                FM_TRY(run_front_end(next, face, extractor->length, features));
     }
     return FM_OK;
 }
@@ -216,8 +244,12 @@ static fm_status_t run_front_ends(const fm_extractor_t *extractor, working_face 
 static working_face face_of_list(const fm_locator *locator, const fm_image_t *image,
                                  const fm_faces_t *faces, size_t index, fm_feature_request wanted)
 {
-    return (working_face){image, fm_faces_rescaled(faces, index, fm_plane_size(image->plane)).shape,
-                          faces->fills_frame && !locator->aligns ? &locator->window : NULL, wanted};
+    return (working_face){image,
+                          faces,
+                          index,
+                          fm_faces_rescaled(faces, index, fm_plane_size(image->plane)).shape,
+                          faces->fills_frame && !locator->aligns ? &locator->window : NULL,
+                          wanted};
 }
 
 fm_status_t fm_extractor_describe(const fm_extractor_t *extractor, const fm_image_t *image,
@@ -237,7 +269,7 @@ const fm_crop *fm_extractor_only_crop(const fm_extractor_t *extractor)
         for (size_t i = 0; i < extractor->branches[b].count; i++)
             if (!fm_crops_equal(crop, &extractor->branches[b].items[i].crop))
                 return NULL;
-    return crop->in_colour || extractor->network ? NULL : crop;
+    return crop->in_colour || extractor->embedder ? NULL : crop;
 }
 
 fm_status_t fm_extractor_draw(const fm_extractor_t *extractor, const fm_image_t *image,

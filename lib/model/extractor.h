@@ -19,8 +19,10 @@ struct fm_extractor {
     fm_front_ends *branches;
     size_t branch_count;
     size_t length;
-    const fm_front_end *network; /* the first one whose values are an embedding, or NULL */
-    fm_span embedding;           /* those values; perhaps none */
+    const fm_front_end *embedder; /* the first one whose values are an embedding, or NULL */
+    fm_span embedding;            /* those values; perhaps none */
+    const fm_front_end *network;  /* the embedder, if it is a network */
+    const fm_model_t *base;       /* the embedder's model, if it is a base */
 
     /* The records of the parameters, which is what a model stores of all this. */
     fm_writer locator_record, front_end_record;
@@ -31,9 +33,9 @@ typedef struct {
     fm_reader *locator_record, *front_end_record;
 
     const fm_options_t *options;
-    uint32_t revision;               /* of every kind, or FM_NEWEST_REVISION */
-    const fm_finder_weights *finder; /* NULL for the built-in one */
-    fm_blob network, network_record; /* as in fm_parameters */
+    uint32_t revision;                     /* of every kind, or FM_NEWEST_REVISION */
+    const fm_finder_weights *finder;       /* NULL for the built-in one */
+    fm_blob network, network_record, base; /* as in fm_parameters */
 } fm_extractor_source;
 
 /* `limits` holds `limit.dimensions`. */
@@ -54,8 +56,8 @@ fm_face_query fm_extractor_query(const fm_extractor_t *extractor, fm_face_choice
 
 /* Which features of a face are wanted. */
 typedef struct {
-    size_t views;      /* Its own vector and, if this is 2, its mirror image's after that. */
-    bool network_only; /* The other values are left as they are. */
+    size_t views;        /* Its own vector and, if this is 2, its mirror image's after that. */
+    bool embedding_only; /* The other values are left as they are. */
 } fm_feature_request;
 
 /* Writes the features of one face of a list. */

@@ -12,7 +12,8 @@ static const char *const INFO_KEYS[FM_INFO_COUNT] = {
     "feature_length",   "weights",    "euclidean", "calibrated",
     "finest_rate",      "samples",    "people",    "knows_degradation",
     "finder",           "front_ends", "network",   "options",
-    "reference_people", "restorable", "replaces",
+    "reference_people", "restorable", "replaces",  "base",
+    "training",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
@@ -21,6 +22,7 @@ fm_model_t *fm_model_new(const fm_pipeline *pipeline)
     if (!model)
         return NULL;
     model->references = 1;
+    model->training = "";
     model->pipeline = pipeline ? fm_pipeline_retain(pipeline) : fm_pipeline_new();
     model->decider.measure = fm_pipeline_measure(model->pipeline);
     if (model->pipeline)
@@ -35,7 +37,8 @@ fm_model_t *fm_model_copy(const fm_model_t *model)
     if (copy) {
         copy->decider = model->decider;
         copy->original = model->original;
-        copy->base = fm_model_retain(model);
+        copy->training = model->training;
+        copy->source = fm_model_retain(model);
     }
     return copy;
 }
@@ -49,8 +52,8 @@ fm_model_t *fm_model_retain(const fm_model_t *model)
 
 void fm_model_destroy(fm_model_t *model)
 {
-    for (fm_model_t *base = NULL; model && --model->references == 0; model = base) {
-        base = model->base;
+    for (fm_model_t *source = NULL; model && --model->references == 0; model = source) {
+        source = model->source;
         fm_pipeline_release(model->pipeline);
         fm_arena_free(&model->arena);
         free(model);
@@ -115,9 +118,12 @@ static const char *name_front_ends(const fm_model_t *model)
     const fm_extractor_t *extractor = model->pipeline->extractor;
     if (!extractor)
         return "";
-    if (!extractor->network)
-        return "descriptors";
-    return fm_pipeline_request(model->pipeline).network_only ? "network" : "descriptors,network";
+    const bool is_alone = fm_pipeline_request(model->pipeline).embedding_only;
+    if (extractor->base)
+        return is_alone ? "base" : "descriptors,base";
+    if (extractor->network)
+        return is_alone ? "network" : "descriptors,network";
+    return "descriptors";
 }
 
 FM_PRINTF(2) static const char *print(fm_model_t *model, const char *format, ...)
@@ -155,6 +161,8 @@ fm_status_t fm_model_describe(fm_model_t *model)
         print(model, "%zu", fm_reference_people(model->decider.reference)),
         model->original.calibration ? "true" : "false",
         model->pipeline->replaces ? print(model, "%016" PRIx64, model->pipeline->replaces) : "",
+        extractor && extractor->base ? fm_model_info(extractor->base, "fingerprint") : "",
+        model->training,
     };
     memcpy(model->info, values, sizeof values);
     return model->arena.failed ? FM_ERROR_MEMORY : FM_OK;

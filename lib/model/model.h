@@ -7,7 +7,7 @@
 
 #include <facemetric/model.h>
 
-enum { FM_INFO_COUNT = 19 };
+enum { FM_INFO_COUNT = 21 };
 
 struct fm_model {
     atomic_size_t references;
@@ -16,10 +16,11 @@ struct fm_model {
     fm_decider decider;
     fm_decider
         original; /* before any recalibration; without a calibration if there has been none */
+    const char *training; /* what its training found, a sentence a line; perhaps empty */
 
     /* What those point to lies in the arena, or in the model that this one is a copy of. */
     fm_arena arena;
-    fm_model_t *base;
+    fm_model_t *source;
     const char *info[FM_INFO_COUNT];
 };
 
@@ -41,6 +42,10 @@ fm_status_t fm_model_describe(fm_model_t *model);
 
 /* Gives the caller a model that was made with success, and destroys any other. */
 fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t **model);
+
+/* fm_model_load_builtin() and fm_model_load(), for use inside another public call. */
+fm_status_t fm_model_open_builtin(fm_model_t **model);
+fm_status_t fm_model_read(const char *path, const fm_options_t *limits, fm_model_t **model);
 
 /* A whole model file, to and from memory. The bytes are for free(). */
 fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size);

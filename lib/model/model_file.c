@@ -15,7 +15,22 @@ fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
     fm_writer writer = fm_writer_open(&fm_model_file);
     fm_pipeline_write(model->pipeline, &writer);
     fm_decider_write(model, &writer);
+    if (*model->training) {
+        const size_t mark = fm_write_section(&writer, "note");
+        fm_write_string(&writer, model->training);
+        fm_write_section_end(&writer, mark);
+    }
     return fm_writer_close(&writer, bytes, size);
+}
+
+static fm_status_t read_note(fm_reader reader, fm_model_t *model)
+{
+    if (reader.failed)
+        return FM_OK;
+    const char *note = fm_read_string(&reader);
+    FM_TRY(fm_reader_close(&reader, "note on training"));
+    model->training = fm_arena_string(&model->arena, note);
+    return model->training ? FM_OK : FM_ERROR_MEMORY;
 }
 
 static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_options_t *limits,
@@ -30,6 +45,7 @@ static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_opt
     }
     FM_TRY(fm_decider_read(sections, model));
     FM_TRY(fm_supplement_apply(model));
+    FM_TRY(read_note(fm_read_section(sections, "note"), model));
     return fm_model_describe(model);
 }
 
@@ -47,9 +63,8 @@ fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *
                               model);
 }
 
-fm_status_t fm_model_load_builtin(fm_model_t **model)
+fm_status_t fm_model_open_builtin(fm_model_t **model)
 {
-    FM_ENTER_MAKING(model);
     const fm_blob file = fm_builtin_model();
     if (file.size == 0)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no built-in model; load a model of "
@@ -60,23 +75,34 @@ fm_status_t fm_model_load_builtin(fm_model_t **model)
     return fm_model_hand_over(fm_model_describe(made), made, model);
 }
 
+fm_status_t fm_model_load_builtin(fm_model_t **model)
+{
+    FM_ENTER_MAKING(model);
+    return fm_model_open_builtin(model);
+}
+
 int fm_path_is_model(const char *path)
 {
     return path && fm_file_is_of_kind(path, &fm_model_file);
+}
+
+fm_status_t fm_model_read(const char *path, const fm_options_t *limits, fm_model_t **model)
+{
+    void *bytes = NULL;
+    size_t size = 0;
+    FM_TRY(fm_check_magic(&fm_model_file, path));
+    FM_TRY(fm_file_read(path, fm_option_count(limits, FM_KEY_LIMIT_MODEL_BYTES, FM_WHOLE_MODEL),
+                        "limit.model_bytes", &bytes, &size));
+    const fm_status_t status = fm_model_decode(bytes, size, limits, model);
+    free(bytes);
+    return fm_error_context(status, path);
 }
 
 fm_status_t fm_model_load(const char *path, const fm_options_t *options, fm_model_t **model)
 {
     FM_ENTER_MAKING(model);
     FM_REQUIRE(path);
-    void *bytes = NULL;
-    size_t size = 0;
-    FM_TRY(fm_check_magic(&fm_model_file, path));
-    FM_TRY(fm_file_read(path, fm_option_count(options, FM_KEY_LIMIT_MODEL_BYTES, FM_WHOLE_MODEL),
-                        "limit.model_bytes", &bytes, &size));
-    const fm_status_t status = fm_model_decode(bytes, size, options, model);
-    free(bytes);
-    return fm_error_context(status, path);
+    return fm_model_read(path, options, model);
 }
 
 fm_status_t fm_model_load_memory(const void *bytes, size_t size, const fm_options_t *options,

@@ -2,6 +2,7 @@
 #include "model/pipeline.h"
 
 #include "kernels/dense.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,7 +89,9 @@ bool fm_pipeline_is_euclidean(const fm_pipeline *pipeline)
 
 bool fm_pipeline_reads_network(const fm_pipeline *pipeline)
 {
-    return pipeline->extractor && pipeline->extractor->network;
+    const fm_extractor_t *extractor = pipeline->extractor;
+    return extractor &&
+           (extractor->base ? extractor->base->pipeline->extractor : extractor)->network;
 }
 
 fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline)
@@ -96,8 +99,8 @@ fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline)
     const fm_span network = fm_pipeline_embedding(pipeline);
     fm_feature_request wanted = {pipeline->views, true};
     for (size_t b = 0; b < pipeline->branch_count; b++)
-        wanted.network_only &= pipeline->branches[b].input.offset == network.offset &&
-                               pipeline->branches[b].input.length == network.length;
+        wanted.embedding_only &= pipeline->branches[b].input.offset == network.offset &&
+                                 pipeline->branches[b].input.length == network.length;
     return wanted;
 }
 

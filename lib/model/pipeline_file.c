@@ -75,6 +75,8 @@ void fm_pipeline_write(const fm_pipeline *pipeline, fm_writer *writer)
         mark = fm_write_section(writer, "DTCT");
         fm_write_floats(writer, (const float[]){detect.min_size, detect.threshold}, 2);
         fm_write_section_end(writer, mark);
+        if (pipeline->extractor->locator.takes_whole_photos)
+            fm_write_section_end(writer, fm_write_section(writer, "wide"));
     }
     write_essentials(pipeline, writer);
 }
@@ -150,6 +152,7 @@ static fm_status_t read_extractor(fm_reader sections, const fm_options_t *limits
         return FM_OK;
     FM_TRY(fm_extractor_build((fm_extractor_source){&locator, &front_ends}, limits,
                               &pipeline->extractor));
+    pipeline->extractor->locator.takes_whole_photos = !fm_read_section(sections, "wide").failed;
     fm_detect_settings *detect = &pipeline->extractor->locator.detect;
     fm_reader reader = fm_read_section(sections, "DTCT");
     fm_read_floats(&reader, &detect->min_size, 1);

@@ -13,6 +13,7 @@
 typedef struct {
     bool chosen;
     double penalty;              /* the RBM's beta or strength */
+    double beta;                 /* what that came to in the latest fit */
     size_t steps[FM_MAX_STAGES]; /* where each phase of training stopped */
 } fm_tuning;
 

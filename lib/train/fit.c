@@ -1,5 +1,6 @@
 #include "train/fit.h"
 
+#include "core/history.h"
 #include "train/blend.h"
 #include "train/feature_cache.h"
 
@@ -144,7 +145,9 @@ fm_status_t fm_fit_pipeline(const fm_recipe *recipe, fm_branch_plan plan, const 
                       .validation =
                           tunings[b].chosen ? (fm_dataset){.views = train->views} : *validation,
                       .model_arena = &made->arena};
-        status = fit_branch(made, &fit, fm_progress_step(progress, b, made->branch_count));
+        const fm_progress part = fm_progress_step(progress, b, made->branch_count);
+        status = fit_branch(made, &fit,
+                            made->branch_count > 1 ? fm_progress_run(part, "branch %zu", b) : part);
         fm_arena_free(&fit.data_arena);
         fm_arena_free(&fit.blend_arena);
     }

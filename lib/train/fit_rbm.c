@@ -7,6 +7,7 @@
  */
 #include "train/branch.h"
 
+#include "core/history.h"
 #include "kernels/dense.h"
 #include "learn/pairs.h"
 #include "learn/rbm/rbm.h"
@@ -160,19 +161,27 @@ static fm_status_t restart(rbm_job *job, double weight, fm_random *random)
                : FM_OK;
 }
 
-static fm_status_t run_epochs(rbm_job *job, size_t epochs, fm_random *random, fm_progress progress)
-{
-    for (size_t epoch = 0; epoch < epochs; epoch++)
-        FM_TRY(fm_rbm_epoch(&job->rbm, job->batcher, &job->settings, random,
-                            fm_progress_step(progress, epoch, epochs)));
-    return FM_OK;
-}
-
 static bool has_diverged(const rbm_job *job)
 {
     const fm_matrix weights = job->rbm.weights;
     return !isfinite(
         fm_dense()->dot(weights.values, weights.values, weights.rows * weights.columns));
+}
+
+/* Runs the epochs from `done` up to `due`. `auc` is the last one's; NaN if it was not measured. */
+static fm_status_t run_epochs(rbm_job *job, size_t done, size_t due, fm_random *random,
+                              fm_progress progress, double *auc)
+{
+    for (size_t epoch = done; epoch < due; epoch++) {
+        const fm_progress part = fm_progress_step(progress, epoch - done, due - done);
+        double loss = 0;
+        FM_TRY(fm_rbm_epoch(&job->rbm, job->batcher, &job->settings, random, part, &loss));
+        *auc = NAN;
+        if (job->fit->validation.samples > 0 && !has_diverged(job))
+            FM_TRY(validate(job, auc));
+        FM_TRY(fm_progress_epoch(part, 1, epoch + 1, loss, *auc));
+    }
+    return FM_OK;
 }
 
 /*
@@ -186,16 +195,17 @@ static fm_status_t try_weight(rbm_job *job, double weight, fm_progress progress,
     const size_t checks = stops_early ? FM_CLAMP(epochs, 1, CHECKS) : 1;
     fm_random random;
     FM_TRY(restart(job, weight, &random));
+    progress = fm_progress_run(progress, "trying beta %.3g", job->settings.beta);
     double peak = 0;
     for (size_t check = 0, done = 0, misses = 0; check < checks && misses < EARLY_STOP_CHECKS;
          check++) {
         const size_t due = epochs * (check + 1) / checks;
-        FM_TRY(run_epochs(job, due - done, &random, fm_progress_step(progress, check, checks)));
+        double auc = 0;
+        FM_TRY(
+            run_epochs(job, done, due, &random, fm_progress_step(progress, check, checks), &auc));
         done = due;
         if (has_diverged(job))
             break;
-        double auc = 0;
-        FM_TRY(validate(job, &auc));
         misses = auc < peak ? misses + 1 : 0;
         peak = FM_MAX(peak, auc);
         if (auc >= *best) {
@@ -255,8 +265,9 @@ static fm_status_t train(rbm_job *job, fm_progress progress)
                                       "set rbm.beta=0 to learn without them");
     fm_random random;
     FM_TRY(restart(job, fit->tuning->penalty, &random));
-    FM_TRY(run_epochs(job, fit->tuning->steps[0], &random,
-                      fm_progress_part(progress, tuning_share, 1, NULL)));
+    fit->tuning->beta = job->settings.beta;
+    FM_TRY(run_epochs(job, 0, fit->tuning->steps[0], &random,
+                      fm_progress_part(progress, tuning_share, 1, NULL), &(double){0}));
     if (has_diverged(job))
         return FM_FAIL(FM_ERROR_DATA, "the RBM diverged; lower rbm.rate or rbm.beta, or set "
                                       "reduce.whiten=1 or rbm.average=true");

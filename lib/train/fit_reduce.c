@@ -29,10 +29,13 @@ static size_t count_option(const block_job *job, fm_key key)
     return fm_option_count(job->fit->options, key, job->place);
 }
 
-/* 1 / deviation^power, for the option `reduce.whiten`. */
-static float whitening_gain(const block_job *job, float variance)
+static double whitening(const block_job *job)
 {
-    const double power = fm_option_number(job->fit->options, FM_KEY_REDUCE_WHITEN, job->place);
+    return fm_option_number(job->fit->options, FM_KEY_REDUCE_WHITEN, job->place);
+}
+
+static float gain_of(float variance, double power)
+{
     return variance > 1e-30F ? (float)pow(variance, -power / 2) : 1;
 }
 
@@ -50,6 +53,21 @@ static fm_status_t draw_rows(block_job *job, fm_matrix *values)
     return FM_OK;
 }
 
+/* Centres the values, and sets the stage's centre and its gains of 1 / deviation^power. */
+static fm_status_t fit_gains(block_job *job, fm_matrix values, double power)
+{
+    float *variances = FM_NEW(&job->scratch, float, values.columns);
+    if (!variances)
+        return FM_ERROR_MEMORY;
+    fm_centre_columns(values, job->stage->centre + job->span.offset);
+    for (size_t row = 0; row < values.rows; row++)
+        for (size_t i = 0; i < values.columns; i++)
+            variances[i] += fm_row(values, row)[i] * fm_row(values, row)[i] / (float)values.rows;
+    for (size_t i = 0; i < values.columns; i++)
+        job->stage->gain[job->span.offset + i] = gain_of(variances[i], power);
+    return FM_OK;
+}
+
 static fm_status_t standardise(block_job *job)
 {
     *job->map = fm_map_new(job->fit->model_arena, &job->span, 1, 0);
@@ -57,22 +75,20 @@ static fm_status_t standardise(block_job *job)
     job->map->weights = NULL;
     fm_matrix values;
     FM_TRY(draw_rows(job, &values));
-    float *variances = FM_NEW(&job->scratch, float, values.columns);
-    if (!variances || job->fit->model_arena->failed)
-        return FM_ERROR_MEMORY;
-    fm_centre_columns(values, job->stage->centre + job->span.offset);
-    for (size_t row = 0; row < values.rows; row++)
-        for (size_t i = 0; i < values.columns; i++)
-            variances[i] += fm_row(values, row)[i] * fm_row(values, row)[i] / (float)values.rows;
-    for (size_t i = 0; i < values.columns; i++)
-        job->stage->gain[job->span.offset + i] = whitening_gain(job, variances[i]);
-    return FM_OK;
+    return job->fit->model_arena->failed ? FM_ERROR_MEMORY : fit_gains(job, values, whitening(job));
 }
 
 static fm_status_t find_components(block_job *job, size_t dimensions, fm_pca *pca)
 {
     fm_matrix values;
     FM_TRY(draw_rows(job, &values));
+    if (fm_option_flag(job->fit->options, FM_KEY_REDUCE_STANDARDIZE, job->place)) {
+        FM_TRY(fit_gains(job, values, 1));
+        for (size_t row = 0; row < values.rows; row++)
+            for (size_t i = 0; i < values.columns; i++)
+                fm_row(values, row)[i] *= job->stage->gain[job->span.offset + i];
+        return fm_pca_fit(values, dimensions, &job->fit->random, job->progress, &job->scratch, pca);
+    }
     FM_TRY(fm_pca_fit(values, dimensions, &job->fit->random, job->progress, &job->scratch, pca));
     memcpy(job->stage->centre + job->span.offset, pca->mean, job->span.length * sizeof(float));
     return FM_OK;
@@ -84,7 +100,7 @@ static fm_status_t keep_directions(block_job *job, fm_matrix directions, const f
     if (job->fit->model_arena->failed)
         return FM_ERROR_MEMORY;
     for (size_t row = 0; row < directions.rows; row++) {
-        const float gain = whitening_gain(job, variances[row]);
+        const float gain = gain_of(variances[row], whitening(job));
         for (size_t i = 0; i < directions.columns; i++)
             fm_row(fm_map_matrix(job->map), row)[i] = gain * fm_row(directions, row)[i];
     }
@@ -114,8 +130,10 @@ static fm_status_t reduce_by_lda(block_job *job)
     FM_TRY(find_components(job, count_option(job, FM_KEY_LDA_COMPONENTS), &pca));
     fm_map to_components = {&job->span, 1, pca.directions.rows, job->span.length,
                             pca.directions.values};
-    const fm_stage projection = {
-        .centre = job->stage->centre, .maps = &to_components, .map_count = 1};
+    const fm_stage projection = {.centre = job->stage->centre,
+                                 .gain = job->stage->gain,
+                                 .maps = &to_components,
+                                 .map_count = 1};
     fm_matrix components;
     FM_TRY(
         fm_stage_transform(&projection, &data->table, job->progress, &job->scratch, &components));

@@ -37,7 +37,9 @@ typedef struct {
 
 static fm_margin default_margin(const fm_pipeline *pipeline)
 {
-    return fm_pipeline_request(pipeline).network_only ? NETWORK_MARGIN : DESCRIPTOR_MARGIN;
+    return fm_pipeline_reads_network(pipeline) && fm_pipeline_request(pipeline).embedding_only
+               ? NETWORK_MARGIN
+               : DESCRIPTOR_MARGIN;
 }
 
 /* How many photos are taken before this one. */

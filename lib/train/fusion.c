@@ -15,9 +15,14 @@ bool fm_fusion_has_baseline(const fm_recipe *recipe)
         fm_option_number(options, FM_KEY_VALIDATION, FM_WHOLE_MODEL) == 0)
         return false;
     if (recipe->extractor)
-        return recipe->extractor->network != NULL;
+        return recipe->extractor->embedder != NULL;
     return choice == FM_BASELINE_KEEP_BETTER ||
            fm_option_choice(options, FM_KEY_METRIC, fm_in_branch(0)) != FM_METRIC_NONE;
+}
+
+const fm_model_t *fm_fusion_base(const fm_recipe *recipe)
+{
+    return recipe->extractor && fm_fusion_has_baseline(recipe) ? recipe->extractor->base : NULL;
 }
 
 fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count)
@@ -75,7 +80,7 @@ static bool is_mirrored(const fm_recipe *recipe)
     return recipe->extractor && fm_option_flag(recipe->options, FM_KEY_MIRROR, FM_WHOLE_MODEL);
 }
 
-static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
+static void warn_unless_learned(fm_winner winner, const fm_recipe *recipe)
 {
     const char *input = recipe->extractor ? "the network's templates" : "the vectors";
     if (winner.learned_weight == 0 && winner.baseline == FM_WHITENED) {
@@ -90,6 +95,11 @@ static void follow(fm_winner winner, const fm_recipe *recipe, fm_fusion *fusion)
                 is_mirrored(recipe) ? ", averaged with the mirror image's" : "",
                 100 * winner.input_accepts, 100 * winner.learned_accepts);
     }
+}
+
+static void follow(fm_winner winner, fm_fusion *fusion)
+{
+    fusion->winner = winner;
     fusion->plan = (fm_branch_plan){winner.learned_weight > 0, winner.baseline,
                                     winner.baseline + (winner.baseline_weight > 0)};
     fusion->baseline_weight = winner.baseline_weight;
@@ -142,8 +152,12 @@ static void bring_in_line(const fm_fusion *fusion, fm_pipeline *pipeline, fm_cal
 fm_status_t fm_fusion_settle(fm_fusion *fusion, const fm_recipe *recipe, fm_pipeline **pipelines,
                              fm_calibration_fold *folds, size_t fold_count, fm_random *random)
 {
-    const fm_selection selection = {(const fm_pipeline *const *)pipelines, folds, fold_count,
-                                    fusion->learned_count, fusion->weights};
+    const fm_selection selection = {(const fm_pipeline *const *)pipelines,
+                                    folds,
+                                    fold_count,
+                                    fusion->learned_count,
+                                    fusion->weights,
+                                    fm_fusion_base(recipe) != NULL};
     if (fusion->learned_count > 1) {
         fm_arena scratch = {0};
         const fm_status_t status = weigh_learned(&selection, random, &scratch, fusion->weights);
@@ -156,7 +170,9 @@ fm_status_t fm_fusion_settle(fm_fusion *fusion, const fm_recipe *recipe, fm_pipe
          */
         fm_winner winner;
         FM_TRY(fm_selection_decide(&selection, &(fm_random){random->state}, &winner));
-        follow(winner, recipe, fusion);
+        if (!selection.keeps_input)
+            warn_unless_learned(winner, recipe);
+        follow(winner, fusion);
     }
     for (size_t fold = 0; fold < fold_count; fold++)
         bring_in_line(fusion, pipelines[fold], &folds[fold]);

@@ -12,10 +12,14 @@ typedef struct {
     size_t learned_count;
     float weights[FM_MOST_LEARNED_BRANCHES],
         baseline_weight; /* of the distances; they add up to 1 */
+    fm_winner winner;    /* zeroed unless held-back people have chosen */
 } fm_fusion;
 
 /* Whether the learners have to beat their input. */
 bool fm_fusion_has_baseline(const fm_recipe *recipe);
+
+/* The base model, if it is that which they have to beat; or else NULL. */
+const fm_model_t *fm_fusion_base(const fm_recipe *recipe);
 
 /* The branches that the folds are to try or, without folds, that the model gets. */
 fm_fusion fm_fusion_start(const fm_recipe *recipe, size_t feature_length, size_t fold_count);

@@ -27,6 +27,7 @@ enum {
 static const double RATES[] = {3e-3, 1e-3, 1e-4};
 static const double CAUTION = 2, LEAST_GAIN = 0.02;
 static const float LEARNED_SHARES[] = {0.25F, 0.5F, 0.75F};
+static const float GREATEST_SHARE = 0.9F; /* in place of the learned metric alone, beside a base */
 
 typedef struct {
     float distances[COLUMNS];
@@ -173,21 +174,26 @@ static void challenge(entry next, const entry *input, entry *best)
         *best = next;
 }
 
+static entry mix(const trials *all, fm_baseline baseline, float share)
+{
+    const float weight = share * deviation(all, baseline);
+    const float rest = (1 - share) * deviation(all, LEARNED);
+    return enter(all, baseline, weight > 0 && rest > 0 ? weight / (weight + rest) : 0);
+}
+
 static void challenge_with_mixtures(const trials *all, fm_baseline baseline, const entry *input,
                                     entry *best)
 {
-    const float own = deviation(all, baseline), learned = deviation(all, LEARNED);
-    for (size_t i = 0; own > 0 && learned > 0 && i < FM_COUNT_OF(LEARNED_SHARES); i++) {
-        const float weight = LEARNED_SHARES[i] * own, rest = (1 - LEARNED_SHARES[i]) * learned;
-        challenge(enter(all, baseline, weight / (weight + rest)), input, best);
-    }
+    for (size_t i = 0; i < FM_COUNT_OF(LEARNED_SHARES); i++)
+        challenge(mix(all, baseline, LEARNED_SHARES[i]), input, best);
 }
 
-static fm_winner decide(const trials *all, bool has_whitening)
+static fm_winner decide(const trials *all, bool has_whitening, bool keeps_input)
 {
     const entry as_given = enter(all, FM_AS_GIVEN, 0), unit = enter(all, FM_UNIT_LENGTH, 0);
     const entry input = lead(&unit, &as_given) > 0 ? unit : as_given;
-    const entry learned = enter(all, FM_AS_GIVEN, 1);
+    const entry learned =
+        keeps_input ? mix(all, input.baseline, GREATEST_SHARE) : enter(all, FM_AS_GIVEN, 1);
     entry best = input;
     challenge(learned, &input, &best);
     challenge_with_mixtures(all, input.baseline, &input, &best);
@@ -205,10 +211,12 @@ fm_status_t fm_selection_decide(const fm_selection *selection, fm_random *random
 {
     trials all = {0};
     const fm_status_t status = draw_trials(selection, random, &all);
-    *winner = (fm_winner){.learned_weight = 1};
+    *winner = selection->keeps_input ? (fm_winner){.baseline_weight = 1}
+                                     : (fm_winner){.learned_weight = 1};
     if (status == FM_OK && all.counts[false] > 0 && all.counts[true] > 0)
-        *winner = decide(&all, selection->pipelines[0]->branch_count >
-                                   selection->learned_count + FM_WHITENED);
+        *winner = decide(
+            &all, selection->pipelines[0]->branch_count > selection->learned_count + FM_WHITENED,
+            selection->keeps_input);
     fm_arena_free(&all.arena);
     return status;
 }

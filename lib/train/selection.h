@@ -12,6 +12,7 @@ typedef struct {
     size_t fold_count;
     size_t learned_count;
     const float *weights; /* of the learned branches */
+    bool keeps_input;     /* The winner must have a baseline, for a base model's references. */
 } fm_selection;
 
 /* The distance is learned_weight x the learned one + baseline_weight x that of the baseline. */

@@ -2,14 +2,18 @@
  * The people are cut into parts. For each of a few folds, a model is fitted to all parts but one,
  * and embeds the part that it never saw. The first fold also chooses the learners' settings. Fusion
  * and calibration come from those templates alone. The result is the first fold's model or, under
- * `validation.refit`, one that is fitted to everybody with the same settings.
+ * `validation.refit`, one that is fitted to everybody with the same settings. Where the
+ * held-back people confirm no gain over a base model, it is that model itself.
  */
 #include "train/train.h"
 
+#include "core/history.h"
 #include "learn/pairs.h"
 #include "model/pipeline_file.h"
 #include "train/fit_degradation.h"
 #include "train/fusion.h"
+#include "train/inherit.h"
+#include "train/outcome.h"
 #include "train/split.h"
 
 #include <math.h>
@@ -21,6 +25,9 @@ enum {
     SEEN_SAMPLES = 1000,    /* of the training set, embedded for the calibration */
     ORDINARY_SAMPLES = 4000 /* of it, against which degraded copies are set */
 };
+
+/* In the share of one person's pairs that are accepted. Less is not worth leaving a base model. */
+static const double LEAST_GAIN = 0.02;
 
 typedef struct {
     fm_dataset train, held_back;
@@ -34,6 +41,8 @@ typedef struct {
     fm_arena arena;
     fm_tuning *tunings;
     fm_fusion fusion;
+    const fm_model_t *base; /* that training has to beat, or NULL */
+    fm_inheritance inheritance;
 
     size_t fold_count;
     fold_data parts[MOST_FOLDS];
@@ -156,6 +165,7 @@ static fm_status_t embed_some(training *job, const fm_pipeline *pipeline, const 
 static fm_status_t run_fold(training *job, size_t fold, fm_progress progress)
 {
     const fold_data *data = &job->parts[fold];
+    progress = fm_progress_run(progress, "fold %zu", fold + 1);
     FM_TRY(fm_fit_pipeline(job->recipe, job->fusion.plan, &data->train, &data->held_back,
                            job->tunings, fm_progress_part(progress, 0, 0.9, NULL),
                            &job->pipelines[fold]));
@@ -197,6 +207,11 @@ static fm_status_t find_midpoints(fm_pipeline *pipeline, const fm_dataset *seen)
 static fm_status_t calibrate(training *job, fm_progress progress)
 {
     fm_decider *decider = &job->result->decider;
+    if (job->base) {
+        FM_TRY(fm_calibration_fit_quietly(job->templates, job->fold_count, NULL, progress,
+                                          &job->result->arena, &decider->plain));
+        return fm_inherit(job->base, &job->inheritance, job->result);
+    }
     if (job->fold_count > 0)
         FM_TRY(fm_calibration_fit(job->templates, job->fold_count, NULL, progress,
                                   &job->result->arena, &decider->plain));
@@ -256,7 +271,9 @@ static fm_status_t finish(training *job, bool refit, fm_progress progress)
         return FM_ERROR_MEMORY;
     FM_TRY(calibrate(job, fm_progress_step(progress, 1, 4)));
     FM_TRY(learn_degradation(job, refit, &seen, fm_progress_part(progress, 0.5, 1, NULL)));
-    FM_TRY(fm_model_describe(job->result));
+    const fm_outcome outcome = {job->recipe, job->tunings, &job->fusion,
+                                job->base ? &job->inheritance : NULL};
+    FM_TRY(fm_outcome_record(outcome, job->result));
     return fm_progress_report(progress, 1);
 }
 
@@ -271,6 +288,33 @@ static bool holds_back_too_few(const training *job, double share)
     const size_t fewest = fm_option_count(options, FM_KEY_VALIDATION_MIN_PEOPLE, FM_WHOLE_MODEL);
     return share * (double)people < (double)fewest &&
            (fm_fusion_has_baseline(job->recipe) || has_teacher(job->data));
+}
+
+static fm_status_t weigh_against_base(training *job, fm_progress progress, bool *gains)
+{
+    const fm_branch_plan plan = job->fusion.plan;
+    *gains = false;
+    if (!plan.learned && plan.first == FM_AS_GIVEN)
+        return FM_OK;
+    fm_inheritance_fold folds[MOST_FOLDS];
+    for (size_t f = 0; f < job->fold_count; f++)
+        folds[f] = (fm_inheritance_fold){job->pipelines[f], &job->parts[f].held_back,
+                                         &job->templates[f].unseen};
+    const fm_calibration *plain = NULL;
+    FM_TRY(fm_calibration_fit_quietly(job->templates, job->fold_count, NULL, progress, &job->arena,
+                                      &plain));
+    FM_TRY(fm_inheritance_measure(job->base, folds, job->fold_count, plain, &job->inheritance));
+    *gains = job->inheritance.accepts >= job->inheritance.base_accepts + LEAST_GAIN;
+    return FM_OK;
+}
+
+static fm_status_t keep_base(training *job, fm_progress progress)
+{
+    job->result = fm_model_copy(job->base);
+    if (!job->result)
+        return FM_ERROR_MEMORY;
+    FM_TRY(fm_outcome_keep_base(job->fold_count > 0 ? &job->fusion.winner : NULL, job->result));
+    return fm_progress_report(progress, 1);
 }
 
 static fm_status_t run(training *job, fm_progress progress)
@@ -292,6 +336,12 @@ static fm_status_t run(training *job, fm_progress progress)
     if (share > 0)
         FM_TRY(plan_folds(job, share, refit));
     refit |= job->fold_count == 0;
+    job->base = fm_fusion_base(job->recipe);
+    if (job->base &&
+        job->data->person_count + job->data->pair_count / 2 < FM_FEWEST_PEOPLE_ON_A_BASE)
+        job->fold_count = 0;
+    if (job->base && job->fold_count == 0)
+        return keep_base(job, progress);
     job->fusion = fm_fusion_start(job->recipe, job->data->table.columns, job->fold_count);
 
     const fm_progress fitting = fm_progress_part(progress, 0, 0.85, NULL);
@@ -301,11 +351,17 @@ static fm_status_t run(training *job, fm_progress progress)
     if (job->fold_count > 0)
         FM_TRY(fm_fusion_settle(&job->fusion, job->recipe, job->pipelines, job->templates,
                                 job->fold_count, &job->random));
+    bool gains = true;
+    if (job->base)
+        FM_TRY(weigh_against_base(job, fm_progress_part(fitting, 0, 0, NULL), &gains));
+    if (!gains)
+        return keep_base(job, progress);
 
     const fm_dataset nobody = {.views = job->data->views};
     if (refit)
         FM_TRY(fm_fit_pipeline(job->recipe, job->fusion.plan, job->data, &nobody, job->tunings,
-                               fm_progress_step(fitting, fits - 1, fits), &job->pipeline));
+                               fm_progress_run(fm_progress_step(fitting, fits - 1, fits), "final"),
+                               &job->pipeline));
     else
         job->pipeline = fm_pipeline_retain(job->pipelines[0]);
     return finish(job, refit, fm_progress_part(progress, 0.85, 1, "calibrating"));

@@ -2,12 +2,15 @@
 #include <facemetric/trainer.h>
 
 #include "batch/results.h"
+#include "core/history.h"
 #include "core/ignored.h"
 #include "core/parallel.h"
 #include "core/random.h"
 #include "learn/labels.h"
 #include "model/assemble.h"
+#include "model/base.h"
 #include "train/feature_cache.h"
+#include "train/framing.h"
 #include "train/split.h"
 #include "train/teacher.h"
 #include "train/train.h"
@@ -49,6 +52,7 @@ struct fm_trainer {
     fm_extractor_t *extractor; /* NULL under input=vector */
     fm_model_t *teacher;       /* or NULL */
     atomic_bool cancelled;
+    fm_history history; /* of the latest training */
 
     /* The first sample decides these. */
     bool takes_vectors;
@@ -61,6 +65,51 @@ struct fm_trainer {
     size_t pair_count, pair_capacity;
 };
 
+static fm_status_t assemble(fm_options_t *options, fm_extractor_t **extractor)
+{
+    fm_model_t *base = NULL;
+    if (fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) == FM_INPUT_PHOTO)
+        FM_TRY(fm_base_open(options, &base));
+    const fm_status_t status = base ? fm_assemble_on_base(options, base, extractor)
+                                    : fm_assemble_extractor(options, extractor);
+    fm_model_destroy(base);
+    return status;
+}
+
+/* Heads become photos only to gain a base model. After a failure the trainer is as it was. */
+static fm_status_t turn_to_photos(fm_trainer_t *trainer, fm_framing framing)
+{
+    fm_options_t *options = NULL;
+    fm_extractor_t *extractor = NULL;
+    fm_status_t status = fm_options_copy(trainer->options, &options);
+    if (status == FM_OK)
+        status = fm_options_assign(options, "input", "photo");
+    if (status == FM_OK)
+        status = assemble(options, &extractor);
+    const bool turns = status == FM_OK && (framing == FM_FRAMING_WHOLE || extractor->base);
+    fm_options_destroy(turns ? trainer->options : options);
+    fm_extractor_destroy(turns ? trainer->extractor : extractor);
+    if (turns) {
+        trainer->options = options;
+        trainer->extractor = extractor;
+    }
+    return status;
+}
+
+/* The first pictures settle an empty `input`. */
+static fm_status_t look_at(fm_trainer_t *trainer, const fm_pictures_t *pictures)
+{
+    fm_locator *locator = trainer->extractor ? &trainer->extractor->locator : NULL;
+    if (trainer->sample_count > 0 || !locator || locator->input != FM_INPUT_CROP)
+        return FM_OK;
+    fm_framing framing = FM_FRAMING_TIGHT;
+    FM_TRY(fm_judge_framing(locator, pictures, trainer->options, &framing));
+    if (fm_option_is_empty(trainer->options, FM_KEY_INPUT))
+        return framing == FM_FRAMING_TIGHT ? FM_OK : turn_to_photos(trainer, framing);
+    locator->takes_whole_photos = framing == FM_FRAMING_WHOLE;
+    return FM_OK;
+}
+
 static fm_status_t configure(fm_trainer_t *trainer)
 {
     if (trainer->teacher)
@@ -68,7 +117,7 @@ static fm_status_t configure(fm_trainer_t *trainer)
     else if (fm_option_flag(trainer->options, FM_KEY_DISTILL, FM_WHOLE_MODEL))
         return FM_FAIL(FM_ERROR_ARGUMENT, "distill=true needs a teacher; give the trainer one");
     if (fm_option_choice(trainer->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
-        FM_TRY(fm_assemble_extractor(trainer->options, &trainer->extractor));
+        FM_TRY(assemble(trainer->options, &trainer->extractor));
     return trainer->teacher ? fm_teacher_check_features(trainer->extractor) : FM_OK;
 }
 
@@ -115,6 +164,7 @@ void fm_trainer_destroy(fm_trainer_t *trainer)
     free(trainer->pairs);
     fm_extractor_destroy(trainer->extractor);
     fm_model_destroy(trainer->teacher);
+    fm_history_clear(&trainer->history);
     fm_options_destroy(trainer->options);
     free(trainer);
 }
@@ -251,6 +301,7 @@ fm_status_t fm_trainer_add_pictures(fm_trainer_t *trainer, const fm_pictures_t *
     FM_ENTER_MAKING(results);
     FM_REQUIRE(trainer);
     FM_REQUIRE(pictures);
+    FM_TRY(look_at(trainer, pictures));
     FM_TRY(expect(trainer, pictures->count, 0));
     fm_listener listener = {progress, user};
     return add_pictures(trainer, pictures, (fm_progress){&listener, "reading pictures", 0, 1},
@@ -260,14 +311,18 @@ fm_status_t fm_trainer_add_pictures(fm_trainer_t *trainer, const fm_pictures_t *
 static fm_status_t add_images(fm_trainer_t *trainer, const fm_image_t *const *images,
                               const char *const *labels, size_t count, fm_status_t *statuses)
 {
-    FM_TRY(expect(trainer, count, 0));
     fm_arena scratch = {0};
     fm_pictures_t pictures;
     fm_results_t *results = NULL;
     fm_status_t status = fm_pictures_borrow(images, labels, count, &scratch, &pictures);
     if (status == FM_OK)
+        status = look_at(trainer, &pictures);
+    if (status == FM_OK)
+        status = expect(trainer, count, 0);
+    if (status == FM_OK) {
         status = add_pictures(trainer, &pictures, FM_NO_PROGRESS, &results);
-    status = fm_results_summarize(status, results, count, statuses);
+        status = fm_results_summarize(status, results, count, statuses);
+    }
     fm_results_destroy(results);
     fm_arena_free(&scratch);
     return status;
@@ -417,14 +472,13 @@ static const fm_thumbnail **included_thumbnails(const fm_trainer_t *trainer, fm_
 }
 
 /* The options, as the provenance of this trainer's models gives them. */
-static fm_status_t record_options(const fm_trainer_t *trainer, bool warns, fm_arena *arena,
-                                  const char **lines)
+static fm_status_t record_options(const fm_trainer_t *trainer, fm_arena *arena, const char **lines)
 {
     fm_options_t *options = NULL;
     fm_status_t status = fm_options_copy(trainer->options, &options);
     if (status == FM_OK && trainer->takes_vectors)
         status = fm_options_assign(options, "input", "vector");
-    if (status == FM_OK && warns)
+    if (status == FM_OK)
         fm_options_warn_of_ignored(options, "train");
     if (status == FM_OK && trainer->takes_vectors)
         status = fm_options_assign(options, "mirror", "false");
@@ -441,7 +495,8 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     FM_REQUIRE(trainer);
     FM_TRY(fm_blas_start());
     trainer->cancelled = false;
-    fm_listener listener = {progress, user, &trainer->cancelled};
+    fm_history_clear(&trainer->history);
+    fm_listener listener = {progress, user, &trainer->cancelled, &trainer->history};
     fm_arena scratch = {0};
     fm_recipe recipe = {trainer->options, NULL, trainer->takes_vectors ? NULL : trainer->extractor};
     recipe.thumbnails = recipe.extractor ? included_thumbnails(trainer, &scratch) : NULL;
@@ -449,7 +504,7 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     fm_dataset data;
     fm_status_t status = included_samples(trainer, &scratch, &data);
     if (status == FM_OK)
-        status = record_options(trainer, true, &scratch, &recipe.option_lines);
+        status = record_options(trainer, &scratch, &recipe.option_lines);
     const fm_progress whole = {&listener, "training", 0, 1};
     if (status == FM_OK && trainer->teacher)
         status = fm_teacher_find_people(
@@ -461,22 +516,32 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
     return status;
 }
 
+int fm_trainer_kept_base(const fm_trainer_t *trainer, const fm_model_t *model)
+{
+    const fm_model_t *base = trainer && trainer->extractor ? trainer->extractor->base : NULL;
+    return base && model && base->pipeline->fingerprint == model->pipeline->fingerprint;
+}
+
 static fm_status_t embed_samples(const fm_trainer_t *trainer, const fm_model_t *model,
                                  const size_t *samples, size_t count, fm_arena *scratch,
                                  float *templates)
 {
-    const char *lines = NULL;
-    FM_TRY(record_options(trainer, false, scratch, &lines));
-    const fm_pipeline *pipeline = model->pipeline;
-    const bool same_features =
-        trainer->takes_vectors
-            ? pipeline->feature_length == trainer->length
-            : pipeline->extractor && fm_extractors_agree(pipeline->extractor, trainer->extractor);
-    if (!same_features || strcmp(pipeline->provenance.options, lines) != 0)
-        return FM_FAIL(FM_ERROR_CONFLICT, "the model is not one that this trainer made");
     const fm_table features = table_of_samples(trainer, samples, count, scratch);
     if (!features.rows)
         return FM_ERROR_MEMORY;
+    const fm_pipeline *pipeline = model->pipeline;
+    const fm_extractor_t *own = trainer->takes_vectors ? NULL : trainer->extractor;
+    if (own && fm_trainer_kept_base(trainer, model)) {
+        for (size_t i = 0; i < count; i++)
+            fm_table_read(&features, i * trainer->views, own->embedding,
+                          templates + i * own->embedding.length);
+        return FM_OK;
+    }
+    const bool same_features = own ? pipeline->extractor && pipeline->views == trainer->views &&
+                                         fm_extractors_agree(pipeline->extractor, own)
+                                   : pipeline->feature_length == trainer->length;
+    if (!same_features)
+        return FM_FAIL(FM_ERROR_CONFLICT, "the model is not one that this trainer made");
     return fm_pipeline_project(pipeline, &features, trainer->views, FM_NO_PROGRESS, templates);
 }
 
@@ -496,6 +561,31 @@ fm_status_t fm_trainer_embed(const fm_trainer_t *trainer, const fm_model_t *mode
     const fm_status_t status = embed_samples(trainer, model, samples, count, &scratch, templates);
     fm_arena_free(&scratch);
     return status;
+}
+
+size_t fm_trainer_epoch_count(const fm_trainer_t *trainer)
+{
+    return trainer ? trainer->history.count : 0;
+}
+
+fm_status_t fm_trainer_epoch(const fm_trainer_t *trainer, size_t index, const char **run,
+                             size_t *number, double *loss, double *score)
+{
+    fm_enter();
+    FM_REQUIRE(trainer);
+    if (index >= trainer->history.count)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "there is no epoch %zu; the training has had %zu", index,
+                       trainer->history.count);
+    const fm_epoch *epoch = &trainer->history.epochs[index];
+    if (run)
+        *run = epoch->run;
+    if (number)
+        *number = epoch->number;
+    if (loss)
+        *loss = epoch->loss;
+    if (score)
+        *score = epoch->score;
+    return FM_OK;
 }
 
 void fm_trainer_cancel(fm_trainer_t *trainer)

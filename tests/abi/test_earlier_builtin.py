@@ -47,9 +47,8 @@ def test_the_built_in_model_opens_its_gallery_which_keeps_it(staff, builtin_mode
 
 
 def test_templates_of_the_two_cannot_be_mixed(staff, earlier, builtin_model, tmp_path):
-    with facemetric.Gallery.open(staff, builtin_model) as gallery:
-        with pytest.raises(facemetric.ArgumentError, match="another model's"):
-            gallery.match_template(builtin_model.embed(PHOTO))
+    with pytest.raises(facemetric.ArgumentError, match="another model's"):
+        facemetric.Gallery.load(staff).match_template(builtin_model.embed(PHOTO))
     with facemetric.Gallery.open(tmp_path / "new.fmg", builtin_model) as gallery:
         gallery.save()
     with pytest.raises(facemetric.ConflictError):

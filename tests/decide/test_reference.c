@@ -200,7 +200,7 @@ START_TEST(only_a_sound_reference_set_is_read)
     fm_writer writer = {0};
     fm_reference_write(decider.reference, &writer);
     fm_reader reader = {writer.bytes, writer.size};
-    const fm_reference *read = fm_reference_read(&reader, LENGTH, &arena);
+    const fm_reference *read = fm_reference_read(&reader, (fm_span){0, LENGTH}, &arena);
     ASSERT_OK(fm_reader_close(&reader, "reference set"));
     ck_assert(fm_reference_people(read) == PEOPLE && !fm_reference_is_public(read));
     const fm_dataset crowd = draw(1, 1, 0, 0);
@@ -214,7 +214,7 @@ START_TEST(only_a_sound_reference_set_is_read)
         const uint8_t sound = writer.bytes[places[i]];
         writer.bytes[places[i]] = 0x80;
         reader = (fm_reader){writer.bytes, writer.size};
-        ck_assert(!fm_reference_read(&reader, LENGTH, &arena) && reader.failed);
+        ck_assert(!fm_reference_read(&reader, (fm_span){0, LENGTH}, &arena) && reader.failed);
         writer.bytes[places[i]] = sound;
     }
     free(writer.bytes);

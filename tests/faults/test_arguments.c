@@ -154,6 +154,7 @@ static void try_extractor(const fm_model_t *model, const fm_image_t *image)
     TRY(fm_model_extractor(SOME(model), MADE(extractor)));
     GET(fm_extractor_length(SOME(extractor)));
     GET(fm_extractor_block_count(SOME(extractor)));
+    GET(fm_extractor_block_width(SOME(extractor), INDEX(fm_extractor_block_count(extractor))));
     GET(fm_extractor_block_length(SOME(extractor), INDEX(fm_extractor_block_count(extractor))));
     TRY(fm_extractor_extract(SOME(extractor), SOME(image), SOME(output.floats),
                              ROOM(fm_extractor_length(extractor))));
@@ -181,6 +182,10 @@ static void try_trainer(const fm_image_t *image)
     TRY(fm_trainer_exclude(SOME(trainer), SOME(&SAMPLE), 1));
     ASSERT_OK(fm_trainer_exclude(trainer, NULL, 0));
     TRY(fm_trainer_train(SOME(trainer), NULL, NULL, MADE(model)));
+    GET(fm_trainer_epoch_count(SOME(trainer)));
+    GET(fm_trainer_kept_base(SOME(trainer), SOME(model)));
+    TRY(fm_trainer_epoch(SOME(trainer), INDEX(fm_trainer_epoch_count(trainer)), NULL, NULL, NULL,
+                         NULL));
     fm_trainer_t *student = NULL;
     TRY(fm_trainer_create_student(SOME(model), NULL, MADE(student)));
     fm_trainer_destroy(student);
@@ -229,6 +234,15 @@ static void try_embedding(const fm_model_t *model, const fm_image_t *image)
         FM_ERROR_BUFFER, "");
     TRY(fm_model_embed_vectors(SOME(model), SOME(VALUES), 1, LENGTH(features), SOME(output.floats),
                                ROOM(length)));
+    const size_t hidden = fm_model_hidden_count(model);
+    static const float NONE_ON[1024];
+    GET(fm_model_hidden_count(SOME(model)));
+    GET(fm_model_filter_count(SOME(model)));
+    TRY(fm_model_filter(SOME(model), INDEX(hidden), SOME(output.floats), ROOM(features)));
+    TRY(fm_model_posteriors(SOME(model), SOME(VALUES), LENGTH(features), SOME(output.floats),
+                            ROOM(hidden)));
+    TRY(fm_model_reconstruct_posteriors(SOME(model), SOME(NONE_ON), LENGTH(hidden),
+                                        SOME(output.floats), ROOM(features)));
     TRY(fm_model_reconstruct(SOME(model), SOME(VALUES), LENGTH(features), SOME(output.floats),
                              ROOM(features)));
     TRY(fm_model_binarize(SOME(model), SOME(VALUES), LENGTH(length), SOME(output.bytes),

@@ -138,7 +138,7 @@ static fm_rbm train_one_epoch(const fm_dataset *data, size_t batch_rows, const f
     rbm.mask = mask;
     const fm_rbm_settings settings = {1e4F, true, 1e-8F * (float)batch_rows};
     ASSERT_OK(fm_rbm_epoch(&rbm, fm_rbm_batcher_new(&rbm, data, batch_rows, arena), &settings,
-                           &random, FM_NO_PROGRESS));
+                           &random, FM_NO_PROGRESS, &(double){0}));
     return rbm;
 }
 

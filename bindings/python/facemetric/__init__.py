@@ -45,7 +45,7 @@ from .model import Model, ModelChoice, chosen_model
 from .networks import fetch
 from .options import Option, Options, OptionValue, describe_options
 from .scores import Roc, RocPoint, cmc
-from .trainer import Trainer, train
+from .trainer import Epoch, Trainer, train
 from .visit import Visit, Visitor
 
 __all__ = [
@@ -61,6 +61,7 @@ __all__ = [
     "DataError",
     "DuplicateError",
     "Entry",
+    "Epoch",
     "Error",
     "Extractor",
     "Face",

@@ -88,6 +88,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_extractor_destroy": (None, [POINTER]),
     "fm_extractor_length": (SIZE, [POINTER]),
     "fm_extractor_block_count": (SIZE, [POINTER]),
+    "fm_extractor_block_width": (SIZE, [POINTER, SIZE]),
     "fm_extractor_block_length": (SIZE, [POINTER, SIZE]),
     "fm_extractor_extract": (STATUS, [POINTER, POINTER, POINTER, SIZE]),
     # model.h
@@ -112,6 +113,11 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     ),
     "fm_model_embed_vectors": (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, SIZE]),
     "fm_model_binarize": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_model_hidden_count": (SIZE, [POINTER]),
+    "fm_model_posteriors": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_model_reconstruct_posteriors": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_model_filter_count": (SIZE, [POINTER]),
+    "fm_model_filter": (STATUS, [POINTER, SIZE, POINTER, SIZE]),
     "fm_model_reconstruct": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE]),
     "fm_model_distances": (STATUS, [POINTER, POINTER, SIZE, POINTER, SIZE, SIZE, POINTER, SIZE]),
     "fm_model_compare": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER]),
@@ -142,6 +148,8 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_trainer_exclude": (STATUS, [POINTER, POINTER, SIZE]),
     "fm_trainer_train": (STATUS, [POINTER, POINTER, POINTER, POINTER]),
     "fm_trainer_embed": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER, SIZE]),
+    "fm_trainer_epoch_count": (SIZE, [POINTER]),
+    "fm_trainer_epoch": (STATUS, [POINTER, SIZE, POINTER, POINTER, POINTER, POINTER]),
     "fm_trainer_cancel": (None, [POINTER]),
     # gallery.h
     "fm_gallery_create": (STATUS, [POINTER, POINTER, POINTER]),

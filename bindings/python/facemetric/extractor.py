@@ -13,7 +13,7 @@ class Extractor(Handle):
     _destructor = "fm_extractor_destroy"
 
     def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
-        """Builds the extractor that a model trained with these options has."""
+        """Builds the extractor that these options describe. A trained one is `Model.extractor`."""
         with applied(options, "extract", preset) as settings:
             self._create("fm_extractor_create", settings)
 
@@ -27,6 +27,12 @@ class Extractor(Handle):
         """The number of values in each block. The blocks follow each other without gaps."""
         blocks = range(invoke("fm_extractor_block_count", self))
         return [invoke("fm_extractor_block_length", self, block) for block in blocks]
+
+    @property
+    def block_widths(self) -> list[int]:
+        """The width of each block that is a patch of pixels, row by row, and 0 for the others."""
+        blocks = range(invoke("fm_extractor_block_count", self))
+        return [invoke("fm_extractor_block_width", self, block) for block in blocks]
 
     def extract(self, picture: Picture) -> Array:
         """The picture's feature vector."""

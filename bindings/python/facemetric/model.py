@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from . import _abi, _arrays, _batches, _calls, _home, errors
 from ._arrays import Array, Buffer, Matrix, Vector
@@ -18,7 +18,7 @@ from .extractor import Extractor
 from .faces import Face, read_faces
 from .folders import all_photos, with_labels
 from .groups import Groups, find_groups
-from .image import Bytes, Picture, as_image
+from .image import Bytes, Image, Picture, as_image
 from .matches import Verification, read_verdict
 from .options import Options, OptionValue, applied
 
@@ -244,12 +244,38 @@ class Model(Handle):
         call("fm_model_binarize", self, values, len(values), code, len(code))
         return code.vector()
 
-    def reconstruct(self, vector: Vector) -> Array:
-        """What the model's RBMs make of a feature vector."""
-        values = _arrays.vector(vector)
-        result = Buffer.zeros(_arrays.FLOAT, self.feature_length)
-        call("fm_model_reconstruct", self, values, len(values), result, len(result))
+    def posteriors(self, sample: Vector | Picture) -> Array:
+        """The probability of each hidden unit of its RBMs, for a feature vector or a picture."""
+        is_picture = isinstance(sample, str | os.PathLike | bytes | Image) or (
+            len(getattr(sample, "__array_interface__", {}).get("shape", ())) > 1
+        )
+        given: Any = self.extractor.extract(cast(Picture, sample)) if is_picture else sample
+        values = _arrays.vector(given)
+        result = Buffer.zeros(_arrays.FLOAT, max(invoke("fm_model_hidden_count", self), 1))
+        call("fm_model_posteriors", self, values, len(values), result, len(result))
         return result.vector()
+
+    def reconstruct(self, vector: Vector, *, posteriors: bool | None = None) -> Array:
+        """What the model's RBMs make of a feature vector, or of the result of posteriors().
+
+        The vector's length tells which it is. Where the two lengths are equal it is taken for
+        features, unless `posteriors` is True.
+        """
+        values = _arrays.vector(vector)
+        if posteriors is None:
+            posteriors = self.feature_length != len(values) == invoke("fm_model_hidden_count", self)
+        name = "fm_model_reconstruct_posteriors" if posteriors else "fm_model_reconstruct"
+        result = Buffer.zeros(_arrays.FLOAT, self.feature_length)
+        call(name, self, values, len(values), result, len(result))
+        return result.vector()
+
+    def filters(self) -> Array:
+        """A row of weights on the features for each projection, up to the first nonlinearity."""
+        rows, row = Buffer(_arrays.FLOAT), Buffer.zeros(_arrays.FLOAT, self.feature_length)
+        for index in range(invoke("fm_model_filter_count", self)):
+            call("fm_model_filter", self, index, row, len(row))
+            rows.values += row.values
+        return rows.matrix(self.feature_length)
 
     def compare(self, first: Vector, second: Vector) -> float:
         """The distance between two templates: squared Euclidean, for most models."""

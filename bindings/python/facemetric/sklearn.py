@@ -29,6 +29,7 @@ Normalize = bool | Literal["auto"]
 
 # Unit length costs one dimension, which shorter templates cannot spare.
 LONG_TEMPLATE = 16
+MOST_MEASURED = 200  # training vectors, for the usual length of Q - 1/2
 
 
 class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,6 +43,8 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     options: Mapping[str, OptionValue] | None
     random_state: RandomState
     model_: Model
+    components_: Array
+    n_iter_: int
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -105,14 +108,17 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         add = self._add_pairs if np.asarray(data).ndim == 3 else self._add_labelled
         with Trainer(**settings) as trainer:
             add(trainer, data, targets)
-            return trainer.train()
+            model = trainer.train()
+            self.n_iter_ = trainer.epochs[-1].number if trainer.epochs else 1
+            return model
 
     def fit(self: SomeMetric, X: Any, y: Any) -> SomeMetric:  # noqa: N803
         """Learns from vectors and their labels, or from pairs.
 
         Pairs have the shape (pairs, 2, features). Then y is 1 for one person, and 0 or -1 for two.
         The result is `model_`, a facemetric.Model. To have that calibrated, which holds some
-        people back, set `options={"validation": 0.25}`.
+        people back, set `options={"validation": 0.25}`. `components_` holds its filters, a row
+        for each, and `n_iter_` its epochs or steps, which is 1 for a closed form.
         """
         if hasattr(self, "model_"):
             del self.model_  # A failure must not leave it under the new features' names.
@@ -121,7 +127,7 @@ class _Metric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         # The data may have fewer dimensions than were asked for.
         if self.normalize == "auto" and model.template_length < LONG_TEMPLATE <= self.n_components:
             model = self._train(settings | {"normalize": False}, X, y)
-        self.model_ = model
+        self.model_, self.components_ = model, model.filters()
         return self
 
     def transform(self, X: Any) -> Array:  # noqa: N803
@@ -199,7 +205,7 @@ class ISAMetric(_Metric):
 class RBMMetric(_Metric):
     """LDA, and then an RBM that is penalised for differences within a person.
 
-    Where features differ in their units, put a StandardScaler before it.
+    It standardises the features by itself.
 
     Args:
         n_components: The hidden units.
@@ -212,7 +218,7 @@ class RBMMetric(_Metric):
 
     _metric = "rbm"
     _reduce = "lda"
-    _defaults: ClassVar = {"rbm_strength": ""}  # So that `beta` is the paper's.
+    _defaults: ClassVar = {"rbm_strength": "", "reduce_standardize": True}  # `beta` is the paper's.
     _keys: ClassVar = {"n_components": "rbm_hidden", "beta": "rbm_beta", "n_epochs": "rbm_epochs"}
 
     def __init__(
@@ -231,3 +237,30 @@ class RBMMetric(_Metric):
         self.normalize = normalize
         self.options = options
         self.random_state = random_state
+
+    def posteriors(self, X: Any) -> Array:  # noqa: N803
+        """The probability of each hidden unit, for each vector."""
+        check_is_fitted(self)
+        vectors = validate_data(self, X, dtype="f", reset=False)
+        return np.array([*map(self.model_.posteriors, vectors)])
+
+    def _train(self, settings: dict[str, Any], data: Any, targets: Any) -> Model:
+        model = super()._train(settings, data, targets)
+        vectors = np.asarray(data, "f").reshape(-1, model.feature_length)
+        self._spread = 0.0
+        if settings["normalize"] and "rbm" in model.info["stages"]:
+            some = vectors[:: len(vectors) // MOST_MEASURED + 1]
+            posteriors = np.array([*map(model.posteriors, some)])
+            self._spread = float(np.linalg.norm(posteriors - 0.5, axis=1).mean())
+        return model
+
+    def inverse_transform(self, X: Any) -> Array:  # noqa: N803
+        """The RBM's reconstruction from each row of transform(), or of posteriors().
+
+        A template of unit length has lost its own, and gets the usual one of the training vectors.
+        """
+        check_is_fitted(self)
+        rows = check_array(X, dtype="f")
+        if self._spread and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=1e-3):
+            rows = np.clip(0.5 + self._spread * rows, 0, 1)
+        return np.array([self.model_.reconstruct(row, posteriors=True) for row in rows])

@@ -1,19 +1,31 @@
 """Learning a model from pictures, or from the caller's own vectors."""
 
+import collections
 import ctypes
 import functools
 import threading
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable, Sized
+from typing import Any, NamedTuple
 
-from . import _arrays, _batches, _calls
+from . import _abi, _arrays, _batches, _calls, _home
 from ._arrays import Array, Buffer, Matrix, Vector
 from ._batches import OnError
-from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, invoke
+from ._calls import FilePath, Handle, Label, Outcome, Owned, attempt, invoke, known
 from ._progress import Progress, reporter, run_with_progress
 from .folders import with_labels
 from .image import Picture, as_image
 from .model import Model, ModelChoice, as_model, chosen_model
 from .options import OptionValue, applied
+
+
+class Epoch(NamedTuple):
+    """An epoch of an RBM, a step of an ISA network, or a checkpoint of a student."""
+
+    run: str
+    number: int
+    loss: float | None
+    score: float | None
+    """On held-back people, up to 1."""
 
 
 class Trainer(Handle):
@@ -36,6 +48,8 @@ class Trainer(Handle):
         With a `teacher`, the models learn from its templates, and need no labels. The preset is
         then "isa" by default.
         """
+        if fetched := _home.default_model():
+            options = {"base_default": fetched, **options}
         with applied(
             options, "train", preset or (None if teacher is None else "isa")
         ) as self._options:
@@ -44,6 +58,8 @@ class Trainer(Handle):
             else:
                 self._create("fm_trainer_create", self._options)
         self._turn = threading.RLock()
+        self.epochs: list[Epoch] = []
+        """Those of the latest training, so far."""
 
     def _attempt(self, name: str, *arguments: object) -> Outcome:
         with self._turn:
@@ -111,18 +127,46 @@ class Trainer(Handle):
         numbers = _arrays.indices(samples)
         self._attempt("fm_trainer_exclude", numbers, len(numbers)).check()
 
-    def train(self, *, progress: Progress = None) -> Model:
+    def _read_epochs(self) -> None:
+        run, number = ctypes.c_char_p(), ctypes.c_size_t()
+        loss, score = ctypes.c_double(), ctypes.c_double()
+        places = [ctypes.byref(each) for each in (run, number, loss, score)]
+        for index in range(len(self.epochs), invoke("fm_trainer_epoch_count", self)):
+            invoke("fm_trainer_epoch", self, index, *places)
+            name = _calls.decode(run.value or b"")
+            self.epochs.append(Epoch(name, number.value, known(loss.value), known(score.value)))
+
+    def train(
+        self, *, progress: Progress = None, on_epoch: Callable[[Epoch], object] | None = None
+    ) -> Model:
         """Trains. Ctrl-C stops it, and the trainer keeps its samples either way.
 
-        `progress` is a tqdm bar, or a function of the stage and the fraction done. The function is
-        called on this thread, and stops the training by raising an exception.
+        `progress` is a tqdm bar, or a function of the stage and the fraction done. That function
+        and `on_epoch` are called on this thread, and stop the training by raising an exception.
         """
         model = Model._blank()
         model._owned = owned = Owned(Model._destructor)
-        run_with_progress(
-            lambda callback: self._attempt("fm_trainer_train", callback, None, ctypes.byref(owned)),
-            progress,
-        )
+        report = reporter(progress)
+        unreported: collections.deque[Epoch] = collections.deque()
+
+        def work(callback: Any) -> Outcome:
+            def collect(user: int | None, stage: bytes, fraction: float) -> int:
+                seen = len(self.epochs)
+                self._read_epochs()
+                unreported.extend(self.epochs[seen:])
+                return int(callback(user, stage, fraction))
+
+            with self._turn:
+                self.epochs = []
+                listener = _abi.PROGRESS(collect)
+                return attempt("fm_trainer_train", self, listener, None, ctypes.byref(owned))
+
+        def tell(stage: str, fraction: float) -> None:
+            while on_epoch and unreported:
+                on_epoch(unreported.popleft())
+            report(stage, fraction)
+
+        run_with_progress(work, tell)
         return model
 
     def embed(self, model: Model, samples: Iterable[int]) -> Array:
@@ -145,11 +189,13 @@ def train(
     preset: str | None = None,
     teacher: ModelChoice = None,
     progress: Progress = None,
+    on_epoch: Callable[[Epoch], object] | None = None,
     on_error: OnError = "raise",
     **options: OptionValue,
 ) -> Model:
     """Trains on a folder of PERSON/PHOTO, or on pictures with a label each.
 
+    On photos it builds on the default model, and gives that back unless it confirms a gain.
     With a `teacher`, as in Trainer, the pictures need no labels and the folder no subfolders.
     """
     report = reporter(progress)
@@ -157,4 +203,4 @@ def train(
     with Trainer(preset, teacher=teacher, **options) as trainer:
         report("reading pictures", 0.0)
         trainer.add_images(pictures, labels, on_error=on_error)
-        return trainer.train(progress=report)
+        return trainer.train(progress=report, on_epoch=on_epoch)

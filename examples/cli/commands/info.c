@@ -23,6 +23,12 @@ static void json_options(const char *lines)
     json_close('}');
 }
 
+static bool is_fingerprint(const char *key)
+{
+    return strcmp(key, "fingerprint") == 0 || strcmp(key, "replaces") == 0 ||
+           strcmp(key, "base") == 0;
+}
+
 void json_model(const fm_model_t *model)
 {
     for (size_t i = 0; fm_model_info_key(i); i++) {
@@ -33,8 +39,7 @@ void json_model(const fm_model_t *model)
             json_options(value);
         else if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
             json_flag(key, value[0] == 't');
-        else if (strcmp(key, "fingerprint") != 0 && strcmp(key, "replaces") != 0 &&
-                 parse_number(value, &number))
+        else if (!is_fingerprint(key) && parse_number(value, &number))
             json_number(key, number);
         else
             json_text(key, *value ? value : NULL);

@@ -4,6 +4,25 @@
 #include "support/json.h"
 #include "work/data.h"
 #include "work/training.h"
+#include "work/training_report.h"
+
+#include <string.h>
+
+static void json_epochs(const session *run)
+{
+    size_t count = 0;
+    const epoch *epochs = read_epochs(run, &count);
+    json_open("epochs", '[');
+    for (const epoch *next = epochs; next < epochs + count; next++) {
+        json_open(NULL, '{');
+        json_text("run", next->run);
+        json_count("epoch", next->number);
+        json_number("loss", next->loss);
+        json_number("score", next->score);
+        json_close('}');
+    }
+    json_close(']');
+}
 
 static void print_result(const session *run, const char *path)
 {
@@ -12,15 +31,20 @@ static void print_result(const session *run, const char *path)
         json_open(NULL, '{');
         json_text("model", path);
         json_model(model);
+        json_flag("kept_base", fm_trainer_kept_base(run->trainer, model));
+        json_epochs(run);
         json_close('}');
         return;
     }
     const char *named = fm_model_info(model, "people");
     put_plain(stdout, path, 0);
-    printf(": trained on %s samples", fm_model_info(model, "samples"));
-    if (named[0] != '0')
-        printf(" of %s people", named);
-    printf("; a template has %zu values\n", fm_model_template_length(model));
+    if (fm_trainer_kept_base(run->trainer, model))
+        printf(": kept the base model");
+    else
+        printf(": trained on %s samples%s", fm_model_info(model, "samples"),
+               named[0] == '0' ? "" : arena_format(run->memory, " of %s people", named));
+    printf("; it takes %ss, and a template has %zu values\n%s", fm_model_info(model, "input"),
+           fm_model_template_length(model), fm_model_info(model, "training"));
 }
 
 static bool are_nameless_pictures(const sample_list *samples)
@@ -34,7 +58,8 @@ static bool are_nameless_pictures(const sample_list *samples)
 bool command_train(session *run)
 {
     const char *path = given(run, FLAG_OUTPUT);
-    TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
+    TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path) &&
+        check_writable(run->memory, given(run, FLAG_REPORT)));
     sample_list samples = {0};
     sample_pair *pairs = NULL;
     size_t pair_count = 0;
@@ -57,5 +82,5 @@ bool command_train(session *run)
     }
     TRY(check(fm_model_save(run->model, path)));
     print_result(run, path);
-    return true;
+    return !given(run, FLAG_REPORT) || write_training_report(run, &samples);
 }

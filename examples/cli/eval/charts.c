@@ -1,6 +1,23 @@
 #include "eval/charts.h"
 
+#include "support/escape.h"
+
 #include <math.h>
+#include <string.h>
+
+const char CHART_STYLE[] =
+    "table { border-collapse: collapse; display: block; overflow-x: auto; white-space: nowrap }\n"
+    "th, td { padding: .2rem .9rem; text-align: right; font-variant-numeric: tabular-nums }\n"
+    "thead, tbody { border-bottom: 1px solid #aab3bf } tfoot { font-weight: 600 }\n"
+    ".charts { display: grid; gap: 1rem } .charts figure { max-width: 36rem }\n"
+    ".charts { grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)) }\n"
+    "svg { font-size: 13px; fill: #55606e } .grid { stroke: #e1e5ea }\n"
+    ".curve { fill: none; stroke: #1769aa; stroke-width: 2.5; stroke-linejoin: round }\n"
+    ".same { fill: #1769aa } .different { fill: #c75300 } polygon { fill-opacity: .55 }\n"
+    ".legend { display: inline-block; margin-right: 1rem; font-size: 13px }\n";
+
+static const char *const CURVE_COLOURS[] = {"#1769aa", "#c75300", "#2e7d32", "#8e24aa",
+                                            "#00838f", "#c2185b", "#6d4c41", "#455a64"};
 
 /* In the SVG's units. */
 enum { WIDTH = 520, HEIGHT = 360, LEFT = 74, RIGHT = 500, TOP = 30, BOTTOM = 310 };
@@ -12,6 +29,7 @@ typedef struct {
     const char *title, *unit;
     double low, high, step;
     bool logarithmic;
+    const sweep_point *named; /* Its ticks are then the places of these values. */
 } axis;
 
 typedef struct {
@@ -67,8 +85,11 @@ static void draw_ticks(const chart *plot, bool upright)
                     "<path class=\"grid\" d=\"M%.1f %dV%d\"/><text x=\"%.1f\" y=\"%d\" dy=\"18\" "
                     "text-anchor=\"middle\">",
                     across(plot, value), TOP, BOTTOM, across(plot, value), BOTTOM);
-        fprintf(plot->page, "%g%s</text>\n", scale.logarithmic ? pow(10, value) : value,
-                scale.unit);
+        if (scale.named)
+            put_html(plot->page, scale.named[tick].value);
+        else
+            fprintf(plot->page, "%g%s", scale.logarithmic ? pow(10, value) : value, scale.unit);
+        fputs("</text>\n", plot->page);
     }
 }
 
@@ -79,8 +100,10 @@ static void open_chart(const chart *plot, const char *title)
             title, WIDTH, HEIGHT, title);
     draw_ticks(plot, false);
     draw_ticks(plot, true);
-    fprintf(plot->page, "<text x=\"%d\" y=\"%d\" dy=\"-8\" text-anchor=\"middle\">%s</text>\n",
-            (LEFT + RIGHT) / 2, HEIGHT, plot->x.title);
+    fprintf(plot->page, "<text x=\"%d\" y=\"%d\" dy=\"-8\" text-anchor=\"middle\">",
+            (LEFT + RIGHT) / 2, HEIGHT);
+    put_html(plot->page, plot->x.title);
+    fputs("</text>\n", plot->page);
     fprintf(plot->page,
             "<text transform=\"rotate(-90)\" x=\"%d\" y=\"12\" text-anchor=\"middle\">%s</text>\n",
             -(TOP + BOTTOM) / 2, plot->y.title);
@@ -178,6 +201,102 @@ void draw_histograms(FILE *page, trial_list trials, const char *const names[2])
         fprintf(page,
                 "\"/><text x=\"%d\" y=\"%d\" dy=\"-12\" text-anchor=\"%s\">&#9632; %s</text></g>\n",
                 same ? LEFT : RIGHT, TOP, same ? "start" : "end", names[same]);
+    }
+    close_chart(&plot);
+}
+
+/* Where the curve that starts at `first` ends. */
+static size_t end_of_curve(const curve_point *points, size_t count, size_t first)
+{
+    size_t end = first + 1;
+    while (end < count && strcmp(points[end].curve, points[first].curve) == 0)
+        end++;
+    return end;
+}
+
+static bool has_point(const curve_point *points, size_t first, size_t end)
+{
+    while (first < end && !isfinite(points[first].y))
+        first++;
+    return first < end;
+}
+
+static void draw_curve(const chart *plot, const curve_point *points, size_t count,
+                       const char *paint)
+{
+    fprintf(plot->page, "<polyline class=\"curve\" style=\"stroke: %s\" points=\"", paint);
+    const curve_point *last = points;
+    for (const curve_point *next = points; next < points + count; next++) {
+        if (isfinite(next->y)) {
+            add_point(plot, next->x, next->y);
+            last = next;
+        }
+    }
+    fprintf(plot->page, "\"/><circle r=\"3.5\" fill=\"%s\" cx=\"%.1f\" cy=\"%.1f\"/>\n", paint,
+            across(plot, last->x), down(plot, last->y));
+}
+
+void draw_curves(FILE *page, const char *title, const char *y_title, const curve_point *points,
+                 size_t count)
+{
+    double last = 1, low = INFINITY, high = -INFINITY;
+    for (const curve_point *next = points; next < points + count; next++) {
+        last = fmax(last, next->x);
+        low = isfinite(next->y) ? fmin(low, next->y) : low;
+        high = isfinite(next->y) ? fmax(high, next->y) : high;
+    }
+    if (low > high)
+        return;
+    const chart plot = {page,
+                        {"epoch or step", "", 0, last, ceil(round_step(last))},
+                        rounded_axis(y_title, "", low, high)};
+    open_chart(&plot, title);
+    for (int in_legend = 0; in_legend < 2; in_legend++) {
+        for (size_t first = 0, end = 0, curve = 0; first < count; first = end, curve++) {
+            const char *paint = CURVE_COLOURS[curve % COUNT_OF(CURVE_COLOURS)];
+            end = end_of_curve(points, count, first);
+            if (has_point(points, first, end) && in_legend)
+                fprintf(page, "<span class=\"legend\" style=\"color: %s\">&#9632; %s</span>\n",
+                        paint, points[first].curve);
+            else if (has_point(points, first, end))
+                draw_curve(&plot, points + first, end - first, paint);
+        }
+        fputs(in_legend ? "</figure>\n" : "</svg>\n", page);
+    }
+}
+
+static double reach_of(sweep_point point)
+{
+    return isnan(point.spread) ? 0 : point.spread;
+}
+
+void draw_sweep(FILE *page, const char *key, const char *title, const sweep_point *points,
+                size_t count)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        low = fmin(low, 100 * (points[i].mean - reach_of(points[i])));
+        high = fmax(high, 100 * (points[i].mean + reach_of(points[i])));
+    }
+    if (low > high)
+        return;
+    const chart plot = {page,
+                        {key, "", -0.5, (double)count - 0.5, 1, .named = points},
+                        rounded_axis(title, "%", fmax(low, 0), fmin(high, 100))};
+    open_chart(&plot, title);
+    fputs("<polyline class=\"curve\" points=\"", page);
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(points[i].mean))
+            add_point(&plot, (double)i, 100 * points[i].mean);
+    fputs("\"/>\n", page);
+    for (size_t i = 0; i < count; i++) {
+        const double x = across(&plot, (double)i), mean = points[i].mean;
+        if (!isnan(mean))
+            fprintf(page,
+                    "<path stroke=\"#1769aa\" d=\"M%.1f %.1fV%.1f\"/><circle class=\"same\" "
+                    "r=\"4\" cx=\"%.1f\" cy=\"%.1f\"/>\n",
+                    x, down(&plot, 100 * (mean - reach_of(points[i]))),
+                    down(&plot, 100 * (mean + reach_of(points[i]))), x, down(&plot, 100 * mean));
     }
     close_chart(&plot);
 }

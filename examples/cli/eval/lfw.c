@@ -163,11 +163,28 @@ static void print_summary(lfw_study *study)
     scoreboard_end_line(&study->board);
 }
 
+/*
+ * The pictures are aligned already, and a base model has learned from outside data. A network or a
+ * finder that the user names still takes them as photos.
+ */
+static bool keep_to_the_protocol(session *run)
+{
+    static const char *const KEYS[] = {"input", "network", "finder"};
+    bool is_settled = false;
+    const char *value = NULL;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        TRY(check(fm_options_get(run->options, KEYS[i], &value)));
+        is_settled |= *value != '\0';
+    }
+    TRY(is_settled || check(fm_options_set(run->options, "input", "crop")));
+    return check(fm_options_set(run->options, "base.default", "none"));
+}
+
 bool command_eval_lfw(session *run)
 {
     lfw_study study = {run};
     const lfw_protocol *lfw = &study.protocol;
-    TRY(load_lfw_protocol(run, &study.protocol));
+    TRY(keep_to_the_protocol(run) && load_lfw_protocol(run, &study.protocol));
     bool *chosen = arena_array(run->memory, lfw->folds, sizeof *chosen);
     TRY(choose_folds(given(run, FLAG_FOLDS), lfw->folds, chosen));
     TRY(fold_cache_open(run, lfw, &study.cache));

@@ -12,20 +12,13 @@
 enum { MISTAKES_SHOWN = 12, THUMBNAIL_SIDE = 200 };
 
 static const char STYLE[] =
-    "table { border-collapse: collapse; display: block; overflow-x: auto; white-space: nowrap }\n"
-    "th, td { padding: .2rem .9rem; text-align: right; font-variant-numeric: tabular-nums }\n"
-    "thead, tbody { border-bottom: 1px solid #aab3bf } tfoot { font-weight: 600 }\n"
-    ".charts, .cards { display: grid; gap: 1rem }\n"
-    ".charts { grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)) }\n"
+    ".cards { display: grid; gap: 1rem }\n"
     ".cards { grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr)) }\n"
-    ".card { display: flex; gap: .5rem; padding: .5rem; border: 1px solid #d9dee5; border-radius: "
-    "6px }\n"
-    ".card figure { flex: 1; min-width: 0; font-size: 12px } .card b { display: block; color: "
-    "#1c2430 }\n"
-    ".card img { width: 100%; aspect-ratio: 1; object-fit: contain; background: #f1f3f6 }\n"
-    "svg { font-size: 13px; fill: #55606e } .grid { stroke: #e1e5ea }\n"
-    ".curve { fill: none; stroke: #1769aa; stroke-width: 2.5; stroke-linejoin: round }\n"
-    ".same { fill: #1769aa } .different { fill: #c75300 } polygon { fill-opacity: .55 }\n";
+    ".card { display: flex; gap: .5rem; padding: .5rem }\n"
+    ".card { border: 1px solid #d9dee5; border-radius: 6px }\n"
+    ".card figure { flex: 1; min-width: 0; font-size: 12px }\n"
+    ".card b { display: block; color: #1c2430 }\n"
+    ".card img { width: 100%; aspect-ratio: 1; object-fit: contain; background: #f1f3f6 }\n";
 
 /* The pictures of one card. The worst has the greatest `badness`. */
 typedef struct {
@@ -205,7 +198,8 @@ bool write_report(const findings *results)
         return true;
     output out;
     TRY(page_open(run->memory, given(run, FLAG_REPORT),
-                  results->cmc ? "Identification" : "Verification", STYLE, &out));
+                  results->cmc ? "Identification" : "Verification",
+                  arena_format(run->memory, "%s%s", CHART_STYLE, STYLE), &out));
     fputs("<p>", out.file);
     put_html(out.file, results->board->protocol);
     fputs("</p>\n", out.file);

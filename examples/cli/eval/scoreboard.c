@@ -25,7 +25,7 @@ bool scoreboard_start(scoreboard *board)
     const session *run = board->run;
     TRY(check_writable(run->memory, given(run, FLAG_SCORES)) &&
         check_writable(run->memory, given(run, FLAG_REPORT)));
-    if (run->json)
+    if (run->json || run->swept)
         return true;
     printf("%s\n\n%-*s", board->protocol, FIRST_COLUMN, board->round_name);
     for (size_t column = 0; column < board->measure_count; column++)
@@ -48,6 +48,8 @@ void scoreboard_add(scoreboard *board, size_t number, const double *values)
     memcpy(copy, values, board->measure_count * sizeof *copy);
     *APPEND(memory, board->rounds, board->round_count) = (round_result){number, copy};
     progress_clear();
+    if (board->run->swept)
+        return;
     if (board->run->json) {
         json_open(NULL, '{');
         json_count(board->round_name, number);
@@ -95,7 +97,7 @@ static void print_summary_row(const scoreboard *board, const char *name,
     putchar('\n');
 }
 
-static void json_summary(const scoreboard *board)
+void json_summary(const scoreboard *board)
 {
     arena *memory = board->run->memory;
     json_open(NULL, '{');
@@ -112,6 +114,10 @@ static void json_summary(const scoreboard *board)
 void scoreboard_finish(const scoreboard *board)
 {
     progress_set_round(NULL);
+    if (board->run->swept) {
+        *board->run->swept = *board;
+        return;
+    }
     if (board->run->json) {
         json_summary(board);
         return;

@@ -17,7 +17,7 @@ typedef struct {
     const double *values;
 } round_result;
 
-typedef struct {
+typedef struct scoreboard {
     session *run;
     const char *protocol;   /* in words */
     const char *round_name; /* "split" or "fold" */
@@ -39,6 +39,9 @@ void scoreboard_announce(const scoreboard *board, size_t number, size_t last);
 void scoreboard_add(scoreboard *board, size_t number, const double *values);
 void scoreboard_finish(const scoreboard *board);
 void scoreboard_end_line(const scoreboard *board);
+
+/* Opens a JSON object with the means and spreads. */
+void json_summary(const scoreboard *board);
 
 double scoreboard_mean(const scoreboard *board, size_t column);
 double scoreboard_spread(const scoreboard *board, size_t column);

@@ -60,7 +60,7 @@ static bool is_named_as_input(const session *run, const char *path)
 {
     static const flag FLAGS[] = {FLAG_GALLERY,   FLAG_FILES_FROM, FLAG_LABELS,     FLAG_PAIRS,
                                  FLAG_LANDMARKS, FLAG_TEST,       FLAG_TEST_LABELS};
-    static const char *const KEYS[] = {"network", "finder"};
+    static const char *const KEYS[] = {"network", "finder", "base"};
     const char *model = given(run, given(run, FLAG_TEACHER) ? FLAG_TEACHER : FLAG_MODEL);
     bool is_input = model && is_at(path, named_model(run->memory, model));
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
@@ -96,6 +96,9 @@ bool check_outputs(const session *run, file_kind written)
     const char *scores = given(run, FLAG_SCORES), *report = given(run, FLAG_REPORT);
     if (scores && report && is_one_place(run->memory, scores, report))
         return FAIL("--report would write over '%s', which --scores names too", scores);
+    const char *model = given(run, FLAG_OUTPUT);
+    if (model && report && is_one_place(run->memory, model, report))
+        return FAIL("--report would write over '%s', which -o names too", model);
     return check_output(run, FLAG_OUTPUT, written) && check_output(run, FLAG_SCORES, KIND_SCORES) &&
            check_output(run, FLAG_REPORT, KIND_PAGE) && check_output(run, FLAG_DRAW, KIND_DRAWING);
 }

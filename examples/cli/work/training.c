@@ -1,6 +1,9 @@
 #include "work/training.h"
 
+#include "work/default_model.h"
 #include "work/pictures.h"
+
+#include <string.h>
 
 typedef struct {
     session *run;
@@ -37,9 +40,19 @@ static bool add_vectors(session *run, const sample_list *samples, intake *taken)
     return true;
 }
 
+static bool offer_default_model(session *run)
+{
+    const char *fetched = default_model(run->memory), *value = NULL;
+    TRY(check(fm_options_get(run->options, "base.default", &value)));
+    return !fetched || strcmp(value, "builtin") != 0 ||
+           check(fm_options_set(run->options, "base.default", fetched));
+}
+
 bool fill_trainer(session *run, const sample_list *samples, faceless_rule rule, intake *taken)
 {
     fm_trainer_destroy(run->trainer);
+    run->trainer = NULL;
+    TRY(offer_default_model(run));
     if (given(run, FLAG_TEACHER))
         TRY(load_model(run) &&
             check(fm_trainer_create_student(run->model, run->options, &run->trainer)));
@@ -78,4 +91,14 @@ bool train_on(session *run, const sample_list *samples)
 {
     intake taken;
     return fill_trainer(run, samples, FACELESS_FAILS, &taken) && train_model(run);
+}
+
+const epoch *read_epochs(const session *run, size_t *count)
+{
+    *count = fm_trainer_epoch_count(run->trainer);
+    epoch *epochs = arena_array(run->memory, *count, sizeof *epochs);
+    for (size_t i = 0; i < *count; i++)
+        fm_trainer_epoch(run->trainer, i, &epochs[i].run, &epochs[i].number, &epochs[i].loss,
+                         &epochs[i].score);
+    return epochs;
 }

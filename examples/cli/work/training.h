@@ -25,4 +25,13 @@ bool train_model(session *run);
 /* Fills a trainer and trains, for samples with labels and no pairs. */
 bool train_on(session *run, const sample_list *samples);
 
+typedef struct {
+    const char *run;
+    size_t number;
+    double loss, score;
+} epoch;
+
+/* Those of the latest training. */
+const epoch *read_epochs(const session *run, size_t *count);
+
 #endif

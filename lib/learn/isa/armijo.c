@@ -113,6 +113,11 @@ fm_status_t fm_isa_armijo_new(fm_isa_job *job, fm_progress progress, fm_arena *a
     return FM_OK;
 }
 
+double fm_isa_armijo_loss(const fm_isa_armijo *optimizer)
+{
+    return optimizer->loss;
+}
+
 static fm_status_t find_gradient(const fm_isa_armijo *optimizer, fm_progress progress)
 {
     const fm_isa_network *network = &optimizer->job->network;

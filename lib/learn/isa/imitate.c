@@ -11,6 +11,7 @@
  */
 #include "learn/isa/imitate.h"
 
+#include "core/history.h"
 #include "kernels/dense.h"
 
 #include <math.h>
@@ -91,15 +92,15 @@ static double try_batch(const imitation *job, fm_lessons lessons, fm_dropout dro
                            job->gradient);
 }
 
-/* Every call draws the same batches. */
+/* For a row; NaN without any. Every call draws the same batches. */
 static double held_back_loss(const imitation *job, fm_lessons held_back)
 {
     fm_random random = {0};
     double loss = 0;
-    for (size_t row = 0; row < FM_MIN(held_back.data->table.row_count, MOST_SCORED_ROWS);
-         row += BATCH)
+    size_t row = 0;
+    for (; row < FM_MIN(held_back.data->table.row_count, MOST_SCORED_ROWS); row += BATCH)
         loss += try_batch(job, held_back, (fm_dropout){0, &random});
-    return loss;
+    return row > 0 ? loss / (double)row : NAN;
 }
 
 static fm_status_t descend(const imitation *job, fm_imitation_settings settings, fm_lessons lessons,
@@ -111,14 +112,18 @@ static fm_status_t descend(const imitation *job, fm_imitation_settings settings,
     const size_t steps = between * FM_IMITATION_CHECKPOINTS, last = *checkpoints;
     double least = INFINITY;
     for (size_t checkpoint = 0, step = 0; checkpoint <= last; checkpoint++) {
+        double trained = checkpoint > 0 ? 0 : NAN;
         for (; step < checkpoint * between; step++) {
             FM_TRY(fm_progress_report(progress, (double)step / (double)steps));
-            try_batch(job, lessons, (fm_dropout){settings.dropout, random});
+            trained += try_batch(job, lessons, (fm_dropout){settings.dropout, random}) /
+                       (double)(between * BATCH);
             fm_isa_backward(&job->network, job->gradient, FM_ISA_MOMENTUM);
             fm_isa_move(&job->network, settings.rate * (1 - (float)step / (float)steps));
         }
         const double loss = held_back_loss(job, held_back);
-        if (loss <= least) {
+        FM_TRY(fm_progress_epoch(progress, (double)step / (double)FM_MAX(steps, 1), checkpoint,
+                                 trained, exp(-loss)));
+        if (!(loss > least)) {
             least = loss;
             *checkpoints = checkpoint;
             fm_isa_save(&job->network, job->best_weights);

@@ -65,7 +65,7 @@ static fm_table draw_batch(fm_isa_minibatch *optimizer)
     return batch;
 }
 
-void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step)
+double fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step)
 {
     fm_isa_job *job = optimizer->job;
     fm_isa_settings *settings = &job->settings;
@@ -75,10 +75,11 @@ void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step)
     if (step == 0)
         fm_isa_loss_start(&settings->loss, settings->steepness, outputs, optimizer->pairs,
                           workspace);
-    fm_isa_loss_evaluate(&settings->loss, outputs, optimizer->pairs, workspace);
+    const double loss = fm_isa_loss_evaluate(&settings->loss, outputs, optimizer->pairs, workspace);
     fm_isa_backward(&job->network, workspace->gradient, FM_ISA_MOMENTUM);
 
     fm_isa_move(&job->network, settings->rate * (1 - (float)step / (float)settings->steps));
     /* The loss's curvature in the threshold is at most 1/4, so a step of 1 is safe. */
     settings->loss.threshold -= workspace->threshold_gradient;
+    return loss;
 }

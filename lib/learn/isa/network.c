@@ -5,7 +5,7 @@
  *     z = W (x - centre) + bias                 `inputs` holds x - centre, and `sums` holds z
  *     y_i = sqrt(z_2i^2 + z_2i+1^2 + epsilon)   `outputs`
  *
- * Given g = dE/dy, the backward pass takes
+ * Given g = dE/dy, the backward pass (Eq. 16 and 18 to 21) takes
  *
  *     dE/dz_j = z_j g_i / y_i  for i = j / 2,      dE/dW = dE/dz x',      dE/dx = W' dE/dz
  *

@@ -8,6 +8,10 @@
  */
 #include "learn/isa/train.h"
 
+#include "core/history.h"
+
+#include <math.h>
+
 enum {
     FULL_BATCH_ROWS = 512, /* in one pass of Armijo's sweeps */
     VALIDATION_PAIRS = 40000,
@@ -23,7 +27,7 @@ typedef struct {
     fm_matrix outputs;
     fm_isa_workspace workspace;
     float *best_weights;
-    double best_score;
+    double latest_score, best_score;
     size_t best_step;
 } referee;
 
@@ -84,6 +88,7 @@ static fm_status_t score(referee *judge, const fm_isa_job *job, size_t step, fm_
     keep_nearest_rivals(judge);
     double area = 0;
     FM_TRY(fm_pairs_auc(judge->pairs, judge->distances, &area));
+    judge->latest_score = area;
     if (area > judge->best_score) {
         judge->best_score = area;
         judge->best_step = step;
@@ -92,8 +97,8 @@ static fm_status_t score(referee *judge, const fm_isa_job *job, size_t step, fm_
     return FM_OK;
 }
 
-static fm_status_t descend(fm_isa_job *job, referee *judge, size_t steps, fm_progress progress,
-                           fm_arena *scratch)
+static fm_status_t descend(fm_isa_job *job, referee *judge, size_t steps, bool keeps_history,
+                           fm_progress progress, fm_arena *scratch)
 {
     fm_isa_armijo *armijo = NULL;
     fm_isa_minibatch *minibatch = NULL;
@@ -106,19 +111,23 @@ static fm_status_t descend(fm_isa_job *job, referee *judge, size_t steps, fm_pro
 
     const size_t interval = FM_MAX(job->settings.early_stop_steps / SCORES_BEFORE_STOPPING, 1);
     bool converged = false;
+    double loss = NAN;
     for (size_t step = 0;; step++) {
         const fm_progress part = fm_progress_step(progress, step, steps + 1);
         const bool finished = step == steps || converged;
         FM_TRY(fm_progress_report(part, 0));
-        if (judge->data && (finished || step % interval == 0)) {
+        judge->latest_score = NAN;
+        if (judge->data && (finished || step % interval == 0))
             FM_TRY(score(judge, job, step, part));
-            if (step - judge->best_step >= job->settings.early_stop_steps)
-                return FM_OK;
-        }
-        if (finished)
+        if (armijo)
+            loss = fm_isa_armijo_loss(armijo);
+        if (keeps_history)
+            FM_TRY(fm_progress_epoch(part, 0, step, loss, judge->latest_score));
+        if (finished || (!isnan(judge->latest_score) &&
+                         step - judge->best_step >= job->settings.early_stop_steps))
             return FM_OK;
         if (minibatch)
-            fm_isa_minibatch_step(minibatch, step);
+            loss = fm_isa_minibatch_step(minibatch, step);
         else
             FM_TRY(fm_isa_armijo_step(armijo, part, &converged));
     }
@@ -149,7 +158,7 @@ fm_status_t fm_isa_train(const fm_stage *layers, size_t depth, const fm_isa_sett
         status = FM_FAIL(FM_ERROR_DATA, "the ISA metric has no pairs to learn from; add labels or "
                                         "pairs, or set isa.supervised=false");
     if (status == FM_OK)
-        status = descend(&job, &judge, steps, progress, &scratch);
+        status = descend(&job, &judge, steps, validation != NULL, progress, &scratch);
     if (status == FM_OK && judge.data) {
         fm_isa_restore(&job.network, judge.best_weights);
         *stop = judge.best_step;

@@ -21,7 +21,8 @@ typedef struct {
 /*
  * Trains the layers' weights in place, for at most `*stop` of the settings' steps. With
  * `early_stop_steps`, and `validation` (or NULL) that has both kinds of pair, it ends with the
- * weights that did best on those, and lowers `*stop` to their step.
+ * weights that did best on those, and lowers `*stop` to their step. Its steps go into the history
+ * unless `validation` is NULL, as it is for the many small networks of pre-training.
  */
 fm_status_t fm_isa_train(const fm_stage *layers, size_t depth, const fm_isa_settings *settings,
                          const fm_dataset *data, const fm_dataset *validation, fm_random *random,
@@ -42,10 +43,15 @@ typedef struct fm_isa_armijo fm_isa_armijo;
 /* The job has pairs, and its network takes two rows for each of a batch. NULL if the arena fails.
  */
 fm_isa_minibatch *fm_isa_minibatch_new(fm_isa_job *job, fm_arena *arena);
-void fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step);
+
+/* Gives the loss of the batch, before the step. */
+double fm_isa_minibatch_step(fm_isa_minibatch *optimizer, size_t step);
 
 fm_status_t fm_isa_armijo_new(fm_isa_job *job, fm_progress progress, fm_arena *arena,
                               fm_isa_armijo **optimizer);
+
+/* That of the present weights. */
+double fm_isa_armijo_loss(const fm_isa_armijo *optimizer);
 
 /* Where no step lowers the loss, it leaves the weights as they were and sets `*converged`. */
 fm_status_t fm_isa_armijo_step(fm_isa_armijo *optimizer, fm_progress progress, bool *converged);

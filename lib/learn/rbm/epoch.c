@@ -72,12 +72,13 @@ size_t fm_rbm_penalized_rows(const fm_rbm_batcher *batcher)
     return rows;
 }
 
-static void learn_batch(fm_rbm *rbm, fm_rbm_batcher *batcher, float rate, fm_random *random)
+static double learn_batch(fm_rbm *rbm, fm_rbm_batcher *batcher, float rate, fm_random *random)
 {
     fm_rbm_batch *batch = &batcher->batch;
     fm_rbm_sample(rbm, batch, random);
-    fm_rbm_ascend(rbm, batch, rate / (float)batcher->batch_rows);
+    const double loss = fm_rbm_ascend(rbm, batch, rate / (float)batcher->batch_rows);
     batch->rows = batch->group_count = 0;
+    return loss / (double)batcher->table->row_count;
 }
 
 static void add_part(fm_rbm_batcher *batcher, const group *whole, size_t first, size_t count,
@@ -94,8 +95,9 @@ static void add_part(fm_rbm_batcher *batcher, const group *whole, size_t first, 
 }
 
 fm_status_t fm_rbm_epoch(fm_rbm *rbm, fm_rbm_batcher *batcher, const fm_rbm_settings *settings,
-                         fm_random *random, fm_progress progress)
+                         fm_random *random, fm_progress progress, double *loss)
 {
+    *loss = 0;
     fm_random_permutation(random, batcher->order, batcher->group_count);
     for (size_t t = 0; t < batcher->group_count; t++) {
         const group *whole = &batcher->groups[batcher->order[t]];
@@ -107,11 +109,11 @@ fm_status_t fm_rbm_epoch(fm_rbm *rbm, fm_rbm_batcher *batcher, const fm_rbm_sett
             add_part(batcher, whole, first, whole->count * (part + 1) / parts - first, settings);
             if (batcher->batch.rows < batcher->batch_rows)
                 continue;
-            learn_batch(rbm, batcher, settings->rate, random);
+            *loss += learn_batch(rbm, batcher, settings->rate, random);
             FM_TRY(fm_progress_report(progress, (double)t / (double)batcher->group_count));
         }
     }
     if (batcher->batch.rows > 0)
-        learn_batch(rbm, batcher, settings->rate, random);
+        *loss += learn_batch(rbm, batcher, settings->rate, random);
     return fm_progress_report(progress, 1);
 }

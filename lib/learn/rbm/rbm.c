@@ -2,13 +2,14 @@
  * Tran, Phung and Venkatesh, "Learning Boltzmann distance metric for face recognition".
  *
  * A Gaussian-Bernoulli RBM with visible values x has the activations a = Ux + v and the posterior
- * Q = sigmoid(a). Training climbs
+ * Q = sigmoid(a) (their Eq. 1). Training climbs Eq. 2,
  *
  *     sum_f log P(x_f)  -  beta sum_person sum_{f, g of that person} D(f, g),
  *     D(f, g) = 1/2 sum_k (Q_gk - Q_fk)(a_gk - a_fk),
  *
  * where D is the mean of the two KL divergences between the posteriors. The likelihood's gradient
- * is that of CD-1: Q x' at the data, minus the same at a one-step reconstruction.
+ * is that of CD-1: Q x' at the data, minus the same at a one-step reconstruction. A step is
+ * Eq. 3.
  *
  * Departures from the paper:
  * - Its derivative of KL(f || g) lacks the factors Q_f. The right one is
@@ -125,7 +126,8 @@ void fm_rbm_sample(const fm_rbm *rbm, fm_rbm_batch *batch, fm_random *random)
     fm_rbm_infer(rbm, batch, n, n);
 }
 
-void fm_rbm_penalize(fm_matrix activation, fm_matrix posterior, float keep, float beta, float *sums)
+double fm_rbm_penalize(fm_matrix activation, fm_matrix posterior, float keep, float beta,
+                       float *sums)
 {
     const size_t hidden = activation.columns;
     const float n = (float)activation.rows;
@@ -135,28 +137,36 @@ void fm_rbm_penalize(fm_matrix activation, fm_matrix posterior, float keep, floa
         add_scaled(activation_sum, 1, fm_row(activation, row), hidden);
         add_scaled(posterior_sum, 1, fm_row(posterior, row), hidden);
     }
+    double penalty = -fm_dense()->dot(activation_sum, posterior_sum, hidden);
     for (size_t row = 0; row < activation.rows; row++) {
         const float *a = fm_row(activation, row);
         float *q = fm_row(posterior, row);
+        penalty += n * fm_dense()->dot(a, q, hidden);
         for (size_t k = 0; k < hidden; k++) {
             const float slope =
                 q[k] * (1 - q[k]) * (n * a[k] - activation_sum[k]) + n * q[k] - posterior_sum[k];
             q[k] = keep * q[k] - beta * slope;
         }
     }
+    return penalty;
 }
 
-void fm_rbm_ascend(fm_rbm *rbm, fm_rbm_batch *batch, float rate)
+double fm_rbm_ascend(fm_rbm *rbm, fm_rbm_batch *batch, float rate)
 {
     /* Each row of Q becomes the objective's derivative by that row's a. */
     const size_t n = batch->rows, hidden = rbm->weights.rows, visible = rbm->weights.columns;
     size_t row = 0;
+    double loss = 0;
     for (const fm_rbm_group *group = batch->groups; row < n; group++) {
         const float keep = group->likelihood ? 1 : 0;
-        fm_rbm_penalize(fm_matrix_rows(batch->activation, row, group->count),
-                        fm_matrix_rows(batch->posterior, row, group->count), keep, group->beta,
-                        batch->sums);
+        loss += group->beta * fm_rbm_penalize(fm_matrix_rows(batch->activation, row, group->count),
+                                              fm_matrix_rows(batch->posterior, row, group->count),
+                                              keep, group->beta, batch->sums);
         for (const size_t end = row + group->count; row < end; row++) {
+            /* The noise of a sampled reconstruction adds 1 for each value, on average. */
+            const float error = fm_dense()->squared_distance(
+                fm_row(batch->visible, row), fm_row(batch->visible, n + row), visible);
+            loss += keep * (error - (float)visible) / 2;
             float *reconstructed = fm_row(batch->posterior, n + row);
             for (size_t k = 0; k < hidden; k++)
                 reconstructed[k] *= -keep;
@@ -169,4 +179,5 @@ void fm_rbm_ascend(fm_rbm *rbm, fm_rbm_batch *batch, float rate)
     fm_multiply(rate, fm_matrix_rows(batch->posterior, 0, 2 * n), FM_TRANSPOSED,
                 fm_matrix_rows(batch->visible, 0, 2 * n), FM_PLAIN, 1, rbm->weights);
     apply_mask(rbm);
+    return loss;
 }

@@ -46,15 +46,18 @@ void fm_rbm_infer(const fm_rbm *rbm, fm_rbm_batch *batch, size_t first, size_t c
 /* One step of Gibbs sampling: infers from the data, reconstructs it, and infers from that. */
 void fm_rbm_sample(const fm_rbm *rbm, fm_rbm_batch *batch, fm_random *random);
 
-/* Adds `rate` times the objective's gradient, summed over a sampled batch. Overwrites its Q. */
-void fm_rbm_ascend(fm_rbm *rbm, fm_rbm_batch *batch, float rate);
+/*
+ * Adds `rate` times the objective's gradient, summed over a sampled batch. Overwrites its Q. Gives
+ * the batch's loss before that: half the squared error of the reconstructions, plus the penalty.
+ */
+double fm_rbm_ascend(fm_rbm *rbm, fm_rbm_batch *batch, float rate);
 
 /*
  * Replaces each Q by keep Q - beta dP/da, where P is the sum of D over all ordered pairs of these
- * rows. `sums` has space for two rows.
+ * rows, and gives P. `sums` has space for two rows.
  */
-void fm_rbm_penalize(fm_matrix activation, fm_matrix posterior, float keep, float beta,
-                     float *sums);
+double fm_rbm_penalize(fm_matrix activation, fm_matrix posterior, float keep, float beta,
+                       float *sums);
 
 typedef struct {
     float beta;
@@ -71,8 +74,8 @@ fm_rbm_batcher *fm_rbm_batcher_new(const fm_rbm *rbm, const fm_dataset *data, si
 /* The rows of an epoch that have another sample's as a partner. */
 size_t fm_rbm_penalized_rows(const fm_rbm_batcher *batcher);
 
-/* One pass over every row and every listed same pair, in a new order. */
+/* One pass over every row and every listed same pair, in a new order. `loss` is for a row. */
 fm_status_t fm_rbm_epoch(fm_rbm *rbm, fm_rbm_batcher *batcher, const fm_rbm_settings *settings,
-                         fm_random *random, fm_progress progress);
+                         fm_random *random, fm_progress progress, double *loss);
 
 #endif
