@@ -20,7 +20,7 @@ LENGTH, BLOCK, SHOTS = 1152, 128, 4
 
 def pictures(preset: str, count: int) -> facemetric.Trainer:
     photos, labels = facemetric.labelled_photos(FACES / "lfw-a")
-    trainer = facemetric.Trainer(preset, threads=1)
+    trainer = facemetric.Trainer(preset, input="crop", threads=1)
     trainer.add_images(photos[:count], labels[:count])
     return trainer
 

@@ -41,7 +41,13 @@ def main() -> None:
                 (folder / file.name).symlink_to(file)
         works = {
             "A fold of LFW": ("eval", "lfw", photos, *fold),
-            f"{COPIES * len(files):,} pictures": ("train", large, "-o", Path(name) / "large.fmm"),
+            f"{COPIES * len(files):,} pictures": (
+                "train",
+                large,
+                "--set=input=crop",
+                "-o",
+                Path(name) / "large.fmm",
+            ),
         }
         print_table(
             ["Training", "GB", "Minutes"], (peak(work, *how) for work, how in works.items())

@@ -129,7 +129,9 @@ def flatten(people: People) -> tuple[list[Picture], list[int]]:
 
 
 def train(trial: Trial, settings: Settings) -> facemetric.Model:
-    trainer = facemetric.Trainer("rbm", threads=1, **{"degraded.copies": 0} | settings)
+    trainer = facemetric.Trainer(
+        "rbm", input="crop", threads=1, **{"degraded.copies": 0} | settings
+    )
     pictures, owners = flatten(trial.labelled)
     trainer.add_images(pictures, [str(owner) for owner in owners])
     trainer.add_images(flatten(trial.unlabelled)[0])

@@ -59,8 +59,13 @@ def as_paper(
 def headline() -> None:
     splits = {"orl": "2", "yale-b": "3", "pie": "8"}
     recipes = {
-        "`rbm`": [],
-        "`rbm` with `metric=none` (LDA alone)": ["--set", "metric=none", "--set", "validation=0"],
+        "No options": [],
+        "`rbm` on crops": ["--set", "input=crop"],
+        "`rbm` with `metric=none` (LDA alone)": [
+            "--set=input=crop",
+            "--set=metric=none",
+            "--set=validation=0",
+        ],
         "`rbm-paper`": ["--preset", "rbm-paper", "--set", "validation=0"],
     }
     print_table(

@@ -43,7 +43,7 @@ def named(
     gallery = facemetric.Gallery(model, enroll_checks="off")
     for person, rows in enumerate(enrolled):
         for row in rows:
-            gallery.enroll_template(str(person), row)
+            gallery.enroll_template(row, str(person))
     found = gallery.match_templates(probes, rate=rate)
     return np.array([int(each.identity or -1) for each in found])
 
@@ -77,7 +77,8 @@ def row(title: str, photos: sets.Photos, count: int, seed: int = 0) -> list[str]
     before, after = (figures(each, trained, others) for each in (sets.builtin(), model))
     kept = model.info["fingerprint"] == sets.builtin().info["fingerprint"]
     result = "The base model" if kept else "Trained"
-    return [title, str(count), result, *(f"{a:.1%}, {b:.1%}" for a, b in zip(before, after))]
+    cells = [f"{a:.1%}, {b:.1%}" for a, b in zip(before, after, strict=True)]
+    return [title, str(count), result, *cells]
 
 
 def photo_rows() -> Iterator[list[str]]:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import datasets
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import facemetric as fm
@@ -114,3 +116,32 @@ def test_a_failed_fit_leaves_no_model():
 def test_many_people_with_few_vectors_give_no_warning():
     vectors, labels = people(0, each=2)
     assert LinearMetric().fit_transform(vectors[:50], [*labels[:20], *range(50, 80)]).shape[0] == 50
+
+
+@pytest.mark.parametrize("load", [datasets.load_wine, datasets.load_iris])
+def test_the_rbm_needs_no_scaler(load):
+    vectors, labels = load(return_X_y=True)
+    scaled, rbm = (
+        cross_val_score(make_pipeline(first, KNeighborsClassifier(1)), vectors, labels).mean()
+        for first in (StandardScaler(), RBMMetric())
+    )
+    assert rbm >= scaled - 0.01
+
+
+def test_components_are_the_linear_map():
+    vectors, labels = datasets.load_wine(return_X_y=True)
+    metric = LinearMetric(4).fit(vectors, labels)
+    templates = metric.transform(vectors)
+    expected = (vectors - vectors[0]) @ metric.components_.T
+    np.testing.assert_allclose(templates - templates[0], expected, atol=1e-2)
+    assert ISAMetric(4, n_steps=7).fit(vectors, labels).n_iter_ == 7
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_the_rbm_goes_back_from_its_templates(normalize):
+    vectors, labels = datasets.load_wine(return_X_y=True)
+    metric = RBMMetric(64, beta=0, n_epochs=200, normalize=normalize).fit(vectors, labels)
+    assert (metric.n_iter_, metric.components_.shape) == (200, (64, 13))
+    for rows in metric.transform(vectors), metric.posteriors(vectors):
+        errors = (metric.inverse_transform(rows) - vectors) / vectors.std(axis=0)
+        assert np.mean(errors**2) < 0.6

@@ -205,7 +205,7 @@ class ISAMetric(_Metric):
 class RBMMetric(_Metric):
     """LDA, and then an RBM that is penalised for differences within a person.
 
-    It standardises the features by itself.
+    It standardises the features by itself. Its templates are the posteriors, unless `normalize`.
 
     Args:
         n_components: The hidden units.
@@ -218,16 +218,17 @@ class RBMMetric(_Metric):
 
     _metric = "rbm"
     _reduce = "lda"
-    _defaults: ClassVar = {"rbm_strength": "", "reduce_standardize": True}  # `beta` is the paper's.
+    # Without a strength, `beta` is the paper's. Unwhitened, LDA's weak directions stay weak.
+    _defaults: ClassVar = {"rbm_strength": "", "reduce_standardize": True, "reduce_whiten": 0}
     _keys: ClassVar = {"n_components": "rbm_hidden", "beta": "rbm_beta", "n_epochs": "rbm_epochs"}
 
     def __init__(
         self,
         n_components: int = 512,
         *,
-        beta: float = 10,
+        beta: float = 1,
         n_epochs: int = 20,
-        normalize: Normalize = "auto",
+        normalize: Normalize = False,
         options: Mapping[str, OptionValue] | None = None,
         random_state: RandomState = 0,
     ) -> None:

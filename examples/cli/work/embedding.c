@@ -95,7 +95,7 @@ bool embed_in_batches(session *run, const sample_list *samples, fm_face_choice_t
                       preview_fn preview, embedded_fn receive, void *context)
 {
     if (choice == FM_FACE_ALL && strcmp(fm_model_info(run->model, "input"), "photo") != 0)
-        return FAIL("--all-faces needs a model for whole photos; train one with --set input=photo");
+        return FAIL("--all-faces needs a model for whole photos; train one on such photos");
     embedding_job job = {run, choice, preview, receive, context};
     return work_on_pictures(run, samples, (picture_work){embed_pictures, note, .finish = hand_over},
                             &job);

@@ -39,7 +39,7 @@ def degraded_pairs(model: facemetric.Model, strangers: sets.Photos, rate: float)
 
 def quarter(own: sets.Photos, strangers: sets.Photos, each: int) -> list[float]:
     """The figures of a row, and then those of degraded_pairs()."""
-    model = sets.train({name: paths[:each] for name, paths in own.items()}, "rbm")
+    model = sets.train({name: paths[:each] for name, paths in own.items()}, "rbm", input="crop")
     people, unseen = sets.embed(model, own), sets.embed(model, strangers)
     enrolled = [rows[:each] for rows in people]
     rate = finest_search_rate(model, enrolled)

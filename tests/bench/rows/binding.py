@@ -12,7 +12,7 @@ def rows() -> Iterator[Row]:
     # The default preset embeds fastest, so the binding's share is largest with it.
     photos, labels = facemetric.labelled_photos(FACES / "orl")
     images = [facemetric.Image(photo) for photo in photos]
-    model = facemetric.train(images, labels)
+    model = facemetric.train(images, labels, input="crop")
 
     embed_batch = _abi.library()["fm_model_embed_batch"]
     pointer, size = ctypes.c_void_p, ctypes.c_size_t
