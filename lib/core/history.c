@@ -30,7 +30,7 @@ fm_progress fm_progress_run(fm_progress whole, const char *format, ...)
     va_end(arguments);
     fm_format(name, sizeof name, "%s%s%s", whole.run ? whole.run : "", whole.run ? ", " : "",
               words);
-    whole.run = fm_arena_string(&history->names, name);
+    whole.run = fm_arena_string(&history->names, name); /* The next report tells of a failure. */
     return whole;
 }
 
@@ -39,9 +39,8 @@ fm_status_t fm_progress_epoch(fm_progress progress, double fraction, size_t numb
 {
     fm_history *history = history_of(progress);
     if (history) {
-        fm_epoch *grown = history->names.failed ? NULL
-                                                : fm_grow(history->epochs, &history->capacity,
-                                                          history->count + 1, sizeof *grown);
+        fm_epoch *grown =
+            fm_grow(history->epochs, &history->capacity, history->count + 1, sizeof *grown);
         if (!grown)
             return FM_ERROR_MEMORY;
         history->epochs = grown;

@@ -1,5 +1,7 @@
 #include "core/progress.h"
 
+#include "core/history.h"
+
 #include <time.h>
 
 double fm_seconds_now(void)
@@ -31,6 +33,8 @@ fm_status_t fm_progress_report(fm_progress progress, double fraction)
     fm_listener *listener = progress.listener;
     if (!listener)
         return FM_OK;
+    if (listener->history && listener->history->names.failed)
+        return FM_ERROR_MEMORY;
     bool stop = false;
     if (listener->callback) {
         /* The callback may call the library, which would clear the warnings gathered so far. */

@@ -63,9 +63,11 @@ fm_status_t fm_degradation_fit(fm_matrix degraded, const fm_table *ordinary, fm_
 fm_status_t fm_degradation_fit_network(fm_matrix degraded, const fm_table *ordinary,
                                        double threshold, fm_arena *arena, fm_degradation **made);
 
-/* The energy that seven in ten of these templates stay below. */
+#define FM_ORDINARY_SHARE 0.7
+
+/* The energy that this share of the ordinary templates stay within. */
 fm_status_t fm_degradation_usual(const fm_degradation *model, const fm_table *ordinary,
-                                 float *usual);
+                                 double share, float *usual);
 
 /* A copy for which these templates are the ordinary ones. It borrows the model's directions. */
 fm_status_t fm_degradation_recentre(const fm_degradation *model, const fm_table *ordinary,

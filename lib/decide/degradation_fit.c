@@ -26,8 +26,6 @@ enum {
 
 enum { LONGEST_DISCRIMINATED = 2048 };
 
-static const double ORDINARY_SHARE = 0.7;
-
 /* Along Fisher's direction: what is usual, in deviations; and the scale, per threshold. */
 static const float USUAL_DEVIATIONS = 3.5F, ENERGY_PER_THRESHOLD = 0.01F, RIDGE = 0.02F;
 
@@ -96,7 +94,7 @@ static fm_status_t find_directions(fm_matrix degraded, fm_matrix ordinary, float
 }
 
 fm_status_t fm_degradation_usual(const fm_degradation *model, const fm_table *ordinary,
-                                 float *usual)
+                                 double share, float *usual)
 {
     float *energies = fm_alloc(ordinary->row_count, sizeof *energies);
     if (!energies)
@@ -105,7 +103,7 @@ fm_status_t fm_degradation_usual(const fm_degradation *model, const fm_table *or
         const fm_coordinates h = fm_degradation_of(model, ordinary->rows[row]);
         energies[row] = fm_coordinates_energy(&h);
     }
-    *usual = fm_quantile(energies, ordinary->row_count, ORDINARY_SHARE);
+    *usual = fm_quantile(energies, ordinary->row_count, share);
     free(energies);
     return FM_OK;
 }
@@ -115,7 +113,7 @@ static fm_status_t centre_on(fm_degradation *model, const fm_table *ordinary)
     model->centre = (fm_coordinates){{0}};
     model->centre =
         fm_degradation_of_mean(model, (const float *const *)ordinary->rows, ordinary->row_count);
-    return fm_degradation_usual(model, ordinary, &model->usual);
+    return fm_degradation_usual(model, ordinary, FM_ORDINARY_SHARE, &model->usual);
 }
 
 /* Subtracts the mean of the ordinary from the degraded, and from a copy of the ordinary. */

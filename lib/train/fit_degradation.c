@@ -109,7 +109,7 @@ static fm_status_t fit_folds(fitting *job, const fm_degradation_fold *folds, siz
         if (!fitted[f] || !fold.unseen)
             continue;
         float usual = 0;
-        FM_TRY(fm_degradation_usual(fitted[f], &fold.unseen->table, &usual));
+        FM_TRY(fm_degradation_usual(fitted[f], &fold.unseen->table, FM_ORDINARY_SHARE, &usual));
         FM_TRY(collect_pairs(job, fold.pipeline, fold.unseen, fitted[f], &job->unseen));
         total += fm_pipeline_reads_network(fold.pipeline) ? fmaxf(usual, fitted[f]->usual) : usual;
         measured++;

@@ -112,6 +112,17 @@ static size_t collect(const fitting *job, const fm_results_t *results, fm_matrix
     return faces;
 }
 
+/*
+ * A student's template is short, so its subspace of degradation also holds much of what tells
+ * people apart. Once references take on part of that work, more of the faces count as ordinary.
+ */
+static const double ORDINARY_SHARE_OF_STUDENT = 0.9;
+
+static bool is_student(const fm_pipeline *pipeline)
+{
+    return strstr(pipeline->provenance.options, "\ndistill=true\n") != NULL;
+}
+
 static fm_status_t learn_degradation(const fm_table *faces, fm_matrix copies, fm_model_t *model)
 {
     fm_decider *decider = &model->decider;
@@ -120,6 +131,8 @@ static fm_status_t learn_degradation(const fm_table *faces, fm_matrix copies, fm
     FM_TRY(fm_pipeline_reads_network(model->pipeline)
                ? fm_degradation_fit_network(copies, faces, threshold, &model->arena, &made)
                : fm_degradation_fit(copies, faces, decider->measure, &model->arena, &made));
+    if (made && is_student(model->pipeline))
+        FM_TRY(fm_degradation_usual(made, faces, ORDINARY_SHARE_OF_STUDENT, &made->usual));
     decider->degradation = made;
     return FM_OK;
 }
@@ -145,7 +158,7 @@ static fm_status_t fit(fitting *job, fm_matrix rows, size_t count, fm_progress p
                                &measured));
     FM_TRY(fm_margin_apply(job->request.margin, measured, &model->arena, &decider->calibration));
     decider->margin = job->request.margin.share;
-    if (!decider->degradation)
+    if (!decider->degradation || is_student(model->pipeline))
         FM_TRY(
             learn_degradation(&faces.table, fm_matrix_rows(rows, count, rows.rows - count), model));
 
@@ -173,7 +186,7 @@ static fm_status_t check_request(const fm_model_t *model, size_t photos)
                        "a reference set needs photos of at least %d different people, and is best "
                        "with 2,000 or more; these are %zu",
                        FEWEST_FACES, photos);
-    return model->decider.degradation ? FM_OK : fm_blas_start();
+    return model->decider.degradation && !is_student(pipeline) ? FM_OK : fm_blas_start();
 }
 
 static fm_status_t run(fitting *job, fm_progress progress, fm_results_t **results,

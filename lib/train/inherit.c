@@ -17,7 +17,7 @@
 
 enum { PAIRS_PER_FOLD = 40000 };
 
-static const double NEAR_SHARE = 0.05;
+static const double NEAR_SHARE = 0.05, BROKEN_RATE = 10 * FM_DEFAULT_PAIR_RATE;
 
 static fm_status_t carry_references(const fm_model_t *base, const fm_pipeline *pipeline,
                                     fm_arena *scratch, fm_arena *arena,
@@ -101,27 +101,40 @@ static bool can_be_mapped(fm_score_spread spread)
     return spread.near > 0 && spread.median > spread.near;
 }
 
+static double share_within(const float *scores, const float *distances, size_t count,
+                           fm_thresholds thresholds)
+{
+    double accepted = 0;
+    for (size_t i = 0; i < count; i++)
+        accepted += scores[i] <= thresholds.cautious && distances[i] <= thresholds.distance;
+    return accepted / (double)FM_MAX(count, 1);
+}
+
 static fm_inheritance summarize(const fm_model_t *base, const fm_calibration *plain,
                                 scored_pairs strangers, scored_pairs same)
 {
     fm_inheritance made = {0};
+    const fm_thresholds given = fm_thresholds_at(&base->decider, FM_DEFAULT_PAIR_RATE);
     for (size_t i = 0; i < strangers.count; i++)
         made.shift += (strangers.scores[i] - strangers.distances[i]) / (double)strangers.count;
+    made.base_false_accepts =
+        share_within(strangers.base_scores, strangers.base_distances, strangers.count, given);
     made.base = spread_of(strangers.base_scores, strangers.count);
     made.own = spread_of(strangers.scores, strangers.count);
-    const fm_thresholds given = fm_thresholds_at(&base->decider, FM_DEFAULT_PAIR_RATE);
-    const double score = can_be_mapped(made.base) && can_be_mapped(made.own)
-                             ? carry_threshold(&made, given.cautious)
-                             : -INFINITY;
-    const double distance = fm_calibration_quantile(plain, FM_DEFAULT_PAIR_RATE);
-    const double share = 1 / (double)FM_MAX(same.count, 1);
-    for (size_t i = 0; i < same.count; i++) {
-        if (same.base_scores[i] <= given.cautious && same.base_distances[i] <= given.distance)
-            made.base_accepts += share;
-        if (same.scores[i] <= score && same.distances[i] <= distance)
-            made.accepts += share;
+    made.base_accepts = share_within(same.base_scores, same.base_distances, same.count, given);
+    if (can_be_mapped(made.base) && can_be_mapped(made.own)) {
+        const fm_thresholds carried = {.cautious = carry_threshold(&made, given.cautious),
+                                       .distance =
+                                           fm_calibration_quantile(plain, FM_DEFAULT_PAIR_RATE)};
+        made.accepts = share_within(same.scores, same.distances, same.count, carried);
     }
     return made;
+}
+
+bool fm_inheritance_pays(const fm_inheritance *measured)
+{
+    return measured->accepts > 0 && (measured->accepts >= measured->base_accepts ||
+                                     measured->base_false_accepts > BROKEN_RATE);
 }
 
 fm_status_t fm_inheritance_measure(const fm_model_t *base, const fm_inheritance_fold *folds,

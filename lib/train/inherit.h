@@ -22,12 +22,19 @@ typedef struct {
     fm_score_spread base, own;
     double shift;                 /* the mean of the own scores, less that of the distances */
     double base_accepts, accepts; /* shares of the pairs of one person, at the default rate */
+    double base_false_accepts;    /* likewise, of the strangers */
 } fm_inheritance;
 
 /* `plain` is the calibration of the folds' distances. */
 fm_status_t fm_inheritance_measure(const fm_model_t *base, const fm_inheritance_fold *folds,
                                    size_t fold_count, const fm_calibration *plain,
                                    fm_inheritance *measured);
+
+/*
+ * For a metric that has beaten the base at equal rates: whether its decisions are no worse either.
+ * A base that does not hold its rate on these people accepts more of everybody, and cannot win so.
+ */
+bool fm_inheritance_pays(const fm_inheritance *measured);
 
 /* Gives a model that has its plain calibration the reference set, and one of its scores. */
 fm_status_t fm_inherit(const fm_model_t *base, const fm_inheritance *measured, fm_model_t *model);

@@ -85,8 +85,9 @@ static void tell_of_gain(fm_outcome outcome, note *said)
     if (inherited)
         say(said,
             "At the default rate it accepts %.1f%% of held-back people's own pairs, and the base "
-            "model %.1f%%.\n",
-            100 * inherited->accepts, 100 * inherited->base_accepts);
+            "model %.1f%%, with %.2f%% of their strangers.\n",
+            100 * inherited->accepts, 100 * inherited->base_accepts,
+            100 * inherited->base_false_accepts);
     else
         say(said,
             "At low rates it accepts %.1f%% of held-back people's own pairs, and its untrained "
@@ -119,10 +120,16 @@ fm_status_t fm_outcome_record(fm_outcome outcome, fm_model_t *model)
     return pipeline->provenance.options ? leave_note(&said, model) : FM_ERROR_MEMORY;
 }
 
-fm_status_t fm_outcome_keep_base(const fm_winner *winner, fm_model_t *copy)
+fm_status_t fm_outcome_keep_base(const fm_winner *winner, const fm_inheritance *measured,
+                                 fm_model_t *copy)
 {
     note said = {""};
-    if (winner)
+    if (measured->base_accepts > 0)
+        say(&said,
+            "This is the base model: at the default rate it accepts %.1f%% of held-back people's "
+            "own pairs, and the trained one only %.1f%%.\n",
+            100 * measured->base_accepts, 100 * measured->accepts);
+    else if (winner)
         say(&said,
             "This is the base model: held-back people confirmed no gain over it. At low rates it "
             "accepts %.1f%% of their own pairs, and the learner %.1f%%.\n",

@@ -16,7 +16,9 @@ typedef struct {
 
 fm_status_t fm_outcome_record(fm_outcome outcome, fm_model_t *model);
 
-/* For a copy of the base model. `winner` is NULL where too few people were given to try. */
-fm_status_t fm_outcome_keep_base(const fm_winner *winner, fm_model_t *copy);
+/* For a copy of the base model. `winner` is NULL where too few people were given to try, and
+ * `measured` is zeroed unless that beat the base. */
+fm_status_t fm_outcome_keep_base(const fm_winner *winner, const fm_inheritance *measured,
+                                 fm_model_t *copy);
 
 #endif

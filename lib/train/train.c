@@ -26,9 +26,6 @@ enum {
     ORDINARY_SAMPLES = 4000 /* of it, against which degraded copies are set */
 };
 
-/* In the share of one person's pairs that are accepted. Less is not worth leaving a base model. */
-static const double LEAST_GAIN = 0.02;
-
 typedef struct {
     fm_dataset train, held_back;
     const bool *trains; /* for each sample */
@@ -304,7 +301,7 @@ static fm_status_t weigh_against_base(training *job, fm_progress progress, bool 
     FM_TRY(fm_calibration_fit_quietly(job->templates, job->fold_count, NULL, progress, &job->arena,
                                       &plain));
     FM_TRY(fm_inheritance_measure(job->base, folds, job->fold_count, plain, &job->inheritance));
-    *gains = job->inheritance.accepts >= job->inheritance.base_accepts + LEAST_GAIN;
+    *gains = fm_inheritance_pays(&job->inheritance);
     return FM_OK;
 }
 
@@ -313,7 +310,8 @@ static fm_status_t keep_base(training *job, fm_progress progress)
     job->result = fm_model_copy(job->base);
     if (!job->result)
         return FM_ERROR_MEMORY;
-    FM_TRY(fm_outcome_keep_base(job->fold_count > 0 ? &job->fusion.winner : NULL, job->result));
+    FM_TRY(fm_outcome_keep_base(job->fold_count > 0 ? &job->fusion.winner : NULL, &job->inheritance,
+                                job->result));
     return fm_progress_report(progress, 1);
 }
 

@@ -25,7 +25,7 @@ def earlier(root, builtin_model):
 @pytest.fixture(params=["staff.fmg", "staff.db"])
 def staff(earlier, tmp_path, request):
     with facemetric.Gallery.open(tmp_path / request.param, earlier) as gallery:
-        gallery.enroll("Ann", PHOTO)
+        gallery.enroll(PHOTO, "Ann")
         gallery.save()
     return tmp_path / request.param
 
@@ -39,7 +39,7 @@ def test_its_templates_stay_and_it_gets_a_reference_set(earlier):
 def test_the_built_in_model_opens_its_gallery_which_keeps_it(staff, builtin_model):
     assert builtin_model.info["replaces"] == STORED["fingerprint"]
     with facemetric.Gallery.open(staff, builtin_model) as gallery:
-        gallery.enroll("Ann", facemetric.Image(PHOTO).pixels()[:, ::-1])
+        gallery.enroll(facemetric.Image(PHOTO).pixels()[:, ::-1], "Ann")
         gallery.save()
     gallery = facemetric.Gallery.load(staff)
     assert gallery.model.info["fingerprint"] == STORED["fingerprint"]
@@ -57,9 +57,10 @@ def test_templates_of_the_two_cannot_be_mixed(staff, earlier, builtin_model, tmp
 
 def test_the_command_uses_and_migrates_it(staff, command, run, builtin_model, tmp_path):
     def match(gallery):
-        said = json.loads(run(command, "match", "-m", "builtin", "-g", gallery, PHOTO, "--json"))
-        return said["identity"], said["fingerprint"]
+        said = json.loads(run(command, "match", "-g", gallery, PHOTO, "--json"))
+        return said["label"], said["fingerprint"]
 
+    run(command, "enroll", "-m", "builtin", "-g", staff, "--name", "Ann", PHOTO)
     assert match(staff) == ("Ann", STORED["fingerprint"])
     run(command, "migrate", staff, tmp_path / "new.db", "-m", "builtin")
     assert match(tmp_path / "new.db") == ("Ann", builtin_model.info["fingerprint"])

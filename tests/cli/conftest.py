@@ -111,7 +111,7 @@ def photos(draw):
 def photo_model(cli, small, photos, needs):
     needs("builtin_model")
     path = photos.parent / "photo.fmm"
-    cli("train", photos, "-o", path, *small, "--set", "input=photo")
+    cli("train", photos, "-o", path, *small, "--set", "base=none")
     return path
 
 

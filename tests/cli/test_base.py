@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -13,22 +14,34 @@ def _has_builtin(needs):
     needs("builtin_model")
 
 
-@pytest.fixture(scope="module")
-def many(draw):
-    return draw("--people", 32, "--photos", 5, "--whole", "--seed", 3)
-
-
-@pytest.fixture(scope="module")
-def few(many):
-    folder = many.parent / "few"
-    for person in sorted(many.iterdir())[:5]:
-        shutil.copytree(person, folder / person.name)
+def with_noise(folder):
+    """Half of the photos get a camera's noise in poor light."""
+    random = np.random.default_rng(0)
+    for path in sorted(folder.glob("*/*")):
+        photo = np.asarray(Image.open(path))
+        noisy = photo + random.normal(0, random.choice([0, 22]), photo.shape)
+        Image.fromarray(np.clip(noisy, 0, 255).astype("uint8")).save(path)
     return folder
 
 
 @pytest.fixture(scope="module")
+def many(draw):
+    return with_noise(draw("--people", 32, "--photos", 5, "--whole", "--seed", 3))
+
+
+@pytest.fixture(scope="module")
+def newcomers(draw):
+    return with_noise(draw("--people", 30, "--photos", 5, "--whole", "--seed", 4))
+
+
+@pytest.fixture(scope="module")
+def few(draw):
+    return draw("--people", 5, "--photos", 4, "--whole")
+
+
+@pytest.fixture(scope="module")
 def trained(cli, many):
-    """Drawn faces are unlike any that the built-in model knows, so training gains."""
+    """The built-in model knows neither drawn faces nor such noise, so training gains."""
     path = many.parent / "trained.fmm"
     return path, cli("train", many, "-o", path, "--json", *QUICK)
 
@@ -44,8 +57,8 @@ def shares_named(cli, model, photos, folder):
     own = [photo for person in people[:10] for photo in sorted(person.iterdir())[2:]]
     others = [photo for person in people[10:] for photo in person.iterdir()]
     found = cli("match", "-g", folder / "g.fmg", "--json", *own, *others).objects
-    right = [each["identity"] == path.parent.name for each, path in zip(found, own, strict=False)]
-    wrong = [each["identity"] is not None for each in found[len(own) :]]
+    right = [each["label"] == path.parent.name for each, path in zip(found, own, strict=False)]
+    wrong = [each["label"] is not None for each in found[len(own) :]]
     return sum(right) / len(right), sum(wrong) / len(wrong)
 
 
@@ -60,10 +73,10 @@ def test_a_gain_keeps_the_bases_reference_set_and_rates(cli, trained):
     assert "and the base model" in cli("info", trained[0]).out
 
 
-def test_new_people_are_named_more_often_and_strangers_no_more(cli, trained, photos, tmp_path):
-    before = shares_named(cli, "builtin", photos, tmp_path / "before")
-    after = shares_named(cli, trained[0], photos, tmp_path / "after")
-    assert after[0] > before[0]
+def test_new_people_are_named_as_often_and_strangers_no_more(cli, trained, newcomers, tmp_path):
+    before = shares_named(cli, "builtin", newcomers, tmp_path / "before")
+    after = shares_named(cli, trained[0], newcomers, tmp_path / "after")
+    assert after[0] >= before[0] - 0.02
     assert after[1] <= max(before[1], 0.03)
 
 

@@ -85,12 +85,6 @@ def test_verify_reports_boxes_and_no_face(cli, photo_model, scenes):
     )
 
 
-def test_whole_photos_for_a_model_of_crops_warn_once(cli, model, photos, tmp_path, needs):
-    needs("builtin_model")
-    result = cli("embed", "-m", model, "-o", tmp_path / "out.npy", photos / "person01")
-    assert result.errors.count("input=photo") == 1
-
-
 def test_builtin_model_serves_without_m(cli, photos, tmp_path, needs):
     needs("builtin_model")
     first = photos / "person01" / "01.pgm"

@@ -43,10 +43,9 @@ def test_small_folder_of_whole_photos(quickstart, photos, tmp_path, needs):
     for number, name in enumerate(["Ann Lee", "Zoë"], 1):
         shutil.copytree(photos / f"person0{number}", tmp_path / "my photos" / name)
     shown = quickstart("my photos")
-    assert "--set input=photo" in shown
+    assert "kept the base model; it takes photos" in shown
     assert re.search(r"^new/Ann Lee/04.pgm .* Ann Lee ", shown, re.MULTILINE)
     assert "Of all 2 new photos: 2 named rightly" in shown
-    assert "--far" not in shown, "two people support no such rate"
     assert len(re.findall(r"^result ", shown, re.MULTILINE)) == 2
 
 

@@ -200,13 +200,13 @@ START_TEST(relocation_takes_the_marked_face_and_no_other)
 }
 END_TEST
 
-START_TEST(a_whole_photo_for_a_crop_model_warns)
+START_TEST(a_whole_photo_for_a_crop_model_is_refused)
 {
     const fm_image_t small = sketched(250, 250, pose_at(125, 125, 100, 0));
-    ASSERT_OK(prepare(FRAME "input=crop", &small, NULL));
-    ck_assert(warned("input=photo"));
+    ASSERT_FAILS(prepare(FRAME "input=crop", &small, NULL), FM_ERROR_ARGUMENT, "whole photo");
 
     const fm_image_t large = sketched(640, 480, pose_at(300, 200, 60, 0));
+    ASSERT_FAILS(prepare(FRAME "input=crop", &large, NULL), FM_ERROR_ARGUMENT, "whole photo");
     finder = NULL;
     ASSERT_OK(prepare(FRAME "input=crop", &large, NULL));
     ck_assert(warned("input=photo"));
@@ -244,7 +244,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_crop_is_taken_to_show_the_window);
     tcase_add_test(tests, landmarks_are_located_in_a_crop);
     tcase_add_test(tests, relocation_takes_the_marked_face_and_no_other);
-    tcase_add_test(tests, a_whole_photo_for_a_crop_model_warns);
+    tcase_add_test(tests, a_whole_photo_for_a_crop_model_is_refused);
     tcase_add_loop_test(tests, blank_and_faceless_pictures_are_no_face, 0, 2);
     tcase_add_loop_test(tests, the_window_needs_four_numbers_and_an_area, 0, 3);
 }

@@ -183,7 +183,8 @@ static void try_trainer(const fm_image_t *image)
     ASSERT_OK(fm_trainer_exclude(trainer, NULL, 0));
     TRY(fm_trainer_train(SOME(trainer), NULL, NULL, MADE(model)));
     GET(fm_trainer_epoch_count(SOME(trainer)));
-    GET(fm_trainer_kept_base(SOME(trainer), SOME(model)));
+    note("fm_trainer_kept_base");
+    ck_assert(!fm_trainer_kept_base(NULL, model) && !fm_trainer_kept_base(trainer, NULL));
     TRY(fm_trainer_epoch(SOME(trainer), INDEX(fm_trainer_epoch_count(trainer)), NULL, NULL, NULL,
                          NULL));
     fm_trainer_t *student = NULL;

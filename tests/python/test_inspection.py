@@ -42,7 +42,7 @@ def test_an_exception_from_on_epoch_stops_the_training(drawn):
 
 def test_posteriors_are_probabilities_that_reconstruct_takes(paper_model, drawn):
     photo = next(iter(drawn.probes.values()))
-    features, posteriors = paper_model.extractor.extract(photo), paper_model.posteriors(photo)
+    features, posteriors = paper_model.extractor().extract(photo), paper_model.posteriors(photo)
     np.testing.assert_allclose(posteriors, paper_model.embed(photo), atol=1e-6)
     np.testing.assert_array_equal(posteriors, paper_model.posteriors(features))
     np.testing.assert_array_equal(*map(paper_model.reconstruct, (posteriors, features)))
@@ -75,3 +75,14 @@ def test_filters_are_the_slopes_of_a_linear_model(options):
 def test_blocks_of_pixels_tell_their_width():
     extractor = fm.Extractor(features="pixels@face,lbp@face", face_size=(24, 32))
     assert (extractor.block_widths, extractor.block_lengths[0]) == ([24, 0], 24 * 32)
+
+
+def test_a_trainer_embeds_by_its_kept_base_and_by_no_other_model(builtin_model, paper_model, root):
+    photo = root / "tests" / "abi" / "1.0" / "photo.pgm"
+    trainer = fm.Trainer(input="photo")
+    trainer.add_images([photo] * 4, "aabb")
+    with pytest.warns(fm.FacemetricWarning, match="kept the base model"):
+        model = trainer.train()
+    np.testing.assert_array_equal(trainer.embed(model, [3])[0], builtin_model.embed(photo))
+    with pytest.raises(fm.ConflictError, match="this trainer"):
+        trainer.embed(paper_model, [3])

@@ -20,7 +20,7 @@ def photos(build, run, tmp_path_factory):
 def model(builtin_model, photos):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return fm.train(photos, input="photo", features="lbp@face", metric="none")
+        return fm.train(photos, base="none", features="lbp@face", metric="none")
 
 
 @pytest.fixture

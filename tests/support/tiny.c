@@ -30,8 +30,8 @@ static const struct {
             "reduce.dimensions=1\ncells=1\nblocks=1\npoints=nose_tip\ngabor.bands=1\ngabor.step=8\n"
             "set.0.illumination=tan-triggs\nmirror=true\nface.align=similarity\nweights=int8\n"
             "degraded.copies=1\n"},
-    {"photo",
-     SHARED "input=photo\nfeatures=pixels@face\nscales=0.25\nmetric=none\ndegraded.copies=2\n"},
+    {"photo", SHARED
+     "input=photo\nbase=none\nfeatures=pixels@face\nscales=0.25\nmetric=none\ndegraded.copies=2\n"},
 };
 
 const char *tiny_name(tiny_kind kind)

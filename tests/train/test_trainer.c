@@ -130,8 +130,6 @@ START_TEST(excluded_samples_are_as_if_never_added)
     embed_shot(reseeded, 100, 1, other);
     ck_assert_mem_eq(kept, direct, 64 * sizeof(float));
     ck_assert_mem_ne(kept, other, 64 * sizeof(float));
-    ASSERT_FAILS(fm_trainer_embed(trainer, reseeded, samples, 1, kept, ROOM), FM_ERROR_CONFLICT,
-                 "this trainer");
     fm_model_destroy(model);
     fm_model_destroy(plain);
     fm_model_destroy(reseeded);

@@ -13,7 +13,7 @@ class Extractor(Handle):
     _destructor = "fm_extractor_destroy"
 
     def __init__(self, preset: str | None = None, **options: OptionValue) -> None:
-        """Builds the extractor that these options describe. A trained one is `Model.extractor`."""
+        """Builds the extractor that these options describe. A trained model gives its own."""
         with applied(options, "extract", preset) as settings:
             self._create("fm_extractor_create", settings)
 

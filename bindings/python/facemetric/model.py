@@ -249,7 +249,7 @@ class Model(Handle):
         is_picture = isinstance(sample, str | os.PathLike | bytes | Image) or (
             len(getattr(sample, "__array_interface__", {}).get("shape", ())) > 1
         )
-        given: Any = self.extractor.extract(cast(Picture, sample)) if is_picture else sample
+        given: Any = self.extractor().extract(cast(Picture, sample)) if is_picture else sample
         values = _arrays.vector(given)
         result = Buffer.zeros(_arrays.FLOAT, max(invoke("fm_model_hidden_count", self), 1))
         call("fm_model_posteriors", self, values, len(values), result, len(result))
