@@ -157,8 +157,8 @@ static bool run_without_command(char **words)
 static bool execute(session *run, const command *chosen)
 {
     TRY(session_start(run) && check_outputs(run, chosen->output));
-    const bool succeeded =
-        given(run, FLAG_SWEEP) ? run_sweep(run, chosen->function) : chosen->function(run);
+    const bool succeeded = given(run, FLAG_SWEEP) ? run_sweep(run, chosen->function, chosen->flags)
+                                                  : chosen->function(run);
     if (succeeded && (run->model || run->gallery))
         warn_of_ignored_settings(run, chosen->calls, chosen->flags & WITH(REPEATS));
     return succeeded;

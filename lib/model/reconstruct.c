@@ -207,8 +207,8 @@ static fm_status_t check_posteriors(const fm_model_t *model, const float *poster
 {
     FM_TRY(check_has_rbm(model));
     if (count != fm_model_hidden_count(model))
-        return FM_FAIL(FM_ERROR_ARGUMENT, "the model has %zu posteriors, not %zu",
-                       fm_model_hidden_count(model), count);
+        return FM_FAIL(FM_ERROR_ARGUMENT, "the model has %zu posteriors and %zu features, not %zu",
+                       fm_model_hidden_count(model), model->pipeline->feature_length, count);
     for (size_t i = 0; i < count; i++)
         if (!(posteriors[i] >= 0 && posteriors[i] <= 1))
             return FM_FAIL(FM_ERROR_ARGUMENT,

@@ -6,6 +6,9 @@
  * their strangers lies under each model. So each of the base's thresholds is carried over by the
  * map that takes two quantiles of those strangers' base scores to the same quantiles of their new
  * scores. A straight line and a power law both do that, and the stricter of the two counts.
+ *
+ * A learner also draws strangers towards the people that it was trained on. The plain calibration
+ * measures that, and stays as a limit on distances.
  */
 #include "train/inherit.h"
 

@@ -146,10 +146,9 @@ def training_rows() -> Iterator[list[str]]:
     every = {"Yale B": sets.photos_of("yale-b"), "ORL": sets.photos_of("orl")}
     for title, photos in (every | {"CFP": sets.photos_of("cfp-frontal"), "LFW": lfw}).items():
         taught, tested = halves(photos)
-        for name, model in ("network", sets.network()), ("built-in", sets.builtin()):
-            vectors = [sets.embed(model, each) for each in (taught, tested)]
-            trained = [on_vectors(*vectors, **options) for options in PRESETS.values()]
-            yield compared(f"{title}, {name} vectors", vectors[1], trained)
+        vectors = [sets.embed(sets.network(), each) for each in (taught, tested)]
+        trained = [on_vectors(*vectors, **options) for options in PRESETS.values()]
+        yield compared(f"{title}, network vectors", vectors[1], trained)
         # No finder sees Yale B's darkest faces, which are cropped already.
         framing = {"input": "crop", "face_window": "75,85,100,115"} if title == "Yale B" else {}
         alone = facemetric.Model.from_network(sets.network_file(), **framing)

@@ -17,12 +17,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import facemetric
+import students
 from harness import CACHE, FACES, print_table
 from rates import sets
 
-GALLERIES = 40
+GALLERIES, HARD_AZIMUTH = 40, 70
 HEADER = ["Set", "People", "The result", "Trained people named", "New people named"]
-HEADER += ["Strangers named"]
+HEADER += ["Strangers named as new people", "As trained people"]
 
 
 def every_other(photos: sets.Photos, first: int) -> sets.Photos:
@@ -60,7 +61,7 @@ def share_named(
 
 def figures(model: facemetric.Model, trained: sets.Photos, others: sets.Photos) -> list[float]:
     """The trained people are enrolled from their training photos, and new ones from two photos."""
-    known = share_named(model, *(sets.embed(model, every_other(trained, at)) for at in (0, 1)))
+    staff, later = (sets.embed(model, every_other(trained, at)) for at in (0, 1))
     people, random, true, false = sets.embed(model, others), np.random.default_rng(0), [], []
     for _ in range(GALLERIES):
         drawn = [random.permutation(people[i]) for i in random.permutation(len(people))]
@@ -68,7 +69,8 @@ def figures(model: facemetric.Model, trained: sets.Photos, others: sets.Photos) 
         enrolled = [own[:2] for own in drawn[:size]]
         true.append(share_named(model, enrolled, [own[2:] for own in drawn[:size]]))
         false.append(np.mean(named(model, enrolled, np.concatenate(drawn[size:]), None) >= 0))
-    return [known, float(np.mean(true)), float(np.mean(false))]
+    intruders = np.mean(named(model, staff, np.concatenate(people), None) >= 0)
+    return [share_named(model, staff, later), np.mean(true), np.mean(false), intruders]
 
 
 def row(title: str, photos: sets.Photos, count: int, seed: int = 0) -> list[str]:
@@ -120,17 +122,27 @@ def measure_lights() -> None:
     framed = {name: [*map(frame, own)] for name, own in crops.items()}
     print_table(HEADER, (row("Yale B in frames", framed, count, count) for count in (12, 19, 26)))
 
-    def closed_set(model: facemetric.Model, photos: sets.Photos, step: int) -> str:
-        enrolled = sets.embed(model, {name: own[::step] for name, own in photos.items()})
-        probes = sets.embed(model, every_other(photos, 1))
-        return f"{share_named(model, enrolled, probes, facemetric.CLOSED_SET):.1%}"
+    def hard_lights(model: facemetric.Model, photos: sets.Photos) -> str:
+        """From the one frontal flash. A probe without a face counts as wrong."""
+        frontal = {name: own[:1] for name, own in photos.items()}
+        hard = {
+            name: [path for path in own[1::2] if abs(int(path.name[12:16])) >= HARD_AZIMUTH]
+            for name, own in photos.items()
+        }
+        probes = sets.embed(model, hard)
+        share = share_named(model, sets.embed(model, frontal), probes, facemetric.CLOSED_SET)
+        return f"{share * sum(map(len, probes)) / sum(map(len, hard.values())):.1%}"
+
+    def true_accepts(model: facemetric.Model) -> str:
+        paths = [path for own in others.values() for path in own]
+        return students.true_accepts(sets.templates_of(model, paths), paths, 0.001, 1)
 
     trained, others = split(crops, 19)
     models = {"Built in": sets.builtin(), "Trained": sets.train(every_other(trained, 0), "rbm")}
     print_table(
-        ["Yale B's crops, rank 1", "Trained people", "New people, from two photos"],
+        ["Yale B's crops", "Rank 1, trained people", "New people", "Their true accepts at 0.1%"],
         (
-            [name, closed_set(model, trained, 2), closed_set(model, others, 32)]
+            [name, hard_lights(model, trained), hard_lights(model, others), true_accepts(model)]
             for name, model in models.items()
         ),
     )

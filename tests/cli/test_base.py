@@ -121,6 +121,8 @@ def test_eval_looks_too(cli, few):
         for flags in ([], ["-m", "builtin"])
     )
     assert trained == base
+    swept = cli("eval", "identify", few, "--repeats=1", "--sweep=rbm.beta=0,1").out
+    assert swept.count("(the base model in 1 of 1)") == 2
 
 
 def test_what_cannot_be_built_on_is_refused(cli, few, model, trained, tmp_path):

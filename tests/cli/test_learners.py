@@ -91,3 +91,8 @@ def test_a_sweep_gives_each_value_its_own_figures(cli, small, faces, tmp_path, k
 def test_a_bad_sweep_is_refused_before_any_work(cli, faces, sweep, words):
     said = cli("eval", "identify", faces, "--sweep", sweep, status=2)
     assert (said.out, words in said.errors) == ("", True)
+
+
+def test_a_flag_that_the_evaluation_lacks_is_not_swept(cli, faces):
+    said = cli("eval", "verify", "--train", faces, "--sweep", "train-photos=2,3", status=2)
+    assert "takes no --train-photos" in said.errors

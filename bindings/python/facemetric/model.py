@@ -263,7 +263,7 @@ class Model(Handle):
         """
         values = _arrays.vector(vector)
         if posteriors is None:
-            posteriors = self.feature_length != len(values) == invoke("fm_model_hidden_count", self)
+            posteriors = len(values) != self.feature_length
         name = "fm_model_reconstruct_posteriors" if posteriors else "fm_model_reconstruct"
         result = Buffer.zeros(_arrays.FLOAT, self.feature_length)
         call(name, self, values, len(values), result, len(result))

@@ -185,6 +185,8 @@ static void put_figures(FILE *page, const scoreboard *board)
             put_share(page, scoreboard_spread(board, column));
     }
     fputs("</table>\n<p>", page);
+    if (board->kept_bases > 0)
+        fprintf(page, KEPT_BASES " ", board->kept_bases, board->round_count);
     put_html(page, board->remark ? board->remark : "");
     if (board->round_count > 1)
         fprintf(page, " The charts and mistakes below take all %ss together.", board->round_name);

@@ -47,6 +47,7 @@ void scoreboard_add(scoreboard *board, size_t number, const double *values)
     double *copy = arena_array(memory, board->measure_count, sizeof *copy);
     memcpy(copy, values, board->measure_count * sizeof *copy);
     *APPEND(memory, board->rounds, board->round_count) = (round_result){number, copy};
+    board->kept_bases += (size_t)fm_trainer_kept_base(board->run->trainer, board->run->model);
     progress_clear();
     if (board->run->swept)
         return;
@@ -103,6 +104,7 @@ void json_summary(const scoreboard *board)
     json_open(NULL, '{');
     json_text("protocol", board->protocol);
     json_count(arena_format(memory, "%ss", board->round_name), board->round_count);
+    json_count("kept_bases", board->kept_bases);
     for (size_t column = 0; column < board->measure_count; column++) {
         const char *key = board->measures[column].key;
         json_number(key, scoreboard_mean(board, column));
@@ -126,6 +128,8 @@ void scoreboard_finish(const scoreboard *board)
         print_summary_row(board, "mean", scoreboard_mean);
         print_summary_row(board, scoreboard_spread_name(board), scoreboard_spread);
     }
+    if (board->kept_bases > 0)
+        printf("\n" KEPT_BASES "\n", board->kept_bases, board->round_count);
     if (board->remark)
         printf("\n%s\n", board->remark);
 }

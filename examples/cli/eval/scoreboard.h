@@ -7,6 +7,9 @@
 #define DEFAULT_REPEATS 5
 #define DEFAULT_TRAIN_SHARE 0.5
 
+#define KEPT_BASES                                                                                 \
+    "Training kept the base model in %zu of %zu; base=none measures the learner alone."
+
 /* A share from 0 to 1, shown as a percentage. NaN where it could not be measured. */
 typedef struct {
     const char *key, *title;
@@ -27,6 +30,7 @@ typedef struct scoreboard {
     const char *remark;  /* for below the table, or NULL */
     round_result *rounds;
     size_t round_count;
+    size_t kept_bases; /* the rounds whose training gave back its base model */
 } scoreboard;
 
 /* Finds out that --scores and --report can be written, and prints the protocol. */

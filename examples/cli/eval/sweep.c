@@ -68,6 +68,14 @@ static const char *cell_of(const scoreboard *board, size_t column)
                               100 * mean, 100 * spread);
 }
 
+static const char *mark_of(const scoreboard *board)
+{
+    return board->kept_bases == 0
+               ? ""
+               : arena_format(board->run->memory, "  (the base model in %zu of %zu)",
+                              board->kept_bases, board->round_count);
+}
+
 static void print_row(const sweep *job, size_t index)
 {
     const scoreboard *board = &job->boards[index];
@@ -89,7 +97,7 @@ static void print_row(const sweep *job, size_t index)
     put_plain(stdout, job->values[index], first_column);
     for (size_t column = 0; column < board->measure_count; column++)
         printf("  %*s", CELL_WIDTH, cell_of(board, column));
-    putchar('\n');
+    puts(mark_of(board));
 }
 
 static void put_table(FILE *page, const sweep *job)
@@ -105,6 +113,7 @@ static void put_table(FILE *page, const sweep *job)
         put_html(page, job->values[i]);
         for (size_t column = 0; column < first->measure_count; column++)
             fprintf(page, "<td>%s", cell_of(&job->boards[i], column));
+        fprintf(page, "<td>%s", mark_of(&job->boards[i]));
     }
     fprintf(page, "</table>\n<p>Each figure is the mean over the %ss, with its %s</p>\n",
             first->round_name, scoreboard_spread_name(first));
@@ -150,10 +159,12 @@ static bool evaluate_value(const sweep *job, size_t index, bool (*evaluate)(sess
     return done;
 }
 
-bool run_sweep(session *run, bool (*evaluate)(session *run))
+bool run_sweep(session *run, bool (*evaluate)(session *run), flag_set allowed)
 {
     sweep job = {run};
     TRY(read_sweep(&job));
+    if (job.varied != FLAG_COUNT && !(allowed >> job.varied & 1))
+        return FAIL("this evaluation takes no --%s, so it cannot sweep that", job.key);
     if (job.varied == FLAG_COUNT) {
         arguments *flags = &run->given;
         const char **settings =
@@ -164,9 +175,11 @@ bool run_sweep(session *run, bool (*evaluate)(session *run))
         flags->setting_count++;
     }
     for (size_t i = 0; i < job.count; i++)
-        TRY(take_value(&job, job.values[i]));
+        TRY(take_value(&job, job.values[i]) ||
+            FAIL("--sweep takes train-photos, train-share, or a key of 'facemetric options'"));
     for (size_t i = 0; i < job.count; i++) {
-        TRY(evaluate_value(&job, i, evaluate));
+        TRY(evaluate_value(&job, i, evaluate) ||
+            FAIL("the sweep stopped at %s=%s", job.key, job.values[i]));
         print_row(&job, i);
     }
     return !given(run, FLAG_REPORT) || write_page(&job);

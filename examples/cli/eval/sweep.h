@@ -4,6 +4,7 @@
 
 #include "session.h"
 
-bool run_sweep(session *run, bool (*evaluate)(session *run));
+/* `allowed` are the flags that the evaluation takes. */
+bool run_sweep(session *run, bool (*evaluate)(session *run), flag_set allowed);
 
 #endif

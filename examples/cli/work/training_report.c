@@ -179,6 +179,15 @@ static void put_fact(FILE *page, const fm_model_t *model, const char *before, co
     put_html(page, fm_model_info(model, key));
 }
 
+static void put_lines(FILE *page, const session *run, const char *key)
+{
+    char *lines = arena_format(run->memory, "%s", fm_model_info(run->model, key)), *rest = NULL;
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        put_html(page, line);
+        fputc('\n', page);
+    }
+}
+
 bool write_training_report(const session *run, const sample_list *samples)
 {
     output out;
@@ -187,17 +196,15 @@ bool write_training_report(const session *run, const sample_list *samples)
     put_fact(out.file, run->model, "<p>Model ", "fingerprint");
     put_fact(out.file, run->model, ", for input=", "input");
     put_fact(out.file, run->model, ". Its stages: ", "stages");
-    put_fact(out.file, run->model, ".</p>\n<p>", "training");
+    fputs(".</p>\n<p>", out.file);
+    put_lines(out.file, run, "training");
     fputs("</p>\n", out.file);
     put_curves(out.file, run);
     put_pictures(&(report){out.file, run}, samples);
-    fputs("<h2>The settings that were used</h2>\n<pre>", out.file);
-    char *lines = arena_format(run->memory, "%s", fm_model_info(run->model, "options")),
-         *rest = NULL;
-    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        put_html(out.file, line);
-        fputc('\n', out.file);
-    }
+    const bool is_base = fm_trainer_kept_base(run->trainer, run->model);
+    fprintf(out.file, "<h2>The settings that %s</h2>\n<pre>",
+            is_base ? "the base model was trained with" : "were used");
+    put_lines(out.file, run, "options");
     fputs("</pre>\n", out.file);
     return page_close(&out, true);
 }

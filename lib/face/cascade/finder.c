@@ -96,5 +96,5 @@ static fm_status_t refine(const void *state, const fm_image_t *image, fm_detecti
     return status;
 }
 
-const fm_finder_type fm_cascade_finder_type = {{"cascade", 1}, 16,    8, 12, configure,
+const fm_finder_type fm_cascade_finder_type = {{"cascade", 1}, 16,    7, 12, configure,
                                                search_picture, refine};

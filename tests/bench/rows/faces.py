@@ -17,7 +17,7 @@ from harness import BUILD, FACES, ROOT, Row, dlib_python, median_times, release_
 from rates import sets
 
 YUNET = FACES.parent / "networks" / "yunet_n_dynamic.onnx"
-SURE_SCORE = 8
+SURE_SCORE = 7
 
 
 def row(work: str, peer: str, count: int, *sides: Callable[[], object]) -> Row:
