@@ -80,21 +80,31 @@ static void find_range(const report *job, const float *values, float *low, float
     }
 }
 
+/* Scales the values to reach -1 or 1, unless they are all 0. */
+static void stretch(float *values, size_t count)
+{
+    float reach = 0;
+    for (size_t i = 0; i < count; i++)
+        reach = fmaxf(reach, fabsf(values[i]));
+    for (size_t i = 0; reach > 0 && i < count; i++)
+        values[i] /= reach;
+}
+
 static void put_filters(const report *job, float *weights)
 {
     const fm_model_t *model = job->run->model;
     const size_t count = fm_model_filter_count(model), shown = SMALLER(count, FILTERS_SHOWN);
     fprintf(job->page,
             "<h2>Filters</h2>\n<p>%zu of %zu, evenly spaced. Each shows the weights of one "
-            "projection on the pixels, with grey for 0.</p>\n<div class=\"tiles\">\n",
+            "projection on the pixels, with grey for 0, and each part at full contrast.</p>\n<div "
+            "class=\"tiles\">\n",
             shown, count);
     for (size_t i = 0; i < shown; i++) {
-        float low = 0, high = 0;
-        if (fm_model_filter(model, i * count / shown, weights, job->length) == FM_OK)
-            find_range(job, weights, &low, &high);
-        const float reach = fmaxf(-low, high);
-        if (reach > 0)
-            put_patches(job, weights, -reach, reach);
+        if (fm_model_filter(model, i * count / shown, weights, job->length) != FM_OK)
+            continue;
+        for (const patch *next = job->patches; next < job->patches + job->patch_count; next++)
+            stretch(weights + next->offset, next->width * next->height);
+        put_patches(job, weights, -1, 1);
     }
     fputs("</div>\n", job->page);
 }
