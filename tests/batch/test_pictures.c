@@ -220,7 +220,7 @@ static int stop_at_the_end(void *user, const char *stage, double fraction)
 START_TEST(a_trainer_numbers_those_that_succeed_and_keeps_none_when_cancelled)
 {
     static const char *const PATHS[] = {"photo.pgm", "absent.jpg", "photo.pgm"};
-    write_photo("photo.pgm", 190, 0);
+    write_photo("photo.pgm", 330, 0);
     fm_trainer_t *trainer = NULL;
     fm_results_t *results = NULL;
     fm_pictures_t *list = list_of(PATHS, FM_COUNT_OF(PATHS));
