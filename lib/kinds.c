@@ -3,7 +3,7 @@
  * kind, and a stored one the revision that it names, so no row is ever removed.
  */
 #include "face/finder.h"
-#include "model/base.h"
+#include "features/base.h"
 
 const fm_kind *const *const fm_finder_kinds = (const fm_kind *const[]){
     &fm_cascade_finder_type.kind,

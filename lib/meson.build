@@ -32,7 +32,7 @@ sources = files(
   'model/assemble.c', 'model/builtin.c', 'model/compare.c', 'model/decider_file.c', 'model/embed.c',
   'model/extractor.c', 'model/import.c', 'model/migrate.c', 'model/model.c', 'model/model_file.c',
   'model/pipeline.c', 'model/pipeline_file.c', 'model/quality.c', 'model/recalibrate.c',
-  'model/base.c', 'model/filters.c', 'model/reconstruct.c', 'model/supplement.c', 'model/verify.c',
+  'features/base.c', 'model/base.c', 'model/filters.c', 'model/reconstruct.c', 'model/supplement.c', 'model/verify.c',
   'batch/embed.c', 'batch/folder.c', 'batch/pictures.c', 'batch/results.c',
   'train/baseline.c', 'train/calibrate.c', 'train/check_network.c', 'train/feature_cache.c',
   'train/fit.c', 'train/fit_degradation.c', 'train/fit_isa.c', 'train/fit_rbm.c',

@@ -263,3 +263,13 @@ def search_paths(prefix):
         "CMAKE_PREFIX_PATH": str(prefix),
         "LD_LIBRARY_PATH": str(description.parents[1]),
     }
+
+
+@pytest.fixture(scope="session")
+def earlier_builtin(root, builtin_model):
+    """The built-in model as releases 1.0 and 1.1 stored it, from git's history."""
+    words = ["git", "-C", root, "show", "2b14573:data/builtin.fmm"]
+    shown = subprocess.run(words, capture_output=True, check=False)
+    if shown.returncode:
+        pytest.skip("this checkout has no history")
+    return type(builtin_model).from_bytes(shown.stdout)

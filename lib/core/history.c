@@ -30,7 +30,8 @@ fm_progress fm_progress_run(fm_progress whole, const char *format, ...)
     va_end(arguments);
     fm_format(name, sizeof name, "%s%s%s", whole.run ? whole.run : "", whole.run ? ", " : "",
               words);
-    whole.run = fm_arena_string(&history->names, name); /* The next report tells of a failure. */
+    whole.run = fm_arena_string(&history->names, name);
+    whole.listener->lacks_memory |= !whole.run;
     return whole;
 }
 

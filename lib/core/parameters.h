@@ -35,6 +35,9 @@ typedef struct {
     /* For a new model: an ONNX file, or else the record of another model's network. */
     fm_blob network, network_record;
     fm_blob base; /* likewise, the file of its base model */
+
+    /* NULL where there may be no base; see features/base.h. */
+    const struct fm_base_methods *base_methods;
 } fm_parameters;
 
 /* Where something lies in a record, whose bytes move as it grows. */

@@ -1,7 +1,5 @@
 #include "core/progress.h"
 
-#include "core/history.h"
-
 #include <time.h>
 
 double fm_seconds_now(void)
@@ -33,7 +31,7 @@ fm_status_t fm_progress_report(fm_progress progress, double fraction)
     fm_listener *listener = progress.listener;
     if (!listener)
         return FM_OK;
-    if (listener->history && listener->history->names.failed)
+    if (listener->lacks_memory)
         return FM_ERROR_MEMORY;
     bool stop = false;
     if (listener->callback) {

@@ -15,6 +15,7 @@ typedef struct {
     const atomic_bool *cancelled; /* or NULL */
     fm_history *history;          /* or NULL */
     double reported;
+    bool lacks_memory; /* for its history, which the next report tells */
 } fm_listener;
 
 /* Passed by value. A zeroed one reports to nobody. */

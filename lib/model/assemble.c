@@ -3,7 +3,6 @@
 #include "core/file.h"
 #include "core/ignored.h"
 #include "core/text.h"
-#include "model/base.h"
 #include "model/supplement.h"
 
 #include <stdlib.h>
@@ -156,8 +155,10 @@ fm_status_t fm_assemble_on_base(fm_options_t *options, const fm_model_t *base,
     fm_finder_weights weights = {0};
     const bool brought = finder_in(&file, &weights);
     FM_TRY(fm_model_encode(base, &file.bytes, &file.size));
-    const fm_extractor_source source = {
-        .options = options, .finder = brought ? &weights : NULL, .base = {file.bytes, file.size}};
+    const fm_extractor_source source = {.options = options,
+                                        .finder = brought ? &weights : NULL,
+                                        .base = {file.bytes, file.size},
+                                        .base_methods = &fm_model_as_base};
     const fm_status_t status = fm_extractor_build(source, options, extractor);
     free(file.bytes);
     return status;

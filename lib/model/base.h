@@ -1,10 +1,8 @@
-/* The front end "base": another model's template, as one more feature set. */
+/* Which model a training builds on. */
 #ifndef FM_MODEL_BASE_H
 #define FM_MODEL_BASE_H
 
 #include "model/model.h"
-
-extern const fm_front_end_type fm_base_front_end;
 
 /*
  * Opens the model that the option `base` names for a trainer of photos. It is NULL for none: under

@@ -25,10 +25,11 @@ static void note_branch(fm_extractor_t *extractor, const fm_front_ends *branch)
 {
     for (const fm_front_end *next = branch->items; next < branch->items + branch->count; next++) {
         if (next->is_embedding && !extractor->embedder) {
-            const bool is_network = next->type == &fm_network_front_end;
+            const fm_base *base = next->type == &fm_base_front_end ? next->state : NULL;
             extractor->embedder = next;
-            extractor->network = is_network ? next : NULL;
-            extractor->base = is_network ? NULL : next->state;
+            extractor->network = base ? NULL : next;
+            extractor->base = base ? base->model : NULL;
+            extractor->reads_network = !base || base->reads_network;
             extractor->embedding = (fm_span){extractor->length, next->layout.length};
         }
         extractor->locator.key_points_suffice &= next->crop.key_points != NULL;
@@ -65,7 +66,7 @@ static fm_status_t build_front_ends(fm_extractor_t *extractor, fm_extractor_sour
     fm_parameters source = {from.front_end_record,   from.options,
                             FM_WHOLE_MODEL,          from.revision,
                             .network = from.network, .network_record = from.network_record,
-                            .base = from.base};
+                            .base = from.base,       .base_methods = from.base_methods};
     const fm_status_t status = configure_branches(extractor, &source, most_values);
     extractor->front_end_record = source.record;
     return fm_parameters_close(&source, status, "front ends");

@@ -3,6 +3,7 @@
 #define FM_MODEL_EXTRACTOR_H
 
 #include "face/locator.h"
+#include "features/base.h"
 #include "features/branch.h"
 #include "learn/dataset.h"
 
@@ -23,6 +24,7 @@ struct fm_extractor {
     fm_span embedding;            /* those values; perhaps none */
     const fm_front_end *network;  /* the embedder, if it is a network */
     const fm_model_t *base;       /* the embedder's model, if it is a base */
+    bool reads_network;           /* by itself, or within its base */
 
     /* The records of the parameters, which is what a model stores of all this. */
     fm_writer locator_record, front_end_record;
@@ -36,6 +38,7 @@ typedef struct {
     uint32_t revision;                     /* of every kind, or FM_NEWEST_REVISION */
     const fm_finder_weights *finder;       /* NULL for the built-in one */
     fm_blob network, network_record, base; /* as in fm_parameters */
+    const fm_base_methods *base_methods;
 } fm_extractor_source;
 
 /* `limits` holds `limit.dimensions`. */

@@ -43,6 +43,11 @@ fm_status_t fm_model_describe(fm_model_t *model);
 /* Gives the caller a model that was made with success, and destroys any other. */
 fm_status_t fm_model_hand_over(fm_status_t status, fm_model_t *made, fm_model_t **model);
 
+/* It takes photos, and has a reference set and no base of its own. */
+bool fm_model_can_be_base(const fm_model_t *model);
+
+extern const fm_base_methods fm_model_as_base;
+
 /* fm_model_load_builtin() and fm_model_load(), for use inside another public call. */
 fm_status_t fm_model_open_builtin(fm_model_t **model);
 fm_status_t fm_model_read(const char *path, const fm_options_t *limits, fm_model_t **model);

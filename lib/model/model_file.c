@@ -34,14 +34,14 @@ static fm_status_t read_note(fm_reader reader, fm_model_t *model)
 }
 
 static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_options_t *limits,
-                              fm_model_t *model)
+                              const fm_base_methods *bases, fm_model_t *model)
 {
     if (version <= 1) {
         FM_TRY(fm_pipeline_migrate(sections, limits, model->pipeline));
     } else {
         FM_TRY(
             fm_check_sections(&fm_model_file, sections, FM_PIPELINE_SECTIONS FM_DECIDER_SECTIONS));
-        FM_TRY(fm_pipeline_read(sections, limits, model->pipeline));
+        FM_TRY(fm_pipeline_read(sections, limits, bases, model->pipeline));
     }
     FM_TRY(fm_decider_read(sections, model));
     FM_TRY(fm_supplement_apply(model));
@@ -49,8 +49,8 @@ static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_opt
     return fm_model_describe(model);
 }
 
-fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *limits,
-                            fm_model_t **model)
+static fm_status_t decode(const void *bytes, size_t size, const fm_options_t *limits,
+                          const fm_base_methods *bases, fm_model_t **model)
 {
     if (size > fm_option_count(limits, FM_KEY_LIMIT_MODEL_BYTES, FM_WHOLE_MODEL))
         return FM_FAIL(FM_ERROR_LIMIT, "the model has %zu bytes; raise limit.model_bytes", size);
@@ -59,8 +59,52 @@ fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *
     fm_model_t *made = fm_model_new(NULL);
     if (!made)
         return FM_ERROR_MEMORY;
-    return fm_model_hand_over(read_model(sections, fm_file_version(bytes), limits, made), made,
-                              model);
+    return fm_model_hand_over(read_model(sections, fm_file_version(bytes), limits, bases, made),
+                              made, model);
+}
+
+bool fm_model_can_be_base(const fm_model_t *model)
+{
+    const fm_extractor_t *extractor = model->pipeline->extractor;
+    return extractor && extractor->locator.input == FM_INPUT_PHOTO && !extractor->base &&
+           model->decider.reference;
+}
+
+static void release_base(void *model)
+{
+    fm_model_destroy(model);
+}
+
+/* A base gets no way to open a base of its own, so no file can nest them without end. */
+static fm_status_t open_base(fm_blob file, fm_arena *arena, fm_base *base)
+{
+    fm_model_t *model = NULL;
+    FM_TRY(decode(file.bytes, file.size, NULL, NULL, &model));
+    FM_TRY(fm_arena_adopt(arena, model, release_base));
+    if (!fm_model_can_be_base(model))
+        return FM_FAIL(FM_ERROR_FORMAT, "the model's base is none for photos");
+    *base = (fm_base){model, model->pipeline->template_length,
+                      fm_pipeline_reads_network(model->pipeline)};
+    return FM_OK;
+}
+
+static fm_status_t prepare_base(const fm_model_t *model)
+{
+    return fm_pipeline_check_pictures(model->pipeline);
+}
+
+static fm_status_t embed_by_base(const fm_model_t *model, const fm_image_t *image,
+                                 const fm_faces_t *faces, size_t index, float *face_template)
+{
+    return fm_pipeline_embed_face(model->pipeline, image, faces, index, face_template);
+}
+
+const fm_base_methods fm_model_as_base = {open_base, prepare_base, embed_by_base};
+
+fm_status_t fm_model_decode(const void *bytes, size_t size, const fm_options_t *limits,
+                            fm_model_t **model)
+{
+    return decode(bytes, size, limits, &fm_model_as_base, model);
 }
 
 fm_status_t fm_model_open_builtin(fm_model_t **model)

@@ -2,7 +2,6 @@
 #include "model/pipeline.h"
 
 #include "kernels/dense.h"
-#include "model/model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,9 +88,7 @@ bool fm_pipeline_is_euclidean(const fm_pipeline *pipeline)
 
 bool fm_pipeline_reads_network(const fm_pipeline *pipeline)
 {
-    const fm_extractor_t *extractor = pipeline->extractor;
-    return extractor &&
-           (extractor->base ? extractor->base->pipeline->extractor : extractor)->network;
+    return pipeline->extractor && pipeline->extractor->reads_network;
 }
 
 fm_feature_request fm_pipeline_request(const fm_pipeline *pipeline)

@@ -144,14 +144,14 @@ static fm_status_t read_training_options(fm_reader reader, fm_pipeline *pipeline
 }
 
 static fm_status_t read_extractor(fm_reader sections, const fm_options_t *limits,
-                                  fm_pipeline *pipeline)
+                                  const fm_base_methods *bases, fm_pipeline *pipeline)
 {
     fm_reader locator = fm_read_section(sections, "FIND");
     fm_reader front_ends = fm_read_section(sections, "FRNT");
     if (locator.failed && front_ends.failed)
         return FM_OK;
-    FM_TRY(fm_extractor_build((fm_extractor_source){&locator, &front_ends}, limits,
-                              &pipeline->extractor));
+    FM_TRY(fm_extractor_build((fm_extractor_source){&locator, &front_ends, .base_methods = bases},
+                              limits, &pipeline->extractor));
     pipeline->extractor->locator.takes_whole_photos = !fm_read_section(sections, "wide").failed;
     fm_detect_settings *detect = &pipeline->extractor->locator.detect;
     fm_reader reader = fm_read_section(sections, "DTCT");
@@ -178,11 +178,12 @@ static fm_status_t read_branches(fm_reader reader, fm_pipeline *pipeline)
     return close_section(pipeline, &reader, "branches");
 }
 
-fm_status_t fm_pipeline_read(fm_reader sections, const fm_options_t *limits, fm_pipeline *pipeline)
+fm_status_t fm_pipeline_read(fm_reader sections, const fm_options_t *limits,
+                             const fm_base_methods *bases, fm_pipeline *pipeline)
 {
     FM_TRY(fm_pipeline_read_header(sections, pipeline));
     FM_TRY(read_training_options(fm_read_section(sections, "opts"), pipeline));
-    FM_TRY(read_extractor(sections, limits, pipeline));
+    FM_TRY(read_extractor(sections, limits, bases, pipeline));
     FM_TRY(read_branches(fm_read_section(sections, "BRCH"), pipeline));
     return fm_pipeline_read_stages(sections, limits, pipeline);
 }

@@ -18,7 +18,8 @@ void fm_pipeline_write(const fm_pipeline *pipeline, fm_writer *writer);
 fm_status_t fm_pipeline_seal(fm_pipeline *pipeline);
 
 /* These fill an empty pipeline, from the present format and from format 1. */
-fm_status_t fm_pipeline_read(fm_reader sections, const fm_options_t *limits, fm_pipeline *pipeline);
+fm_status_t fm_pipeline_read(fm_reader sections, const fm_options_t *limits,
+                             const fm_base_methods *bases, fm_pipeline *pipeline);
 fm_status_t fm_pipeline_migrate(fm_reader sections, const fm_options_t *limits,
                                 fm_pipeline *pipeline);
 

@@ -1,7 +1,6 @@
 """Galleries of the built-in model of releases 1.0 and 1.1, beside today's built-in model."""
 
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,27 +12,21 @@ PHOTO = HERE / "1.0" / "photo.pgm"
 STORED = json.loads((HERE / "earlier_builtin.json").read_text())
 
 
-@pytest.fixture(scope="module")
-def earlier(root, builtin_model):
-    words = ["git", "-C", root, "show", "2b14573:data/builtin.fmm"]
-    shown = subprocess.run(words, capture_output=True, check=False)
-    if shown.returncode:
-        pytest.skip("this checkout has no history")
-    return facemetric.Model.from_bytes(shown.stdout)
-
-
 @pytest.fixture(params=["staff.fmg", "staff.db"])
-def staff(earlier, tmp_path, request):
-    with facemetric.Gallery.open(tmp_path / request.param, earlier) as gallery:
+def staff(earlier_builtin, tmp_path, request):
+    with facemetric.Gallery.open(tmp_path / request.param, earlier_builtin) as gallery:
         gallery.enroll(PHOTO, "Ann")
         gallery.save()
     return tmp_path / request.param
 
 
-def test_its_templates_stay_and_it_gets_a_reference_set(earlier):
-    assert earlier.info["fingerprint"] == STORED["fingerprint"]
-    assert list(earlier.embed(PHOTO)) == pytest.approx(STORED["template"], abs=2e-3)
-    assert (earlier.info["knows_degradation"], earlier.info["reference_people"]) == ("true", "3266")
+def test_its_templates_stay_and_it_gets_a_reference_set(earlier_builtin):
+    assert earlier_builtin.info["fingerprint"] == STORED["fingerprint"]
+    assert list(earlier_builtin.embed(PHOTO)) == pytest.approx(STORED["template"], abs=2e-3)
+    assert (
+        earlier_builtin.info["knows_degradation"],
+        earlier_builtin.info["reference_people"],
+    ) == ("true", "3266")
 
 
 def test_the_built_in_model_opens_its_gallery_which_keeps_it(staff, builtin_model):
@@ -46,13 +39,13 @@ def test_the_built_in_model_opens_its_gallery_which_keeps_it(staff, builtin_mode
     assert gallery.match(PHOTO).identity == "Ann"
 
 
-def test_templates_of_the_two_cannot_be_mixed(staff, earlier, builtin_model, tmp_path):
+def test_templates_of_the_two_cannot_be_mixed(staff, earlier_builtin, builtin_model, tmp_path):
     with pytest.raises(facemetric.ArgumentError, match="another model's"):
         facemetric.Gallery.load(staff).match_template(builtin_model.embed(PHOTO))
     with facemetric.Gallery.open(tmp_path / "new.fmg", builtin_model) as gallery:
         gallery.save()
     with pytest.raises(facemetric.ConflictError):
-        facemetric.Gallery.open(tmp_path / "new.fmg", earlier)
+        facemetric.Gallery.open(tmp_path / "new.fmg", earlier_builtin)
 
 
 def test_the_command_uses_and_migrates_it(staff, command, run, builtin_model, tmp_path):

@@ -10,7 +10,8 @@ import facemetric
 def test_most_of_the_enrolled_are_named_and_most_strangers_are_not(data):
     people = [sorted(person.iterdir()) for person in sorted((data / "faces" / "orl").glob("s*"))]
     known = [photo for photos in people[:30] for photo in photos[:5]]
-    gallery = facemetric.Gallery(facemetric.train(known, [photo.parent.name for photo in known]))
+    model = facemetric.train(known, [photo.parent.name for photo in known], input="crop")
+    gallery = facemetric.Gallery(model)
     for photo in known:
         gallery.enroll(photo, photo.parent.name)
 

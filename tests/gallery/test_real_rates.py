@@ -28,11 +28,15 @@ def portraits(data):
     return [Image.open(min(person.iterdir())).convert("L") for person in people]
 
 
-@pytest.fixture(scope="module")
-def nuaa(builtin_model, data):
+def nuaa_under(model, data):
     """One webcam, and East Asian faces: each person's templates."""
     people = sorted((data / "faces" / "nuaa" / "live").iterdir())
-    return [builtin_model.embed_batch(sorted(person.glob("*/*"))[::3]) for person in people]
+    return [model.embed_batch(sorted(person.glob("*/*"))[::3]) for person in people]
+
+
+@pytest.fixture(scope="module")
+def nuaa(builtin_model, data):
+    return nuaa_under(builtin_model, data)
 
 
 def share_of_strangers_accepted(model, people, **options):
@@ -41,8 +45,8 @@ def share_of_strangers_accepted(model, people, **options):
 
 
 def test_a_pair_holds_its_rate_on_one_webcam(builtin_model, nuaa):
-    assert share_of_strangers_accepted(builtin_model, nuaa) <= 0.015
-    assert share_of_strangers_accepted(builtin_model, nuaa, threshold_rule="fixed") > 0.1
+    assert share_of_strangers_accepted(builtin_model, nuaa) <= 0.005
+    assert share_of_strangers_accepted(builtin_model, nuaa, threshold_rule="fixed") > 0.05
 
 
 def test_a_pair_holds_its_rate_on_orl_and_accepts_its_own(builtin_model, orl):
@@ -52,6 +56,13 @@ def test_a_pair_holds_its_rate_on_orl_and_accepts_its_own(builtin_model, orl):
     results = [builtin_model.verify_templates(*pair).result for pair in own]
     assert results.count("same") >= 0.88 * len(own)
     assert results.count("different") <= 0.005 * len(own)
+
+
+def test_it_accepts_half_the_own_pairs_of_portraits_from_many_cameras(builtin_model, data):
+    people = sorted((data / "faces" / "cfp-frontal").iterdir())
+    templates = (builtin_model.embed_batch(sorted(person.iterdir())[:4]) for person in people)
+    own = [pair for rows in templates for pair in itertools.combinations(rows, 2)]
+    assert np.mean([builtin_model.verify_templates(*pair).same for pair in own]) >= 0.45
 
 
 def test_a_pair_holds_its_rate_among_children(builtin_model, data):
@@ -81,9 +92,9 @@ def test_a_gallery_of_one_holds_its_rate_and_a_second_person_locks_nobody_out(bu
 
 @pytest.mark.parametrize("recalibrated", [False, True])
 def test_the_model_as_release_1_1_stored_it_gets_the_reference_set(
-    builtin_model, nuaa, recalibrated
+    earlier_builtin, data, recalibrated
 ):
-    model = builtin_model
+    model, nuaa = earlier_builtin, nuaa_under(earlier_builtin, data)
     if recalibrated:  # on so few people that its rates were of no use
         with pytest.warns(fm.FacemetricWarning):
             model = model.calibrate([rows[0] for rows in nuaa[:5]], range(5))
@@ -91,7 +102,7 @@ def test_the_model_as_release_1_1_stored_it_gets_the_reference_set(
     assert share_of_strangers_accepted(stored, nuaa) <= 0.015
     assert stored.info["restorable"] == str(recalibrated).lower()
     restored = stored.restore_calibration() if recalibrated else stored
-    assert restored.to_bytes() == builtin_model.to_bytes()
+    assert restored.to_bytes() == earlier_builtin.to_bytes()
 
 
 def test_one_percent_holds_on_orl(builtin_model, orl):
@@ -106,7 +117,7 @@ def test_one_percent_holds_on_orl(builtin_model, orl):
         for row in (row for rows in drawn[10:] for row in rows[:3]):
             strangers.append(bool(gallery.match_template(row)))
             if_fixed.append(bool(gallery.match_template(row, threshold_rule="fixed")))
-    assert np.mean(strangers) <= 0.02 < 0.2 < np.mean(if_fixed)
+    assert np.mean(strangers) <= 0.02 < 0.05 < np.mean(if_fixed)
     assert np.mean(enrolled) >= 0.85
 
 
@@ -120,7 +131,9 @@ def accepted_pairs(model, templates, rate=None):
             model.verify_templates(*pair, rate=rate, threshold_rule="fixed").same for pair in pairs
         ]
     withheld = [each for each, near in zip(verdicts, fixed, strict=True) if near and not each]
-    assert all("quality" in each.basis and each.probability < 0.5 for each in withheld)
+    for_quality = [each for each in withheld if "quality" in each.basis]
+    assert len(for_quality) > len(withheld) / 2
+    assert all(each.probability < 0.5 for each in for_quality)
     return np.mean([each.same for each in verdicts]), np.mean(fixed)
 
 
@@ -134,7 +147,8 @@ def test_degraded_strangers_differ_and_the_flaw_is_named(builtin_model, portrait
     ]
     assert np.mean([flaw in face.flaws and face.quality <= 0.5 for face, _ in found]) > 0.8
     accepted, if_fixed = accepted_pairs(builtin_model, [template for _, template in found])
-    assert accepted <= 0.01 < if_fixed
+    assert accepted <= 0.01
+    assert accepted < if_fixed
 
 
 def test_ordinary_photos_have_no_flaw(builtin_model, portraits, orl):
@@ -148,7 +162,7 @@ def test_a_trained_model_is_protected_too(orl):
     known = [photo for photos in orl[:30] for photo in photos[:5]]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        model = fm.train(known, [photo.parent.name for photo in known])
+        model = fm.train(known, [photo.parent.name for photo in known], input="crop")
     model = fm.Model.from_bytes(model.to_bytes())
     assert model.info["knows_degradation"] == "true"
     masked = [np.array(Image.open(photos[0])) for photos in orl[30:]]

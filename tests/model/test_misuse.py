@@ -36,7 +36,7 @@ def test_a_model_of_three_people_names_the_nearest_and_promises_no_rate(faces):
     known = list(faces.probes)[:3]
     own = [(photo, label) for photo, label in zip(photos, labels, strict=True) if label in known]
     with pytest.warns(facemetric.FacemetricWarning, match="not calibrated"):
-        gallery = facemetric.Gallery(facemetric.train(*zip(*own, strict=True)))
+        gallery = facemetric.Gallery(facemetric.train(*zip(*own, strict=True), input="crop"))
     for photo, label in own:
         gallery.enroll(photo, label)
     named = [gallery.match(faces.probes[each], rate=facemetric.CLOSED_SET) for each in known]
