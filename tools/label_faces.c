@@ -1,10 +1,10 @@
 /*
  * Labels the photos on the lines of standard input, for train-finder. It aligns each one into the
- * folder, and prints its row of landmarks. YuNet, the finder of the given model, places five
+ * folder, and prints its row of landmarks. YuNet places five
  * points, and the built-in finder's regressor places all 28 from those. A photo is left out unless
  * it shows one face, on whose five points the two agree.
  *
- *     label-faces MODEL FOLDER < LIST
+ *     label-faces YUNET.onnx FOLDER < LIST
  */
 #include "image/resample.h"
 #include "tool.h"
@@ -20,11 +20,11 @@ static float distance(fm_point first, fm_point second)
     return hypotf(first.x - second.x, first.y - second.y);
 }
 
-static bool label(const fm_model_t *network, const fm_model_t *builtin, fm_image_t *image,
+static bool label(const fm_locator *yunet, const fm_model_t *builtin, fm_image_t *image,
                   fm_shape *shape)
 {
     fm_faces_t *faces = NULL;
-    check(fm_model_detect(network, image, NULL, &faces));
+    check(fm_locator_detect(yunet, image, fm_detect_settings_for_all(yunet, NULL), &faces));
     const bool is_alone = faces->count == 1;
     image->marks.point_count = FM_KEY_POINT_COUNT;
     if (is_alone)
@@ -64,11 +64,15 @@ static void write_aligned(const fm_image_t *image, const fm_shape *shape, const 
 int main(int count, char **arguments)
 {
     if (count != 3) {
-        fputs("usage: label-faces MODEL FOLDER < LIST\n", stderr);
+        fputs("usage: label-faces YUNET.onnx FOLDER < LIST\n", stderr);
         return EXIT_FAILURE;
     }
-    fm_model_t *network = NULL, *builtin = NULL;
-    check(fm_model_load(arguments[1], NULL, &network));
+    fm_options_t *options = NULL;
+    fm_extractor_t *finding = NULL;
+    fm_model_t *builtin = NULL;
+    check(fm_options_create(NULL, &options));
+    check(fm_options_set(options, "finder", arguments[1]));
+    check(fm_extractor_create(options, &finding));
     check(fm_model_load_builtin(&builtin));
     size_t written = 0;
     for (char path[PATH_MAX]; read_path(path);) {
@@ -76,11 +80,12 @@ int main(int count, char **arguments)
         fm_shape shape;
         check(fm_image_load(path, NULL, &image));
         snprintf(path, sizeof path, "%s/%zu.pgm", arguments[2], written++);
-        if (label(network, builtin, image, &shape))
+        if (label(&finding->locator, builtin, image, &shape))
             write_aligned(image, &shape, path);
         fm_image_destroy(image);
     }
-    fm_model_destroy(network);
+    fm_extractor_destroy(finding);
+    fm_options_destroy(options);
     fm_model_destroy(builtin);
     return EXIT_SUCCESS;
 }

@@ -4,7 +4,7 @@ tests/bench/run network [PART]...        all parts, unless some are named
 
 reference  their templates against dlib's own and ONNX Runtime's, for the same crops
 fetch      the default fetch, from a mirror on loopback with MobileFaceNet in the place of SFace
-accuracy   LFW and CFP, with YuNet and with the built-in finder
+accuracy   LFW and CFP
 peer       dlib itself on CFP
 training   every preset on top of the network and of vectors, against its input
 """
@@ -74,13 +74,9 @@ def accuracy() -> None:
             percent(1 - all_pairs(frontal, profiles).eer),
         ]
 
-    with tempfile.TemporaryDirectory() as folder:
-        sets.builtin().save(builtin := Path(folder, "builtin.fmm"))
-        with_cascade = facemetric.Model.from_network(sets.network_file(), builtin)
-    models = sets.models() | {"dlib, with the built-in finder": with_cascade}
     header = ["Model", "LFW", "CFP frontal, true accepts at 0.1%", "At the equal error rate"]
     header += ["Profiles found", "Frontal against those, at the equal error rate"]
-    print_table(header, (row(*each) for each in models.items()))
+    print_table(header, (row(*each) for each in sets.models().items()))
 
 
 def reference() -> None:
