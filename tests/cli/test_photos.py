@@ -69,7 +69,7 @@ def test_embed_all_faces(cli, photo_model, model, scenes, tmp_path):
     assert np.array_equal(np.load(out)[:2], every[[0, 2]])
     before = out.read_bytes()
     assert (
-        "input=photo"
+        "a model for whole photos"
         in cli("embed", "-m", model, "-o", out, "--all-faces", scenes, status=2).errors
     )
     assert (out.read_bytes(), list(tmp_path.iterdir())) == (before, [out])
