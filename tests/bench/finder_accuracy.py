@@ -154,7 +154,9 @@ def main() -> None:
     print("| Found | facemetric | OpenCV Haar |\n|---|---|---|")
     report_detection(
         [
-            lambda picture: [face.box for face in model.detect(picture, quality=False)],
+            lambda picture: [
+                face.box for face in model.detect(picture, quality=False, detect_angles="auto")
+            ],
             haar_detector(),
         ],
         photos,

@@ -42,12 +42,12 @@ def blocks(page):
 
 
 @pytest.fixture
-def folder(faces, tmp_path):
+def folder(run, build, tmp_path):
     """The files that the pages name. b.jpg mirrors a.jpg: accuracy is tested elsewhere."""
-    first, second, *_ = faces.probes
-    shutil.copytree(faces.folder, tmp_path / "photos")
-    (tmp_path / "photos" / second).rename(tmp_path / "photos" / "ada")
-    photo = facemetric.Image(min((faces.folder / first).iterdir())).pixels()
+    photos = tmp_path / "photos"
+    run(build / "examples" / "generate" / "generate", photos, "--whole", "--photos", "5")
+    (photos / "person02").rename(photos / "ada")
+    photo = facemetric.Image(photos / "person01" / "01.pgm").pixels()
     for name, pixels in (("visitor.jpg", photo), ("a.jpg", photo), ("b.jpg", photo[:, ::-1])):
         PIL.Image.fromarray(pixels).save(tmp_path / name, quality=95)
     return tmp_path

@@ -70,7 +70,7 @@ def test_a_c_program_trains_saves_and_names(root, run, installed, pkg_config, fa
     run("cc", root / "examples" / "train.c", *flags, "-o", tmp_path / "train")
     program = ["./train", faces.folder, "model.fmm", *faces.probes.values()]
     faces.assert_named(run(*program, cwd=tmp_path, env=installed), "unknown")
-    assert facemetric.Model.load(tmp_path / "model.fmm").info["input"] == "crop"
+    assert facemetric.Model.load(tmp_path / "model.fmm").info["calibrated"] == "true"
 
 
 def test_a_cpp_program_gets_its_standard_from_cmake(
