@@ -138,9 +138,10 @@ START_TEST(isa_solves_what_no_linear_metric_can)
 {
     char settings[256];
     snprintf(settings, sizeof settings,
-             "normalize=false isa.dropout=0 isa.steepness=4 isa.patience=0 %s",
+             "baseline=off normalize=false isa.dropout=0 isa.steepness=4 isa.patience=0 %s",
              NONLINEAR_RECIPES[_i]);
-    ck_assert_double_lt(accuracy(train("metric=linear", SIGNED, LABELS, 200, 4), SIGNED), 0.65);
+    fm_model_t *linear = train("baseline=off metric=linear", SIGNED, LABELS, 200, 4);
+    ck_assert_double_lt(accuracy(linear, SIGNED), 0.65);
     ck_assert_double_gt(accuracy(train(settings, SIGNED, LABELS, 200, 4), SIGNED), 0.9);
 }
 
@@ -152,7 +153,8 @@ START_TEST(the_linear_control_is_trained_and_stays_linear)
                         distance(tuned, SHIFTED, 0, 1, &(fm_random){1}));
     fm_model_destroy(start);
     fm_model_destroy(tuned);
-    const char *settings = "isa.pooling=false isa.rate=0.1 isa.steps=600 isa.patience=0";
+    const char *settings =
+        "baseline=off isa.pooling=false isa.rate=0.1 isa.steps=600 isa.patience=0";
     ck_assert_double_lt(accuracy(train(settings, SIGNED, LABELS, 200, 4), SIGNED), 0.7);
 
     fm_trainer_t *trainer =
