@@ -2,7 +2,7 @@ if not get_option('examples')
   subdir_done()
 endif
 
-foreach name : ['door', 'own_vectors', 'sort_photos', 'train', 'verify']
+foreach name : ['door', 'login', 'own_vectors', 'sort_photos', 'train', 'verify']
   executable(name, name + '.c', dependencies: facemetric_dep)
 endforeach
 

@@ -10,6 +10,8 @@ from unittest import mock
 
 from facemetric import _sources
 
+LIVENESS = "minifasnet-v2", "minifasnet-v1se"
+
 
 def parquet_of(photos):
     """With the columns of FairFace's card on Hugging Face."""
@@ -27,7 +29,7 @@ def stand_ins(networks, photos):
         "yunet": (networks / "yunet_n_dynamic.onnx").read_bytes(),
         "sface": (networks / "mobilefacenet_scaled_inside.onnx").read_bytes(),
         "fairface": parquet_of(photos),
-    }
+    } | {key: (networks / _sources.SOURCES[key].name).read_bytes() for key in LIVENESS}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):

@@ -37,6 +37,18 @@ def recogniser(path, width=112, height=112, length=64, channels=3, *, last=False
     return save(path, nodes, shape, ["y"], weights)
 
 
+def warmth_check(path, softmax=False):
+    """A liveness network, for which a picture is live if it has more red than blue."""
+    nodes = [
+        helper.make_node("GlobalAveragePool", ["x"], ["means"]),
+        helper.make_node("Flatten", ["means"], ["flat"]),
+        helper.make_node("MatMul", ["flat", "classes"], ["logits"]),
+        helper.make_node("Softmax" if softmax else "Identity", ["logits"], ["y"]),
+    ]
+    classes = np.array([[0, -0.1], [0, 0], [0, 0.1]], "float32")  # The input is BGR.
+    return save(path, nodes, [1, 3, 80, 80], ["y"], {"classes": classes})
+
+
 def unary(path, operator, shape, element=TensorProto.FLOAT):
     nodes = [
         helper.make_node("Cast", ["x"], ["floats"], to=TensorProto.FLOAT),

@@ -40,6 +40,8 @@ static bool store(arena *memory, flag which, const char *value, arguments *given
 {
     if (which == FLAG_SET)
         *APPEND(memory, given->settings, given->setting_count) = value;
+    else if (which == FLAG_LIVENESS)
+        *APPEND(memory, given->liveness_files, given->liveness_count) = value;
     else if (given->values[which] && strcmp(given->values[which], value) != 0)
         return FAIL("--%s is given twice: '%s' and '%s'", FLAGS[which].name, given->values[which],
                     value);

@@ -22,6 +22,8 @@ typedef struct {
     const char *values[FLAG_COUNT]; /* NULL where it is absent, and empty if it takes no value */
     const char **settings;          /* every --set, in order */
     size_t setting_count;
+    const char **liveness_files; /* every --liveness */
+    size_t liveness_count;
     const char **operands;
     size_t operand_count;
 } arguments;

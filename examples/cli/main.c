@@ -35,19 +35,24 @@ static const command COMMANDS[] = {
      FOR_DATA | FOR_TRAINING | WITH(OUTPUT) | WITH(PAIRS) | WITH(NO_LABELS) | WITH(TEACHER) |
          WITH(REPORT),
      KIND_MODEL},
-    {"import", command_import, "NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL",
-     "make a model of a pretrained network, and calibrate it", "import calibrate batch",
-     FOR_DATA | WITH(OUTPUT) | WITH(FINDER) | WITH(FAMILY) | WITH(FORCE) | WITH(REFERENCE),
+    {"import", command_import,
+     "(NETWORK.onnx [--reference FOLDER] [DATA] -o MODEL | --liveness FILE (-m MODEL | -g "
+     "GALLERY))",
+     "make a model of a pretrained network, or add a liveness check",
+     "import liveness calibrate batch",
+     FOR_DATA | WITH(LIVENESS) | WITH(MODEL) | WITH(GALLERY) | WITH(OUTPUT) | WITH(FINDER) |
+         WITH(FAMILY) | WITH(FORCE) | WITH(REFERENCE),
      KIND_MODEL},
     {"verify", command_verify, "[-m MODEL] A B", "say whether two pictures show one person",
-     "batch verify", FOR_FILES | WITH(MODEL) | WITH(FAR)},
+     "batch verify", FOR_FILES | WITH(MODEL) | WITH(FAR) | WITH(LIVE)},
     {"enroll", command_enroll, "[-m MODEL] -g GALLERY (DATA | --name NAME FILE...)",
      "create or extend a gallery of people", "batch enroll",
      FOR_DATA | WITH(FILES_FROM) | WITH(MODEL) | WITH(GALLERY) | WITH(NAME) | WITH(METADATA) |
          WITH(STRICT)},
     {"match", command_match, "-g GALLERY FILE...", "say who is in each picture, if anyone",
      "batch search",
-     FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES)},
+     FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES) |
+         WITH(LIVE)},
     {"cluster", command_cluster, "[-m MODEL] [-g GALLERY] FILE...",
      "sort the faces of photos into groups, by person", "batch cluster",
      FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(REPORT) | WITH(OUTPUT)},

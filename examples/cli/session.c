@@ -64,6 +64,7 @@ bool session_start(session *run)
         TRY(apply_setting(run, run->given.settings[i]));
     TRY(pass_flag(run, FLAG_FAMILY, "network.family") && pass_flag(run, FLAG_NETWORK, "network") &&
         pass_flag(run, FLAG_FINDER, "finder"));
+    TRY(!given(run, FLAG_LIVE) || check(fm_options_set(run->options, "live", "true")));
     TRY(settle_count(run, FLAG_SEED, "seed", UINT32_MAX, &run->seed));
     TRY(settle_count(run, FLAG_THREADS, "threads", MOST_THREADS, &run->threads));
     if (run->threads == 0)
@@ -82,6 +83,13 @@ void session_end(session *run)
     fm_model_destroy(run->model);
     fm_options_destroy(run->options);
     arena_free(run->memory);
+}
+
+bool wants_live(const session *run)
+{
+    const char *value = "";
+    fm_options_get(run->options, "live", &value);
+    return *value && strstr("true yes on 1", value);
 }
 
 bool set_seed(session *run, size_t seed)

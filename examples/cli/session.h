@@ -38,6 +38,9 @@ static inline const char *given(const session *run, flag which)
     return run->given.values[which];
 }
 
+/* Whether --live is given, or its option. */
+bool wants_live(const session *run);
+
 bool set_seed(session *run, size_t seed);
 
 /* Opens the model of -m or --teacher, or else the default that `fetch` stored, or else the built-in

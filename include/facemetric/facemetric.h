@@ -10,6 +10,7 @@
 #include <facemetric/gallery.h>
 #include <facemetric/groups.h>
 #include <facemetric/image.h>
+#include <facemetric/liveness.h>
 #include <facemetric/matches.h>
 #include <facemetric/model.h>
 #include <facemetric/names.h>

@@ -61,6 +61,18 @@ FM_API double fm_faces_quality(const fm_faces_t *faces, size_t index);
 FM_API const char *fm_faces_flaw(const fm_faces_t *faces, size_t index, size_t flaw);
 
 /**
+ * How sure the model's liveness check is that a face is live, from 0 to 1; see liveness.h.
+ *
+ * It is NaN where no check was made, and where the face cannot be judged: in a grey picture, in one
+ * that is less than 1.5 times as wide or high as the face, and for a face of under 32 pixels or
+ * with a roll of over 45 degrees.
+ */
+FM_API double fm_faces_liveness_score(const fm_faces_t *faces, size_t index);
+
+/** 1 if that score reaches the check's threshold. Otherwise 0, for a face without a score too. */
+FM_API int fm_faces_live(const fm_faces_t *faces, size_t index);
+
+/**
  * Writes a face's aligned crop: upright, with its box in the middle five eighths, so that it can be
  * shown, or enrolled like a photo. Beyond the picture, its edge repeats. A picture that is grey,
  * or was read under `image.color=false`, gives three equal channels.

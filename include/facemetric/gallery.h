@@ -37,7 +37,7 @@ typedef struct fm_gallery fm_gallery_t;
 /** A list of a gallery's templates at one moment. Share it freely. */
 typedef struct fm_roster fm_roster_t;
 
-/** The false-accept rate that always names the nearest person. It needs no calibration. */
+/** The false-accept rate that names the nearest person, however far. It needs no calibration. */
 #define FM_CLOSED_SET 1.0
 
 /**
@@ -77,9 +77,10 @@ FM_API fm_status_t fm_gallery_load_memory(const void *bytes, size_t size,
  * @param path    The file.
  * @param model   Optional. Where there is no file yet, the gallery starts empty with this model;
  *                without one, that is FM_ERROR_NOT_FOUND. A file whose model has another
- *                fingerprint is FM_ERROR_CONFLICT. One with another calibration keeps that, with a
- *                warning; see fm_gallery_set_model(). The built-in model also opens a gallery of
- *                the built-in model of 1.0 and 1.1, which goes on using that earlier model.
+ *                fingerprint is FM_ERROR_CONFLICT. One with another calibration, or without this
+ *                model's liveness check, stays as it is, with a warning; see
+ * fm_gallery_set_model(). The built-in model also opens a gallery of the built-in model of 1.0
+ * and 1.1, which goes on using that earlier model.
  * @param options Optional: `limit.*`, `enroll.checks` and `gallery.*`.
  * @param gallery Receives the handle.
  */
@@ -154,14 +155,16 @@ FM_API fm_status_t fm_gallery_rollback(fm_gallery_t *gallery);
 FM_API fm_status_t fm_gallery_model(const fm_gallery_t *gallery, fm_model_t **model);
 
 /**
- * Takes a recalibrated model. One of another fingerprint is FM_ERROR_CONFLICT. One that is coarser
- * than the present one, and too coarse to search the present people at the default rate, is
+ * Takes a copy of its model that is recalibrated, or has a liveness check. One of another
+ * fingerprint is FM_ERROR_CONFLICT, and so is one that lacks the present one's check. One that is
+ * coarser than the present one, and too coarse to search the present people at the default rate, is
  * FM_ERROR_CALIBRATION.
  */
 FM_API fm_status_t fm_gallery_set_model(fm_gallery_t *gallery, const fm_model_t *model);
 
 /**
- * As fm_gallery_set_model(), however coarse the calibration, and even without one. The fingerprint
+ * As fm_gallery_set_model(), however coarse the calibration, and even without one or without
+ * the liveness check. The fingerprint
  * must still be the same. A search that then fails names the finest rate that it can have.
  */
 FM_API fm_status_t fm_gallery_force_model(fm_gallery_t *gallery, const fm_model_t *model);
@@ -172,9 +175,10 @@ FM_API fm_status_t fm_gallery_force_model(fm_gallery_t *gallery, const fm_model_
  *
  * It warns of a face with a flaw (see faces.h), of one that is enrolled under another name, and of
  * one that is unlike most of those of its own name. `enroll.checks=refuse` makes the first
- * FM_ERROR_QUALITY, and the others FM_ERROR_DUPLICATE. The second check costs a search, at a rate
- * of 0.001 or the finest there is; without a calibration it finds only equal templates.
- * `enroll.checks=off` leaves all three out.
+ * FM_ERROR_QUALITY, and the others FM_ERROR_DUPLICATE. It also refuses a face that a calibrated
+ * model does not verify against its name's templates, at a rate of 1%. The second check costs a
+ * search, at a rate of 0.001 or the finest there is; without a calibration it finds only equal
+ * templates. `enroll.checks=off` leaves all three out.
  *
  * @param gallery The gallery.
  * @param image   The picture.
@@ -266,8 +270,8 @@ FM_API fm_status_t fm_gallery_ensure_metadata(fm_gallery_t *gallery, const char 
  * @param image   The picture.
  * @param top     List at most this many people; 1 or more.
  * @param rate    The false-accept rate per search, FM_DEFAULT_RATE or FM_CLOSED_SET.
- * @param options Optional: `search.*`, `threshold.rule`, and any `detect.*` that is to differ
- *                from the model's.
+ * @param options Optional: `search.*`, `threshold.rule`, `live`, and any `detect.*` that is to
+ *                differ from the model's.
  * @param matches Receives the handle.
  */
 FM_API fm_status_t fm_gallery_match(const fm_gallery_t *gallery, const fm_image_t *image,
@@ -298,6 +302,26 @@ FM_API fm_status_t fm_gallery_match_templates(const fm_gallery_t *gallery, const
 FM_API fm_status_t fm_gallery_match_faces(const fm_gallery_t *gallery, const float *templates,
                                           size_t count, size_t length, size_t top, double rate,
                                           const fm_options_t *options, fm_matches_t **matches);
+
+/**
+ * As fm_gallery_match_faces(), for the faces that fm_model_embed_pictures() has embedded in one
+ * picture. Where that picture failed, so does this. Results of a model with another fingerprint are
+ * FM_ERROR_CONFLICT.
+ *
+ * @param gallery  The gallery.
+ * @param results  The results.
+ * @param index    The picture.
+ * @param top      List at most this many people; 1 or more.
+ * @param rate     As for fm_gallery_match().
+ * @param options  Optional: `search.*`, `threshold.rule` and `live`. If the results were made
+ *                 under `live=true`, that is the default. If not, it is FM_ERROR_ARGUMENT.
+ * @param matches  Receives a handle for each face, and NULL in all other places.
+ * @param capacity The room in `matches`: at least fm_faces_count() of the picture's faces.
+ */
+FM_API fm_status_t fm_gallery_match_result(const fm_gallery_t *gallery, const fm_results_t *results,
+                                           size_t index, size_t top, double rate,
+                                           const fm_options_t *options, fm_matches_t **matches,
+                                           size_t capacity);
 
 /**
  * Gives the threshold that a search would use now under `threshold.rule=fixed`. It relates to a

@@ -91,6 +91,7 @@ FM_API fm_status_t fm_model_extractor(const fm_model_t *model, fm_extractor_t **
  * | `front_ends` | Those that it runs, of `descriptors`, `network` and `base`, with commas |
  * | `base` | The fingerprint of the model that it builds on, or empty |
  * | `network` | How its network takes a face, for people to read; or empty |
+ * | `liveness` | Its liveness check, for people to read; empty without one |
  * | `stages` | What each branch does, for people to read |
  * | `template_length`, `feature_length`, `weights` | Counts |
  * | `euclidean` | `true` if the distance is the templates' squared Euclidean distance |
@@ -125,8 +126,8 @@ FM_API fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *im
  *
  * @param model    The model.
  * @param pictures The list.
- * @param options  Optional: `threads`, `limit.*`, `image.*`, and any `detect.*` that is to differ
- *                 from the model's.
+ * @param options  Optional: `threads`, `live`, `limit.*`, `image.*`, and any `detect.*` that is to
+ *                 differ from the model's.
  * @param progress Optional.
  * @param user     Optional: passed to `progress`.
  * @param results  Receives each picture's status and faces.
@@ -152,8 +153,9 @@ FM_API fm_status_t fm_model_embed_face(const fm_model_t *model, const fm_image_t
                                        size_t capacity);
 
 /**
- * Makes a copy of a detection in which each face has its quality and its flaws (see faces.h). That
- * takes as long as embedding them. The picture is as for fm_model_embed_face().
+ * Makes a copy of a detection in which each face has its quality, its flaws and, if the model has
+ * the check, its liveness (see faces.h). That takes as long as embedding them. The picture is as
+ * for fm_model_embed_face().
  */
 FM_API fm_status_t fm_model_assess(const fm_model_t *model, const fm_image_t *image,
                                    const fm_faces_t *faces, fm_faces_t **assessed);
@@ -164,8 +166,8 @@ FM_API fm_status_t fm_model_assess(const fm_model_t *model, const fm_image_t *im
  * @param model    The model.
  * @param pictures The list.
  * @param choice   Which faces of each.
- * @param options  Optional: `threads`, `limit.*`, `image.*`, and any `detect.*` that is to differ
- *                 from the model's.
+ * @param options  Optional: `threads`, `live`, `limit.*`, `image.*`, and any `detect.*` that is to
+ *                 differ from the model's.
  * @param progress Optional.
  * @param user     Optional: passed to `progress`.
  * @param results  Receives each picture's status, faces and templates.
@@ -302,6 +304,21 @@ FM_API fm_status_t fm_model_threshold(const fm_model_t *model, double rate, doub
 FM_API fm_status_t fm_model_verify(const fm_model_t *model, const fm_image_t *first,
                                    const fm_image_t *second, double rate, int *same,
                                    double *distance, double *threshold);
+
+/**
+ * As fm_model_verify(), with options and the whole verdict. Under `live=true` the *second* picture
+ * must show a live face, so give an ID photo first and the camera's frame second.
+ *
+ * @param model   The model.
+ * @param first   A picture.
+ * @param second  Another.
+ * @param rate    The false-accept rate, or FM_DEFAULT_RATE.
+ * @param options Optional: `threshold.rule` and `live`.
+ * @param verdict Receives the handle.
+ */
+FM_API fm_status_t fm_model_verify_images(const fm_model_t *model, const fm_image_t *first,
+                                          const fm_image_t *second, double rate,
+                                          const fm_options_t *options, fm_verdict_t **verdict);
 
 /**
  * Decides whether two templates are of one person. It warns where they are near enough, but too

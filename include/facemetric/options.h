@@ -20,6 +20,7 @@
  * | `train`     | fm_trainer_create()                                                             |
  * | `extract`   | fm_extractor_create()                                                           |
  * | `import`    | fm_model_import_network()                                                       |
+ * | `liveness`  | fm_model_import_liveness()                                                      |
  * | `calibrate` | Those that calibrate on pictures                                                |
  * | `load`      | Those that load a model                                                         |
  * | `read`      | Those that make an image                                                        |

@@ -1,6 +1,6 @@
 /**
  * @file
- * The decision on a pair of templates, from fm_model_verify_templates() or fm_matches_verdict().
+ * The decision on a pair of templates, from a verification or from fm_matches_verdict().
  *
  * It has one of three results: the *same* person, *different* people, or else *inconclusive*. An
  * inconclusive pair is too far apart to be accepted at the requested rate, yet too near, or by the
@@ -18,6 +18,7 @@
  * | `quality`     | was lowered, since both faces are degraded alike: blurred, dark, covered |
  * | `rival`       | was lowered, since another face of the photo fits that person better     |
  * | `reference`   | allows for how near the model's reference strangers are to each face     |
+ * | `liveness`    | was lowered below the distance, since the face was not shown to be live  |
  *
  * A rate of 1 accepts everybody, and has no basis. The option `threshold.rule=fixed` leaves out
  * `gallery`, `quality` and `reference`: the threshold is then the same for all faces, and holds the
@@ -35,7 +36,7 @@ FM_BEGIN_DECLS
 /** The decision on a pair. */
 typedef struct fm_verdict fm_verdict_t;
 
-/** Frees a verdict of fm_model_verify_templates(). */
+/** Frees a verdict of fm_model_verify_images() or fm_model_verify_templates(). */
 FM_API void fm_verdict_destroy(fm_verdict_t *verdict);
 
 /** 1 if the distance is within the threshold, and otherwise 0; for NULL too. */

@@ -4,6 +4,7 @@
  */
 #include "batch/results.h"
 #include "core/parallel.h"
+#include "model/liveness.h"
 #include "model/quality.h"
 
 #include <math.h>
@@ -19,8 +20,9 @@ typedef struct {
 typedef struct {
     const fm_model_t *model;
     fm_face_query query;
-    waiting_faces *waiting; /* for each worker */
-    size_t capacity;        /* faces that may wait */
+    waiting_faces *waiting;         /* for each worker */
+    size_t capacity;                /* faces that may wait */
+    const fm_liveness_check *check; /* or NULL */
 } embedding;
 
 static fm_status_t embed_picture(void *context, size_t index, size_t worker,
@@ -31,6 +33,9 @@ static fm_status_t embed_picture(void *context, size_t index, size_t worker,
     const fm_pipeline *pipeline = job->model->pipeline;
     FM_TRY(fm_locator_find(&pipeline->extractor->locator, image, job->query, &result->faces));
     const size_t count = result->faces->count, length = pipeline->template_length;
+    FM_TRY(fm_judge_liveness(job->check, image, result->faces, count));
+    for (size_t i = 0; i < count; i++)
+        fm_liveness_warn(result->faces->faces[i].liveness);
     result->templates = fm_alloc(count * length, sizeof(float));
     if (!result->templates)
         return FM_ERROR_MEMORY;
@@ -77,11 +82,13 @@ static fm_status_t embed_all(const fm_model_t *model, const fm_pictures_t *pictu
                              fm_results_t **results)
 {
     const fm_pipeline *pipeline = model->pipeline;
+    const fm_liveness_check *check = NULL;
+    FM_TRY(fm_model_check_under(model, job.options, FM_LIVE_ON_REQUEST, &check));
     job.threads = FM_CLAMP(pictures->count, 1, job.threads);
     fm_arena scratch = {0};
     embedding state = {model, fm_extractor_query(pipeline->extractor, choice, job.options),
                        FM_NEW(&scratch, waiting_faces, job.threads),
-                       FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE)};
+                       FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE), check};
     if (choice == FM_FACE_ALL)
         state.query.detect = fm_detect_settings_for_all(&pipeline->extractor->locator, job.options);
     const size_t per_face = pipeline->views * pipeline->feature_length + pipeline->template_length;
@@ -162,6 +169,7 @@ fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *cons
 typedef struct {
     const fm_model_t *model;
     fm_detect_settings settings;
+    const fm_liveness_check *check; /* or NULL */
 } detection;
 
 static fm_status_t detect_in_picture(void *context, size_t index, size_t worker,
@@ -171,7 +179,7 @@ static fm_status_t detect_in_picture(void *context, size_t index, size_t worker,
     const detection *job = context;
     const fm_locator *locator = &job->model->pipeline->extractor->locator;
     FM_TRY(fm_locator_detect(locator, image, job->settings, &result->faces));
-    return fm_assess_all(job->model, image, result->faces);
+    return fm_assess_all(job->model, job->check, image, result->faces);
 }
 
 fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
@@ -183,9 +191,11 @@ fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_
     FM_REQUIRE(pictures);
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
     const fm_locator *locator = &model->pipeline->extractor->locator;
+    detection state = {model, fm_detect_settings_for_all(locator, options)};
+    FM_TRY(fm_model_check_under(model, options, FM_LIVE_IF_ABLE, &state.check));
     fm_picture_job job = job_under(options);
     job.work = detect_in_picture;
-    job.context = &(detection){model, fm_detect_settings_for_all(locator, options)};
+    job.context = &state;
     fm_listener listener = {progress, user};
     return fm_results_gather(pictures, &job, (fm_progress){&listener, "detecting", 0, 1}, results);
 }

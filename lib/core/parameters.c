@@ -115,6 +115,18 @@ fm_size fm_parameter_size(fm_parameters *source, fm_key key)
     return (fm_size){(int)sides[0], (int)sides[1]};
 }
 
+fm_status_t fm_parameter_channels(fm_parameters *source, fm_key key, float values[3])
+{
+    double numbers[3] = {0};
+    const size_t count = fm_parameter_numbers(source, key, numbers, FM_COUNT_OF(numbers));
+    if (count != 1 && count != 3)
+        return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' has %zu numbers; give 1 or 3",
+                       fm_key_describe(key)->name, count);
+    for (size_t c = 0; c < 3; c++)
+        values[c] = (float)numbers[c % count];
+    return FM_OK;
+}
+
 fm_blob fm_parameter_bytes(fm_parameters *source, const char *name, fm_blob fresh)
 {
     begin(source, name);

@@ -59,6 +59,9 @@ size_t fm_parameter_count(fm_parameters *source, fm_key key);
 fm_size fm_parameter_size(fm_parameters *source, fm_key key);
 size_t fm_parameter_numbers(fm_parameters *source, fm_key key, double *numbers, size_t capacity);
 
+/* A number for each of three channels, of which one may stand for all. */
+fm_status_t fm_parameter_channels(fm_parameters *source, fm_key key, float values[3]);
+
 /* Bytes that no option holds: the stored ones, or else `fresh`. They last as long as the source. */
 fm_blob fm_parameter_bytes(fm_parameters *source, const char *name, fm_blob fresh);
 

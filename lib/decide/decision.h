@@ -6,6 +6,7 @@
 #include "decide/reference.h"
 
 #include <facemetric/verdict.h>
+#include <math.h>
 
 /* What a model decides by. Each pointer may be NULL. */
 typedef struct {
@@ -88,7 +89,8 @@ enum {
     FM_BASIS_GALLERY = 1 << 1,
     FM_BASIS_QUALITY = 1 << 2,
     FM_BASIS_RIVAL = 1 << 3,
-    FM_BASIS_REFERENCE = 1 << 4
+    FM_BASIS_REFERENCE = 1 << 4,
+    FM_BASIS_LIVENESS = 1 << 5
 };
 
 struct fm_verdict {
@@ -98,6 +100,13 @@ struct fm_verdict {
     double likeness; /* the factor by which the gallery's people lowered it; 1 for none */
     unsigned basis;
 };
+
+/* Lowers the threshold below this distance, and adds to the basis. */
+static inline void fm_verdict_withhold(fm_verdict_t *verdict, double distance, unsigned basis)
+{
+    verdict->threshold = fmin(verdict->threshold, nextafter(distance, -INFINITY));
+    verdict->basis |= basis;
+}
 
 fm_verdict_t fm_decide_pair(const fm_decider *decider, fm_trial trial);
 

@@ -38,6 +38,7 @@ double fm_verdict_probability(const fm_verdict_t *verdict)
 
 const char *fm_verdict_basis(const fm_verdict_t *verdict, size_t index)
 {
-    static const char *const WORDS[] = {"calibration", "gallery", "quality", "rival", "reference"};
+    static const char *const WORDS[] = {"calibration", "gallery",   "quality",
+                                        "rival",       "reference", "liveness"};
     return verdict ? fm_word_of_bit(WORDS, verdict->basis, index) : NULL;
 }

@@ -96,10 +96,8 @@ double fm_faces_yaw(const fm_faces_t *faces, size_t index)
 
 double fm_faces_roll(const fm_faces_t *faces, size_t index)
 {
-    if (index >= fm_faces_count(faces))
-        return NAN;
-    const fm_similarity pose = fm_pose_of_shape(&faces->faces[index].shape);
-    return atan2f(pose.b, pose.a) * 180 / M_PI;
+    return index < fm_faces_count(faces) ? fm_shape_roll(&faces->faces[index].shape) * 180 / M_PI
+                                         : NAN;
 }
 
 double fm_faces_quality(const fm_faces_t *faces, size_t index)
@@ -114,4 +112,15 @@ const char *fm_faces_flaw(const fm_faces_t *faces, size_t index, size_t flaw)
                                         "too small", "turned away", "covered or degraded"};
     return index < fm_faces_count(faces) ? fm_word_of_bit(WORDS, faces->faces[index].flaws, flaw)
                                          : NULL;
+}
+
+double fm_faces_liveness_score(const fm_faces_t *faces, size_t index)
+{
+    const bool known = index < fm_faces_count(faces) && faces->faces[index].liveness.judged;
+    return known ? faces->faces[index].liveness.score : NAN;
+}
+
+int fm_faces_live(const fm_faces_t *faces, size_t index)
+{
+    return index < fm_faces_count(faces) && faces->faces[index].liveness.live;
 }

@@ -17,6 +17,13 @@ enum {
     FM_FLAW_OTHER = 1 << 5
 };
 
+/* What a liveness check made of a face. */
+typedef struct {
+    bool checked, judged, live; /* Each implies the one before. */
+    float score;
+    const char *obstacle; /* static: why a face that was checked could not be judged */
+} fm_liveness;
+
 typedef struct {
     fm_box box;
     float score; /* NaN where no detector found the face */
@@ -25,6 +32,7 @@ typedef struct {
     bool assessed;
     float quality;
     unsigned flaws;
+    fm_liveness liveness;
 } fm_detection;
 
 /* One block for free(), largest face first. */

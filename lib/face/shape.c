@@ -177,6 +177,12 @@ fm_box fm_pose_box(fm_similarity pose)
     return (fm_box){centre.x - side / 2, centre.y - side / 2, side, side};
 }
 
+float fm_shape_roll(const fm_shape *shape)
+{
+    const fm_similarity pose = fm_pose_of_shape(shape);
+    return atan2f(pose.b, pose.a);
+}
+
 float fm_box_overlap(fm_box first, fm_box second)
 {
     float width = fminf(first.x + first.width, second.x + second.width) - fmaxf(first.x, second.x);

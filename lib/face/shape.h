@@ -79,6 +79,9 @@ fm_box fm_pose_box(fm_similarity pose);
 /* How far the face is turned aside, in radians towards the picture's right. */
 float fm_shape_yaw(const fm_shape *shape);
 
+/* How far it is tilted, in radians clockwise. */
+float fm_shape_roll(const fm_shape *shape);
+
 static inline float fm_box_area(fm_box box)
 {
     return box.width * box.height;

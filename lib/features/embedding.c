@@ -16,18 +16,6 @@ typedef struct {
     bool in_colour, black_border;
 } embedder;
 
-static fm_status_t read_channels(fm_parameters *source, fm_key key, float values[3])
-{
-    double numbers[3] = {0};
-    const size_t count = fm_parameter_numbers(source, key, numbers, FM_COUNT_OF(numbers));
-    if (count != 1 && count != 3)
-        return FM_FAIL(FM_ERROR_ARGUMENT, "option '%s' has %zu numbers; give 1 or 3",
-                       fm_key_describe(key)->name, count);
-    for (size_t c = 0; c < 3; c++)
-        values[c] = (float)numbers[c % count];
-    return FM_OK;
-}
-
 static fm_status_t read_points(fm_parameters *source, fm_point *points)
 {
     double numbers[2 * FM_KEY_POINT_COUNT] = {0};
@@ -77,8 +65,8 @@ static fm_status_t read_settings(fm_parameters *source, embedder *made)
     made->size = fm_parameter_size(source, FM_KEY_NETWORK_SIZE);
     made->reversed = fm_parameter_choice(source, FM_KEY_NETWORK_CHANNELS) == FM_CHANNELS_BGR;
     made->normalize = fm_parameter_flag(source, FM_KEY_NETWORK_NORMALIZE);
-    FM_TRY(read_channels(source, FM_KEY_NETWORK_MEAN, made->means));
-    FM_TRY(read_channels(source, FM_KEY_NETWORK_SCALE, made->scales));
+    FM_TRY(fm_parameter_channels(source, FM_KEY_NETWORK_MEAN, made->means));
+    FM_TRY(fm_parameter_channels(source, FM_KEY_NETWORK_SCALE, made->scales));
     FM_TRY(read_points(source, made->key_points));
     return read_shapes(source, made);
 }

@@ -10,6 +10,9 @@
 /* The share of new people whom the check for duplicates takes for somebody who is enrolled. */
 static const double DUPLICATE_RATE = 0.001;
 
+/* The share of strangers whom `enroll.checks=refuse` lets in under somebody else's name. */
+static const double INTRUDER_RATE = 0.01;
+
 /* Two faces count as unlike if they are judged different, and any probability is below this. */
 static const double UNLIKE = 0.02;
 
@@ -68,26 +71,52 @@ static fm_status_t check_duplicate(fm_gallery_t *gallery, const fm_person *own, 
     return doubt(checks, FM_ERROR_DUPLICATE, record, message);
 }
 
+static fm_verdict_t compare(const fm_contents *contents, const fm_entry *entry, fm_record record,
+                            fm_thresholds thresholds)
+{
+    const float *own = fm_contents_row(contents, FM_FORM_FLOATS, entry->row);
+    const double distance = fm_pipeline_distance(contents->model->pipeline, record.values, own);
+    return fm_decide_pair(&contents->model->decider,
+                          (fm_trial){record.values, own, distance, thresholds});
+}
+
 /* A majority decides, because once a name holds several people, some will resemble any newcomer. */
 static bool is_unlike(const fm_contents *contents, const fm_person *person, fm_record record)
 {
     ptrdiff_t majority = 0;
-    for (const fm_entry *entry = person ? person->entries : NULL; entry; entry = entry->next) {
-        const float *own = fm_contents_row(contents, FM_FORM_FLOATS, entry->row);
-        const fm_verdict_t verdict = fm_decide_pair(
-            &contents->model->decider,
-            (fm_trial){record.values, own,
-                       fm_pipeline_distance(contents->model->pipeline, record.values, own)});
+    for (const fm_entry *entry = person->entries; entry; entry = entry->next) {
+        const fm_verdict_t verdict = compare(contents, entry, record, (fm_thresholds){0});
         majority += fm_verdict_different(&verdict) && !(verdict.probability >= UNLIKE) ? 1 : -1;
     }
     return majority > 0;
 }
 
-/* Two people under one name would each open the other's door. */
+/* Each of the person's templates gives a stranger a chance, so they share the rate. */
+static bool is_verified(const fm_contents *contents, const fm_person *person, fm_record record)
+{
+    size_t count = 0;
+    for (const fm_entry *entry = person->entries; entry; entry = entry->next)
+        count++;
+    const fm_thresholds thresholds =
+        fm_thresholds_at(&contents->model->decider, INTRUDER_RATE / (double)count);
+    for (const fm_entry *entry = person->entries; entry; entry = entry->next) {
+        const fm_verdict_t verdict = compare(contents, entry, record, thresholds);
+        if (fm_verdict_same(&verdict))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Two people under one name would each open the other's door. A warning needs evidence of two
+ * people, while a gallery that refuses needs evidence of one.
+ */
 static fm_status_t check_namesake(const fm_contents *contents, const fm_person *own,
                                   fm_record record, fm_checks_choice checks)
 {
-    if (!is_unlike(contents, own, record))
+    const bool needs_proof = checks == FM_CHECKS_REFUSE && contents->model->decider.calibration;
+    if (!own ||
+        (!is_unlike(contents, own, record) && (!needs_proof || is_verified(contents, own, record))))
         return FM_OK;
     char message[MESSAGE_SIZE];
     fm_format(message, sizeof message,

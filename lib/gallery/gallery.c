@@ -101,6 +101,9 @@ fm_status_t fm_gallery_load_memory(const void *bytes, size_t size, const fm_opti
 
 static fm_status_t check_expected_model(const fm_model_t *own, const fm_model_t *expected)
 {
+    if (expected->liveness && !own->liveness)
+        fm_warn("the gallery keeps its own model, which has no liveness check, unlike the model "
+                "given. To add it, set the gallery's model");
     if (expected->pipeline->replaces && expected->pipeline->replaces == own->pipeline->fingerprint)
         return FM_OK;
     FM_TRY(fm_gallery_check_origin(own->pipeline, expected->pipeline->fingerprint,

@@ -19,6 +19,9 @@ fm_status_t fm_gallery_ask(const fm_gallery_t *gallery, fm_question asked, fm_ma
 /* Lowers each threshold below this distance, and adds to the basis. */
 void fm_matches_withhold(fm_matches_t *matches, double distance, unsigned basis);
 
+/* The same for the distance of the nearest person, so that nobody is named. */
+void fm_matches_deny(fm_matches_t *matches, unsigned basis);
+
 /* Copies the nearest person's metadata, or NULL, if that has changed. */
 fm_status_t fm_matches_set_metadata(fm_matches_t *matches, const char *metadata);
 

@@ -154,7 +154,12 @@ fm_status_t fm_assemble_on_base(fm_options_t *options, const fm_model_t *base,
     named_file file = {.extractor = base->pipeline->extractor};
     fm_finder_weights weights = {0};
     const bool brought = finder_in(&file, &weights);
-    FM_TRY(fm_model_encode(base, &file.bytes, &file.size));
+    /* The file is part of the new model's fingerprint, which a liveness check must not be. */
+    const fm_model_t unchecked = {.pipeline = base->pipeline,
+                                  .decider = base->decider,
+                                  .original = base->original,
+                                  .training = base->training};
+    FM_TRY(fm_model_encode(&unchecked, &file.bytes, &file.size));
     const fm_extractor_source source = {.options = options,
                                         .finder = brought ? &weights : NULL,
                                         .base = {file.bytes, file.size},

@@ -13,7 +13,7 @@ static const char *const INFO_KEYS[FM_INFO_COUNT] = {
     "finest_rate",      "samples",    "people",    "knows_degradation",
     "finder",           "front_ends", "network",   "options",
     "reference_people", "restorable", "replaces",  "base",
-    "training",
+    "training",         "liveness",
 };
 
 fm_model_t *fm_model_new(const fm_pipeline *pipeline)
@@ -38,6 +38,7 @@ fm_model_t *fm_model_copy(const fm_model_t *model)
         copy->decider = model->decider;
         copy->original = model->original;
         copy->training = model->training;
+        copy->liveness = model->liveness;
         copy->source = fm_model_retain(model);
     }
     return copy;
@@ -141,6 +142,7 @@ fm_status_t fm_model_describe(fm_model_t *model)
     const fm_calibration *calibration = model->decider.calibration;
     const fm_extractor_t *extractor = model->pipeline->extractor;
     const fm_finder_type *finder = extractor ? extractor->locator.finder.type : NULL;
+    const fm_liveness_check *check = model->liveness;
     const char *const values[FM_INFO_COUNT] = {
         print(model, "%016" PRIx64, model->pipeline->fingerprint),
         name_input(extractor),
@@ -163,6 +165,9 @@ fm_status_t fm_model_describe(fm_model_t *model)
         model->pipeline->replaces ? print(model, "%016" PRIx64, model->pipeline->replaces) : "",
         extractor && extractor->base ? fm_model_info(extractor->base, "fingerprint") : "",
         model->training,
+        check ? print(model, "%zu network%s, live from %.3g", check->count,
+                      check->count > 1 ? "s" : "", check->threshold)
+              : "",
     };
     memcpy(model->info, values, sizeof values);
     return model->arena.failed ? FM_ERROR_MEMORY : FM_OK;

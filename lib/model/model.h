@@ -3,11 +3,12 @@
 #define FM_MODEL_MODEL_H
 
 #include "decide/decision.h"
+#include "face/liveness.h"
 #include "model/pipeline.h"
 
 #include <facemetric/model.h>
 
-enum { FM_INFO_COUNT = 21 };
+enum { FM_INFO_COUNT = 22 };
 
 struct fm_model {
     atomic_size_t references;
@@ -17,6 +18,7 @@ struct fm_model {
     fm_decider
         original; /* before any recalibration; without a calibration if there has been none */
     const char *training; /* what its training found, a sentence a line; perhaps empty */
+    const fm_liveness_check *liveness; /* or NULL */
 
     /* What those point to lies in the arena, or in the model that this one is a copy of. */
     fm_arena arena;

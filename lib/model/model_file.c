@@ -15,6 +15,8 @@ fm_status_t fm_model_encode(const fm_model_t *model, void **bytes, size_t *size)
     fm_writer writer = fm_writer_open(&fm_model_file);
     fm_pipeline_write(model->pipeline, &writer);
     fm_decider_write(model, &writer);
+    if (model->liveness)
+        fm_write_whole_section(&writer, "LIVE", model->liveness->record);
     if (*model->training) {
         const size_t mark = fm_write_section(&writer, "note");
         fm_write_string(&writer, model->training);
@@ -39,13 +41,17 @@ static fm_status_t read_model(fm_reader sections, uint32_t version, const fm_opt
     if (version <= 1) {
         FM_TRY(fm_pipeline_migrate(sections, limits, model->pipeline));
     } else {
-        FM_TRY(
-            fm_check_sections(&fm_model_file, sections, FM_PIPELINE_SECTIONS FM_DECIDER_SECTIONS));
+        FM_TRY(fm_check_sections(&fm_model_file, sections,
+                                 FM_PIPELINE_SECTIONS FM_DECIDER_SECTIONS "LIVE"));
         FM_TRY(fm_pipeline_read(sections, limits, bases, model->pipeline));
     }
     FM_TRY(fm_decider_read(sections, model));
     FM_TRY(fm_supplement_apply(model));
     FM_TRY(read_note(fm_read_section(sections, "note"), model));
+    const fm_reader check = fm_read_section(sections, "LIVE");
+    if (!check.failed)
+        FM_TRY(
+            fm_liveness_read((fm_blob){check.bytes, check.size}, &model->arena, &model->liveness));
     return fm_model_describe(model);
 }
 

@@ -8,6 +8,7 @@
 #include "model/quality.h"
 
 #include "face/flaws.h"
+#include "model/liveness.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,8 +63,10 @@ static fm_status_t assess(const fm_model_t *model, const fm_image_t *image, fm_f
     return FM_OK;
 }
 
-fm_status_t fm_assess_all(const fm_model_t *model, const fm_image_t *image, fm_faces_t *faces)
+fm_status_t fm_assess_all(const fm_model_t *model, const fm_liveness_check *check,
+                          const fm_image_t *image, fm_faces_t *faces)
 {
+    FM_TRY(fm_judge_liveness(check, image, faces, faces->count));
     float *face_template = fm_alloc(model->pipeline->template_length, sizeof *face_template);
     fm_status_t status = face_template ? FM_OK : FM_ERROR_MEMORY;
     for (size_t i = 0; status == FM_OK && i < faces->count; i++)
@@ -84,7 +87,7 @@ fm_status_t fm_model_assess(const fm_model_t *model, const fm_image_t *image,
     fm_faces_t *copy = NULL;
     FM_TRY(fm_faces_new(image, faces->faces, faces->count, &copy));
     *copy = *faces;
-    const fm_status_t status = fm_assess_all(model, image, copy);
+    const fm_status_t status = fm_assess_all(model, model->liveness, image, copy);
     if (status == FM_OK)
         *assessed = copy;
     else

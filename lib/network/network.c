@@ -2,6 +2,7 @@
 
 #include "network/onnx.h"
 #include "network/runtime.h"
+#include "network/tune.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -64,9 +65,13 @@ static fm_status_t create_session(fm_network *network, OrtSessionOptions *option
     FM_TRY(CALL(SetIntraOpNumThreads, options, 1));
     FM_TRY(CALL(SetSessionLogSeverityLevel, options, FM_ORT_LOG_FATAL));
     FM_TRY(CALL(AddSessionConfigEntry, options, "session.load_model_format", "ONNX"));
-    return fm_error_context(CALL(CreateSessionFromArray, ort->environment, network->onnx.bytes,
-                                 network->onnx.size, options, &network->session),
-                            "the network is damaged, or needs a newer runtime");
+    void *tuned = NULL;
+    size_t size = 0;
+    FM_TRY(fm_onnx_tune(network->onnx, &tuned, &size));
+    const fm_status_t status =
+        CALL(CreateSessionFromArray, ort->environment, tuned, size, options, &network->session);
+    free(tuned);
+    return fm_error_context(status, "the network is damaged, or needs a newer runtime");
 }
 
 static bool counts_channels(int64_t dimension)

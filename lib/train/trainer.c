@@ -51,6 +51,7 @@ struct fm_trainer {
     fm_options_t *options;
     fm_extractor_t *extractor; /* NULL under input=vector */
     fm_model_t *teacher;       /* or NULL */
+    fm_model_t *base;          /* or NULL; unlike the extractor's copy, with any liveness check */
     atomic_bool cancelled;
     fm_history history; /* of the latest training */
 
@@ -65,15 +66,13 @@ struct fm_trainer {
     size_t pair_count, pair_capacity;
 };
 
-static fm_status_t assemble(fm_options_t *options, fm_extractor_t **extractor)
+/* The caller destroys `*base`, after a failure too. */
+static fm_status_t assemble(fm_options_t *options, fm_model_t **base, fm_extractor_t **extractor)
 {
-    fm_model_t *base = NULL;
     if (fm_option_choice(options, FM_KEY_INPUT, FM_WHOLE_MODEL) == FM_INPUT_PHOTO)
-        FM_TRY(fm_base_open(options, &base));
-    const fm_status_t status = base ? fm_assemble_on_base(options, base, extractor)
-                                    : fm_assemble_extractor(options, extractor);
-    fm_model_destroy(base);
-    return status;
+        FM_TRY(fm_base_open(options, base));
+    return *base ? fm_assemble_on_base(options, *base, extractor)
+                 : fm_assemble_extractor(options, extractor);
 }
 
 /* Heads become photos only to gain a base model. After a failure the trainer is as it was. */
@@ -81,15 +80,18 @@ static fm_status_t turn_to_photos(fm_trainer_t *trainer, fm_framing framing)
 {
     fm_options_t *options = NULL;
     fm_extractor_t *extractor = NULL;
+    fm_model_t *base = NULL;
     fm_status_t status = fm_options_copy(trainer->options, &options);
     if (status == FM_OK)
         status = fm_options_assign(options, "input", "photo");
     if (status == FM_OK)
-        status = assemble(options, &extractor);
+        status = assemble(options, &base, &extractor);
     const bool turns = status == FM_OK && (framing == FM_FRAMING_WHOLE || extractor->base);
     fm_options_destroy(turns ? trainer->options : options);
     fm_extractor_destroy(turns ? trainer->extractor : extractor);
+    fm_model_destroy(turns ? trainer->base : base);
     if (turns) {
+        trainer->base = base;
         trainer->options = options;
         trainer->extractor = extractor;
     }
@@ -117,7 +119,7 @@ static fm_status_t configure(fm_trainer_t *trainer)
     else if (fm_option_flag(trainer->options, FM_KEY_DISTILL, FM_WHOLE_MODEL))
         return FM_FAIL(FM_ERROR_ARGUMENT, "distill=true needs a teacher; give the trainer one");
     if (fm_option_choice(trainer->options, FM_KEY_INPUT, FM_WHOLE_MODEL) != FM_INPUT_VECTOR)
-        FM_TRY(assemble(trainer->options, &trainer->extractor));
+        FM_TRY(assemble(trainer->options, &trainer->base, &trainer->extractor));
     return trainer->teacher ? fm_teacher_check_features(trainer->extractor) : FM_OK;
 }
 
@@ -164,6 +166,7 @@ void fm_trainer_destroy(fm_trainer_t *trainer)
     free(trainer->pairs);
     fm_extractor_destroy(trainer->extractor);
     fm_model_destroy(trainer->teacher);
+    fm_model_destroy(trainer->base);
     fm_history_clear(&trainer->history);
     fm_options_destroy(trainer->options);
     free(trainer);
@@ -488,6 +491,20 @@ static fm_status_t record_options(const fm_trainer_t *trainer, fm_arena *arena, 
     return status;
 }
 
+/* A model that builds on a base keeps the base's liveness check. */
+static fm_status_t train(const fm_trainer_t *trainer, const fm_recipe *recipe,
+                         const fm_dataset *data, fm_progress progress, fm_model_t **model)
+{
+    fm_model_t *made = NULL;
+    FM_TRY(fm_train(recipe, data, progress, &made));
+    const fm_liveness_check *check =
+        recipe->extractor && trainer->base ? trainer->base->liveness : NULL;
+    const fm_status_t status =
+        check ? fm_liveness_read(check->record, &made->arena, &made->liveness) : FM_OK;
+    return fm_model_hand_over(status == FM_OK && check ? fm_model_describe(made) : status, made,
+                              model);
+}
+
 fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, void *user,
                              fm_model_t **model)
 {
@@ -511,7 +528,7 @@ fm_status_t fm_trainer_train(fm_trainer_t *trainer, fm_progress_fn progress, voi
             trainer->teacher, fm_option_count(trainer->options, FM_KEY_THREADS, FM_WHOLE_MODEL),
             fm_progress_part(whole, 0, 0, NULL), &scratch, &data);
     if (status == FM_OK)
-        status = fm_train(&recipe, &data, whole, model);
+        status = train(trainer, &recipe, &data, whole, model);
     fm_arena_free(&scratch);
     return status;
 }

@@ -6,6 +6,7 @@
  * fewer than three templates.
  */
 #include "gallery/gallery.h"
+#include "model/liveness.h"
 #include "model/quality.h"
 #include "visit/visitor.h"
 
@@ -14,8 +15,8 @@
 #include <stdlib.h>
 
 /*
- * Each of a visitor's first frames is embedded. Later frames add less, so they are embedded only at
- * intervals.
+ * Each of a visitor's first frames is embedded, as is each that may complete a name. Other frames
+ * add less, so they are embedded only at intervals.
  */
 enum { EAGER_TEMPLATES = 5, EMBED_EVERY = 5, MOST_MISFITS = 1, SUCCESSOR_TEMPLATES = 3 };
 
@@ -28,7 +29,7 @@ struct fm_visit {
     fm_gallery_t *gallery;
     fm_options_t *options;
     double rate;
-    size_t detect_every, most_missed_frames;
+    size_t detect_every, most_missed_frames, least_frames, deadline;
 
     fm_visitor *visitors;
     size_t count, capacity;
@@ -41,10 +42,31 @@ typedef struct {
     fm_visit_t *visit;
     const fm_image_t *image;
     fm_model_t *model;
+    const fm_liveness_check *check; /* or NULL */
     fm_faces_t *faces;
     bool detected;
     float *face_template;
 } frame_job;
+
+/* The gallery's model may change from frame to frame. */
+static fm_status_t take_model(frame_job *job)
+{
+    FM_TRY(fm_gallery_retain_model(job->visit->gallery, &job->model));
+    return fm_model_check_under(job->model, job->visit->options, FM_LIVE_IF_ABLE, &job->check);
+}
+
+static fm_status_t check_deadline(fm_visit_t *visit)
+{
+    frame_job job = {visit};
+    const fm_status_t status = take_model(&job);
+    fm_model_destroy(job.model);
+    const size_t needed = FM_MAX(visit->least_frames, job.check ? FM_LIVE_FRAMES : 1U);
+    if (status == FM_OK && visit->deadline > 0 && visit->deadline < needed)
+        return FM_FAIL(FM_ERROR_ARGUMENT,
+                       "visit.deadline is %zu, and would refuse everybody: a name takes %zu frames",
+                       visit->deadline, needed);
+    return status;
+}
 
 static fm_status_t configure(fm_visit_t *visit, const fm_options_t *options)
 {
@@ -58,6 +80,9 @@ static fm_status_t configure(fm_visit_t *visit, const fm_options_t *options)
         fm_option_count(visit->options, FM_KEY_VISIT_DETECT_EVERY, FM_WHOLE_MODEL);
     visit->most_missed_frames =
         fm_option_count(visit->options, FM_KEY_VISIT_PATIENCE, FM_WHOLE_MODEL);
+    visit->least_frames = fm_option_count(visit->options, FM_KEY_VISIT_MIN_FRAMES, FM_WHOLE_MODEL);
+    visit->deadline = fm_option_count(visit->options, FM_KEY_VISIT_DEADLINE, FM_WHOLE_MODEL);
+    FM_TRY(check_deadline(visit));
     return !fm_option_is_empty(visit->options, FM_KEY_DETECT_ANGLES)
                ? FM_OK
                : fm_options_assign(visit->options, "detect.angles", "upright");
@@ -109,6 +134,17 @@ static void start_call(fm_visit_t *visit)
     visit->listed = 0;
 }
 
+/* For a visitor who has no name at the end of a call. */
+static fm_visit_outcome_t outcome_of(const fm_visit_t *visit, const fm_visitor *visitor)
+{
+    const bool is_late = visit->deadline > 0 && visitor->age >= visit->deadline;
+    if (!visitor->gone && !is_late && !fm_vitals_are_hopeless(&visitor->vitals))
+        return FM_VISIT_PENDING;
+    if (fm_vitals_are_doubtful(&visitor->vitals))
+        return FM_VISIT_NOT_LIVE;
+    return visitor->gone ? FM_VISIT_UNKNOWN : FM_VISIT_TIMED_OUT;
+}
+
 static fm_status_t finish_call(fm_visit_t *visit, size_t most_missed_frames)
 {
     for (size_t i = 0; i < visit->count; i++)
@@ -117,8 +153,13 @@ static fm_status_t finish_call(fm_visit_t *visit, size_t most_missed_frames)
         fm_visitor next = visit->visitors[i];
         next.missed = next.seen ? 0 : next.missed + 1;
         next.gone |= next.missed >= most_missed_frames;
-        next.decided |= next.gone && !next.settled;
-        next.settled |= next.gone;
+        next.age++;
+        if (!fm_visitor_is_settled(&next)) {
+            next.outcome = outcome_of(visit, &next);
+            next.decided = fm_visitor_is_settled(&next);
+            if (next.decided && next.vitals.judged == 0)
+                fm_liveness_warn(next.vitals.latest);
+        }
         const size_t place = next.seen || next.decided ? visit->listed++ : i;
         visit->visitors[i] = visit->visitors[place];
         visit->visitors[place] = next;
@@ -137,7 +178,7 @@ static fm_status_t follow_faces(frame_job *job)
         const fm_visitor *visitor = &visit->visitors[i];
         if (visitor->missed > 0 || isnan(visitor->face.score))
             break;
-        fm_detection face = visitor->face;
+        fm_detection face = {visitor->face.box, visitor->face.score, visitor->face.shape};
         status = finder.type->refine(finder.state, job->image, &face);
         if (status == FM_OK && face.score >= KEPT_SCORE * fmaxf(visitor->clear_score, 0) &&
             !fm_is_duplicate(found.items, found.count, face.box))
@@ -210,7 +251,8 @@ static fm_visitor *visitor_like(const frame_job *job)
          * A face in another place never inherits a visitor's name just because it looks like that
          * visitor.
          */
-        if (is_free(next) && !next->settled && next->missed > 0 && misfit(job, next) <= least) {
+        if (is_free(next) && !fm_visitor_is_settled(next) && next->missed > 0 &&
+            misfit(job, next) <= least) {
             best = next;
             least = misfit(job, next);
         }
@@ -218,8 +260,12 @@ static fm_visitor *visitor_like(const frame_job *job)
     return best;
 }
 
-static fm_status_t add_visitor(frame_job *job, double share, fm_visitor **added)
+/* `earlier` is the visitor whose place they take, or NULL. */
+static fm_status_t add_visitor(frame_job *job, const fm_visitor *earlier, fm_visitor **added)
 {
+    const bool may_be_same = earlier && earlier->outcome != FM_VISIT_NAMED;
+    const double share = may_be_same ? fmax(earlier->share / 2, LEAST_SHARE) : FIRST_SHARE;
+    const size_t age = earlier && !fm_visitor_is_settled(earlier) ? earlier->age : 0;
     fm_visit_t *visit = job->visit;
     fm_visitor *grown = fm_grow(visit->visitors, &visit->capacity, visit->count + 1, sizeof *grown);
     if (!grown)
@@ -229,7 +275,7 @@ static fm_status_t add_visitor(frame_job *job, double share, fm_visitor **added)
     if (!mean)
         return FM_ERROR_MEMORY;
     *added = &grown[visit->count++];
-    **added = (fm_visitor){++visit->latest_id, .mean = mean, .share = fmax(share, LEAST_SHARE)};
+    **added = (fm_visitor){++visit->latest_id, .age = age, .mean = mean, .share = share};
     return FM_OK;
 }
 
@@ -240,27 +286,55 @@ static fm_status_t add_visitor(frame_job *job, double share, fm_visitor **added)
 static void award_name(const fm_visit_t *visit, fm_visitor *visitor)
 {
     const char *name = fm_matches_identity(visitor->matches);
-    if (!name)
-        return;
-    if (visitor->share < FIRST_SHARE && visitor->templates < SUCCESSOR_TEMPLATES) {
-        fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0), 0);
-        return;
-    }
+    bool has_returned = false;
     for (fm_visitor *other = visit->visitors; other < visit->visitors + visit->count; other++) {
         const char *taken = fm_matches_identity(other->matches);
         if (other == visitor || other->gone || !taken || strcmp(taken, name) != 0)
             continue;
         if (other->seen ||
             (other->missed == 0 && !fm_is_duplicate(&other->face, 1, visitor->face.box))) {
-            fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0),
-                                FM_BASIS_RIVAL);
+            fm_matches_deny(visitor->matches, FM_BASIS_RIVAL);
             return;
         }
         visitor->id = other->id;
-        visitor->settled = other->gone = true;
+        has_returned = other->gone = true;
     }
-    visitor->decided = !visitor->settled;
-    visitor->settled = true;
+    visitor->decided = !has_returned;
+    visitor->outcome = FM_VISIT_NAMED;
+}
+
+static size_t least_templates(const fm_visit_t *visit, const fm_visitor *visitor)
+{
+    return FM_MAX(visit->least_frames, visitor->share < FIRST_SHARE ? SUCCESSOR_TEMPLATES : 1U);
+}
+
+/*
+ * Whether the visitor's name only waits for more live frames. Those must fit the visitor, but stay
+ * out of the mean, so that the check does not make recognition any stricter.
+ */
+static bool awaits_check(const fm_visit_t *visit, const fm_visitor *visitor)
+{
+    return !fm_visitor_is_settled(visitor) && fm_vitals_are_promising(&visitor->vitals) &&
+           visitor->templates >= least_templates(visit, visitor);
+}
+
+static fm_status_t try_to_name(const frame_job *job, fm_visitor *visitor)
+{
+    const fm_visit_t *visit = job->visit;
+    FM_TRY(fm_visitor_search(visitor, visit->gallery, visit->rate, visit->options));
+    const bool names = fm_matches_identity(visitor->matches) != NULL;
+    const fm_status_t status =
+        job->check ? fm_vitals_take(&visitor->vitals, job->check, job->image, &visitor->face, names)
+                   : FM_OK;
+    if (!names)
+        return status;
+    if (status != FM_OK || (job->check && !fm_vitals_prove_life(&visitor->vitals)))
+        fm_matches_deny(visitor->matches, FM_BASIS_LIVENESS);
+    else if (visitor->templates < least_templates(visit, visitor))
+        fm_matches_deny(visitor->matches, 0);
+    else
+        award_name(visit, visitor);
+    return status;
 }
 
 static void place(const frame_job *job, fm_visitor *visitor, const fm_detection *face)
@@ -279,14 +353,21 @@ static fm_status_t show(const frame_job *job, const fm_visitor *visitor)
     return FM_OK;
 }
 
-/* A visitor who has been named is still checked on later frames. */
-static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor, bool *fits)
+/*
+ * A visitor who has been named is still checked on later frames. So is one who was not live, since
+ * a person may step before their own portrait.
+ */
+static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor,
+                             const fm_detection *face, bool *fits)
 {
     const fm_visit_t *visit = job->visit;
-    if (visitor->settled)
+    if (visitor->outcome == FM_VISIT_NAMED)
         return fm_visitor_confirm(visitor, visit->gallery, visit->rate, visit->options,
                                   job->face_template, fits);
-    *fits = misfit(job, visitor) <= 0;
+    fm_liveness found = {0};
+    if (visitor->outcome == FM_VISIT_NOT_LIVE && job->check)
+        FM_TRY(fm_liveness_judge(job->check, job->image, face, &found));
+    *fits = !found.live && misfit(job, visitor) <= 0;
     return FM_OK;
 }
 
@@ -296,34 +377,42 @@ static fm_status_t check_fit(const frame_job *job, const fm_visitor *visitor, bo
  */
 static fm_status_t take_template(frame_job *job, const fm_detection *face, fm_visitor *near)
 {
-    const fm_visit_t *visit = job->visit;
     const fm_pipeline *pipeline = job->model->pipeline;
     bool fits = false;
     if (near)
-        FM_TRY(check_fit(job, near, &fits));
+        FM_TRY(check_fit(job, near, face, &fits));
     if (near && !fits && near->missed == 0 && near->misfits++ < MOST_MISFITS) {
         place(job, near, face);
         return show(job, near);
     }
     fm_visitor *visitor = fits ? near : visitor_like(job);
     if (!visitor)
-        FM_TRY(add_visitor(job, near && !near->settled ? near->share / 2 : FIRST_SHARE, &visitor));
+        FM_TRY(add_visitor(job, near, &visitor));
     place(job, visitor, face);
     visitor->skipped = visitor->misfits = 0;
-    fm_visitor_add(visitor, pipeline, job->face_template, face->quality);
-    if (!visitor->settled) {
-        FM_TRY(fm_visitor_search(visitor, visit->gallery, visit->rate, visit->options));
-        award_name(visit, visitor);
-    }
+    if (!awaits_check(job->visit, visitor))
+        fm_visitor_add(visitor, pipeline, job->face_template, face->quality);
+    if (!fm_visitor_is_settled(visitor))
+        FM_TRY(try_to_name(job, visitor));
     return show(job, visitor);
+}
+
+/* Whether the visitor's very next frame is worth a template. */
+static bool is_eager(const fm_visit_t *visit, const fm_visitor *visitor)
+{
+    const fm_vitals *vitals = &visitor->vitals;
+    if (fm_visitor_is_settled(visitor) || (vitals->checked > 0 && !vitals->latest.live))
+        return false;
+    return visitor->templates < FM_MAX(visit->least_frames, EAGER_TEMPLATES) ||
+           awaits_check(visit, visitor);
 }
 
 static fm_status_t take_face(frame_job *job, size_t index)
 {
     const fm_detection *face = &job->faces->faces[index];
     fm_visitor *near = visitor_at(job->visit, face->box);
-    if (near && near->missed == 0 && near->misfits == 0 &&
-        (near->settled || near->templates >= EAGER_TEMPLATES) && ++near->skipped < EMBED_EVERY) {
+    if (near && near->missed == 0 && near->misfits == 0 && !is_eager(job->visit, near) &&
+        ++near->skipped < EMBED_EVERY) {
         place(job, near, face);
         return show(job, near);
     }
@@ -342,7 +431,7 @@ static fm_status_t unless_blank(fm_status_t status)
 
 static fm_status_t take_frame(frame_job *job)
 {
-    FM_TRY(fm_gallery_retain_model(job->visit->gallery, &job->model));
+    FM_TRY(take_model(job));
     job->face_template = fm_alloc(job->model->pipeline->template_length, sizeof(float));
     if (!job->face_template)
         return FM_ERROR_MEMORY;
@@ -392,6 +481,11 @@ int fm_visit_in_view(const fm_visit_t *visit, size_t index)
 int fm_visit_just_decided(const fm_visit_t *visit, size_t index)
 {
     return index < fm_visit_count(visit) && visit->visitors[index].decided;
+}
+
+fm_visit_outcome_t fm_visit_outcome(const fm_visit_t *visit, size_t index)
+{
+    return index < fm_visit_count(visit) ? visit->visitors[index].outcome : FM_VISIT_PENDING;
 }
 
 const fm_matches_t *fm_visit_matches(const fm_visit_t *visit, size_t index)

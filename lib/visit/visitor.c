@@ -75,7 +75,7 @@ fm_status_t fm_visitor_recheck(fm_visitor *visitor, const fm_gallery_t *gallery)
     FM_TRY(fm_gallery_start_reading(gallery, FM_NEED_SEARCH));
     const fm_person *person = fm_contents_find(&gallery->contents, name);
     if (!person)
-        fm_matches_withhold(visitor->matches, fm_matches_distance(visitor->matches, 0), 0);
+        fm_matches_deny(visitor->matches, 0);
     const fm_status_t status =
         fm_matches_set_metadata(visitor->matches, person ? person->metadata : NULL);
     fm_gallery_stop_reading(gallery);

@@ -3,6 +3,9 @@
 #define FM_VISIT_VISITOR_H
 
 #include "gallery/matches.h"
+#include "visit/vitals.h"
+
+#include <facemetric/visit.h>
 
 typedef struct {
     uint64_t id;
@@ -12,7 +15,10 @@ typedef struct {
     size_t skipped;     /* frames since its latest template */
     size_t misfits;     /* templates in a row that were not like it */
     bool seen, decided; /* in the latest call */
-    bool settled, gone; /* It has had its decision; it has left. */
+    bool gone;
+    size_t age; /* frames since it came */
+    fm_visit_outcome_t outcome;
+    fm_vitals vitals;
 
     /* The weighted mean of its templates, and their mean distance from that. */
     float *mean;
@@ -22,6 +28,12 @@ typedef struct {
     double share; /* of the false-accept rate */
     fm_matches_t *matches;
 } fm_visitor;
+
+/* Whether it has had its decision. */
+static inline bool fm_visitor_is_settled(const fm_visitor *visitor)
+{
+    return visitor->outcome != FM_VISIT_PENDING;
+}
 
 /* The mean distance from its templates to another. */
 double fm_visitor_distance(const fm_visitor *visitor, const fm_pipeline *pipeline,

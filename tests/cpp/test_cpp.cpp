@@ -105,6 +105,31 @@ START_TEST(a_gallery_outlives_its_model_and_its_file_opens_again)
 }
 END_TEST
 
+START_TEST(a_transaction_counts_only_once_committed_and_a_visit_decides)
+{
+    fm::set_warning_handler(nullptr);
+    fm::Gallery gallery(fm::Model(fm::create<fm_model_t>(tiny_model, TINY_DESCRIPTORS)));
+    for (const char *name : {"Ada", "Grace"}) {
+        fm::Transaction change(gallery);
+        gallery.enroll(picture(0), name);
+        if (gallery.person_count() == 1)
+            change.commit();
+    }
+    ck_assert(gallery.labels() == std::vector<std::string>{"Ada"});
+
+    fm::Visit visit(gallery, 0.2,
+                    fm::Options().set("visit.min_frames", 2).set("visit.deadline", 2));
+    ck_assert(!visit.add_frame(picture(0)).at(0).admitted());
+    ck_assert(visit.add_frame(picture(0)).at(0).admitted() && visit.end().empty());
+    ck_assert(visit.add_frame(picture(0)).at(0).outcome == FM_VISIT_PENDING);
+    gallery.remove("Ada");
+    ck_assert(visit.add_frame(picture(0)).at(0).refused());
+    ck_assert_int_eq(
+        failure_of([&] { const fm::Visit door(gallery, 0.2, fm::Options().set("live", true)); }),
+        FM_ERROR_UNSUPPORTED);
+}
+END_TEST
+
 START_TEST(pictures_come_from_pixels_bytes_and_files)
 {
     const std::string pixels(6, 'x'), file = "P5 3 2 255\n" + pixels;
@@ -204,6 +229,7 @@ START_TEST(each_face_of_a_photo_has_a_box_and_a_template)
     const auto photo = fm::Image::load(*std::filesystem::directory_iterator(person));
     const fm::Faces faces = model.detect(photo);
     ck_assert(faces.count() > 0 && faces.box(0)[2] > 40);
+    ck_assert(!model.assess(photo, faces).liveness(0) && !faces.live(0));
     ck_assert(model.embed_face(photo, faces, 0) == model.embed(photo));
     ck_assert_int_eq(failure_of([&] { (void)faces.box(faces.count()); }), FM_ERROR_ARGUMENT);
 }
@@ -213,6 +239,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, vectors_are_learned_from_labels_or_pairs, 0, 2);
     tcase_add_test(tests, a_gallery_outlives_its_model_and_its_file_opens_again);
+    tcase_add_test(tests, a_transaction_counts_only_once_committed_and_a_visit_decides);
     tcase_add_test(tests, pictures_come_from_pixels_bytes_and_files);
     tcase_add_test(tests, each_bad_picture_in_a_folder_gives_a_warning);
     tcase_add_test(tests, a_warning_reaches_the_handler_which_may_throw);

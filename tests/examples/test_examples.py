@@ -82,7 +82,9 @@ def test_the_door_opens_once_for_each_visitor(examples, run, film, gallery_file,
     frames, names = film
     (tmp_path / "film").write_bytes(b"".join(map(yuyv_frame, frames)))
     with (tmp_path / "film").open() as camera:
-        events = run(examples / "door", gallery_file, *frames[0].shape[::-1], stdin=camera)
+        door = examples / "door", gallery_file, *frames[0].shape[::-1]
+        assert run(*door, stdin=camera, status=1) == ""
+        events = run(*door, "--no-liveness", stdin=camera)
     assert events.splitlines() == [f"open for {name}" for name in names]
 
 
@@ -91,8 +93,13 @@ def test_the_camera_greets_each_visitor_once(root, run, film, gallery_file, tmp_
     for number, frame in enumerate(frames):
         Image.fromarray(frame).convert("RGB").save(tmp_path / f"{number:02}.png")
     program = root / "examples" / "python" / "camera.py"
-    events = run(sys.executable, program, gallery_file, tmp_path / "%02d.png")
-    assert events.splitlines() == [f"hello {name}" for name in names]
+    words = sys.executable, program, gallery_file, tmp_path / "%02d.png"
+    assert run(*words, status=2) == ""
+    assert run(*words, "--no-liveness").splitlines() == [f"hello {name}" for name in names]
+    with fm.Gallery.open(gallery_file) as gallery:
+        gallery.remove(names[-1])
+        gallery.save()
+    assert run(*words, "--no-liveness").splitlines()[-1] == "a stranger has left"
 
 
 def pairwise_precision_and_recall(listing):

@@ -316,6 +316,28 @@ static void try_networks(const fm_model_t *model)
     fm_model_destroy(made);
 }
 
+static void try_liveness(const fm_model_t *for_crops)
+{
+    fm_model_t *checking = NULL, *photos = NULL, *made = NULL;
+    ASSERT_OK(tiny_checking(for_crops, &checking));
+    ASSERT_OK(fm_model_save(checking, "checking"));
+    TRY(fm_model_drop_liveness(SOME(checking), MADE(made)));
+    fm_model_destroy(made);
+    ASSERT_FAILS(fm_model_copy_liveness(for_crops, checking, &made), FM_ERROR_UNSUPPORTED,
+                 "photos");
+    note("fm_model_copy_liveness");
+    note("fm_model_import_liveness");
+    if (fm_model_load_builtin(&photos) == FM_OK) {
+        TRY(fm_model_copy_liveness(SOME(photos), SOME(checking), MADE(made)));
+        fm_model_destroy(made);
+        TRY(fm_model_import_liveness(SOME(photos), SOME(&(const char *){"checking"}), LENGTH(1),
+                                     NULL, MADE(made)));
+        fm_model_destroy(made);
+    }
+    fm_model_destroy(photos);
+    fm_model_destroy(checking);
+}
+
 /* Noise shows no face, so the getters are tried on a list that is made by hand. */
 static void try_faces(const fm_model_t *model, const fm_image_t *image)
 {
@@ -339,6 +361,9 @@ static void try_faces(const fm_model_t *model, const fm_image_t *image)
     GET_NUMBER(fm_faces_roll(SOME(one), INDEX(1)));
     TRY(fm_model_assess(SOME(model), SOME(image), SOME(one), MADE(faces)));
     GET_NUMBER(fm_faces_quality(SOME(faces), INDEX(1)));
+    faces->faces->liveness = (fm_liveness){true, true, true, 1};
+    GET_NUMBER(fm_faces_liveness_score(SOME(faces), INDEX(1)));
+    GET(fm_faces_live(SOME(faces), INDEX(1)));
     faces->faces->flaws = FM_FLAW_DARK;
     GET(fm_faces_flaw(SOME(faces), INDEX(1), INDEX(1)));
     TRY(fm_faces_crop(SOME(one), INDEX(1), SOME(image), 4, SOME(output.bytes), ROOM(48)));
@@ -366,6 +391,10 @@ static void try_results(const fm_model_t *model, const fm_pictures_t *pictures)
     ASSERT_OK(fm_gallery_create(model, NULL, &gallery));
     TRY(fm_gallery_enroll_result(SOME(gallery), SOME(results), INDEX(1), INDEX(1), SOME("Ada"),
                                  NULL, NULL));
+    fm_matches_t *matches = NULL;
+    TRY(fm_gallery_match_result(SOME(gallery), SOME(results), INDEX(1), LENGTH(1),
+                                LENGTH(FM_CLOSED_SET), NULL, SOME(&matches), ROOM(1)));
+    fm_matches_destroy(matches);
     fm_gallery_destroy(gallery);
     ASSERT_OK(tiny_gallery(TINY_DESCRIPTORS, 0, &gallery));
     ASSERT_FAILS(fm_gallery_enroll_result(gallery, results, 0, 0, "Ada", NULL, NULL),
@@ -490,6 +519,7 @@ static void try_visit(const fm_gallery_t *gallery, const fm_image_t *image)
     GET(fm_visit_id(SOME(visit), INDEX(1)));
     GET(fm_visit_in_view(SOME(visit), INDEX(1)));
     GET(fm_visit_just_decided(SOME(visit), INDEX(1)));
+    GET(fm_visit_outcome(SOME(visit), INDEX(1)));
     GET(fm_visit_matches(SOME(visit), INDEX(1)));
     TRY(fm_visit_end(SOME(visit)));
     RUN(fm_visit_destroy, visit);
@@ -523,6 +553,10 @@ static void try_gallery(const fm_model_t *model, const fm_image_t *image)
     fm_gallery_t *gallery = NULL;
     fm_model_t *own = NULL;
     fm_matches_t *matches = NULL;
+    fm_verdict_t *verdict = NULL;
+    TRY(fm_model_verify_images(SOME(model), SOME(image), SOME(image), LENGTH(0.5), NULL,
+                               MADE(verdict)));
+    fm_verdict_destroy(verdict);
     TRY(fm_gallery_create(SOME(model), NULL, MADE(gallery)));
     TRY(fm_gallery_model(SOME(gallery), MADE(own)));
     TRY(fm_gallery_set_model(SOME(gallery), SOME(own)));
@@ -596,6 +630,7 @@ START_TEST(every_function_refuses_each_bad_argument)
     try_embedding(model, image);
     fm_model_t *calibrated = try_decisions(model, image);
     try_networks(model);
+    try_liveness(model);
     try_faces(model, image);
     try_pictures(model, image);
     try_gallery(calibrated, image);

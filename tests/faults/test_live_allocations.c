@@ -61,6 +61,21 @@ START_TEST(catching_up_with_another_handle)
 }
 END_TEST
 
+START_TEST(a_model_with_a_liveness_check)
+{
+    fm_model_t *model = NULL, *checking = NULL, *loaded = NULL;
+    ASSERT_OK(tiny_model(TINY_LINEAR, &model));
+    STARVE_MAKING(checking, tiny_checking(model, &checking));
+    const snapshot file = snapshot_of_model(checking);
+    STARVE_MAKING(loaded, fm_model_load_memory(file.bytes, file.size, NULL, &loaded));
+    ck_assert(still_is(file, snapshot_of_model(loaded)) && *fm_model_info(loaded, "liveness"));
+    fm_free(file.bytes);
+    fm_model_destroy(loaded);
+    fm_model_destroy(checking);
+    fm_model_destroy(model);
+}
+END_TEST
+
 START_TEST(a_file_with_an_index)
 {
     fm_options_t *indexed = make_options(NULL, "gallery.index_bytes=0");
@@ -197,6 +212,7 @@ void add_tests(TCase *tests)
     const bool has_databases = run_with_databases();
     tcase_add_loop_test(tests, changing_people, 0, has_databases ? 3 : 1);
     tcase_add_loop_test(tests, catching_up_with_another_handle, 0, has_databases ? 2 : 1);
+    tcase_add_test(tests, a_model_with_a_liveness_check);
     tcase_add_test(tests, a_file_with_an_index);
     tcase_add_test(tests, many_searches_and_grouping);
     tcase_add_test(tests, visits);

@@ -23,6 +23,10 @@ int main(void)
         PROMISE(succeeds(fm_gallery_model(gallery, &model)));
         snprintf(path, sizeof path, "model/%s-current", tiny_name(kind));
         PROMISE(succeeds(fm_model_force_save(model, path)));
+        fm_model_t *checking = NULL;
+        PROMISE(succeeds(tiny_checking(model, &checking)));
+        PROMISE(succeeds(fm_model_force_save(checking, "model/liveness-current")));
+        fm_model_destroy(checking);
         PROMISE(succeeds(fm_gallery_set_metadata(gallery, tiny_label(0), "id")));
         snprintf(path, sizeof path, "gallery/%s-current", tiny_name(kind));
         PROMISE(succeeds(fm_gallery_force_save(gallery, path)));

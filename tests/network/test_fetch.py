@@ -57,6 +57,7 @@ def test_the_default_fetch_leaves_a_calibrated_default(files, home, pair, run, c
     shown = capsys.readouterr().err
     assert all(words in shown for words in ("Apache-2.0", "CC BY 4.0", "100%"))
     assert int(model.info["reference_people"]) > 200
+    assert model.info["liveness"].startswith("2 networks")
     kept = {path.name for path in home.iterdir()}
     assert kept == {"default.fmm", "sface.fmm", "libonnxruntime.so"}
 
@@ -71,7 +72,7 @@ def test_the_default_fetch_leaves_a_calibrated_default(files, home, pair, run, c
         assert json.loads(run(command, *words, "--json"))["fingerprint"] == builtin
 
 
-@pytest.mark.parametrize("key", ["yunet", "sface", "fairface"])
+@pytest.mark.parametrize("key", ["yunet", "sface", "minifasnet-v2", "fairface"])
 @pytest.mark.parametrize(
     ("fault", "words"),
     [("refused", "403"), ("cut off", "cut off|download"), ("altered", "SHA-256")],
@@ -90,7 +91,7 @@ def test_a_bad_download_leaves_the_earlier_default(files, home, key, fault, word
 
 def test_dlib_is_unpacked_and_an_output_is_no_default(files, publishers, home, tmp_path):
     packed = bz2.compress((publishers / DLIB).read_bytes(), 1)
-    with mirror.serving({"yunet": files["yunet"], "dlib": packed}):
+    with mirror.serving(files | {"dlib": packed}):
         fm.fetch("dlib", output=tmp_path / "net.fmm", quiet=True)
     assert fm.Model.load(tmp_path / "net.fmm").info["calibrated"] == "true"
     assert fm.Model.default().name == "builtin"

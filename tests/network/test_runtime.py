@@ -4,9 +4,11 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from onnx_files import recogniser
+import facemetric as fm
+from onnx_files import helper, onnx, recogniser, save
 
 CHECK = """
 #include <onnxruntime_c_api.h>
@@ -72,3 +74,28 @@ def test_a_distributions_versioned_name_is_found(onnxruntime, command, run, tmp_
     network, model = recogniser(tmp_path / "net.onnx"), tmp_path / "net.fmm"
     run(command, "import", network, "--set=input=crop", "-o", model, env=environment)
     assert model.exists()
+
+
+@pytest.mark.parametrize("slopes", [(3, 1, 1), (1, 3, 1, 1), (1,), (3, 16, 16)])
+def test_a_rewritten_network_is_the_same_function(onnxruntime, tmp_path, slopes):
+    """The first two shapes are rewritten, and the weights are listed as inputs too."""
+    random = np.random.default_rng(0)
+    nodes = [
+        helper.make_node("PRelu", ["x", "slopes"], ["bent"]),
+        helper.make_node("Flatten", ["bent"], ["y"]),
+    ]
+    weights = {"slopes": random.uniform(-2, 2, slopes).astype("float32")}
+    network = onnx.load(
+        path := save(tmp_path / "prelu.onnx", nodes, [1, 3, 16, 16], ["y"], weights)
+    )
+    network.graph.input.append(
+        helper.make_tensor_value_info("slopes", onnx.TensorProto.FLOAT, slopes)
+    )
+    onnx.save(network, path)
+    crop = random.integers(0, 256, (16, 16, 3), np.uint8)
+    model = fm.Model.from_network(
+        path, network_family="arcface", input="crop", network_normalize=False
+    )
+    pixels = (crop.transpose(2, 0, 1)[None] - 127.5) / 127.5
+    expected = np.where(pixels < 0, weights["slopes"] * pixels, pixels)
+    np.testing.assert_allclose(model.embed(crop), expected.ravel(), atol=1e-5)

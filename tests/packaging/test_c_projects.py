@@ -59,10 +59,8 @@ def test_the_installed_tree_is_complete(root, run, installed, pkg_config):
 )
 def test_each_header_compiles_alone_and_twice(root, run, pkg_config, compiler):
     flags = [*compiler, *STRICT, *pkg_config("--cflags"), "-fsyntax-only"]
-    for header in (root / "include" / "facemetric").glob(
-        "*.h*" if "-std=c++20" in flags else "*.h"
-    ):
-        run(*flags, "-", input=2 * f"#include <facemetric/{header.name}>\n")
+    for header in (root / "include").rglob("*.h*" if "-std=c++20" in flags else "*.h"):
+        run(*flags, "-", input=2 * f"#include <{header.relative_to(root / 'include')}>\n")
 
 
 def test_a_c_program_trains_saves_and_names(root, run, installed, pkg_config, faces, tmp_path):

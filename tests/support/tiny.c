@@ -1,5 +1,7 @@
 #include "tiny.h"
 
+#include "model/model.h"
+
 #include "core/options.h"
 #include "core/random.h"
 #include "model/builtin.h"
@@ -180,4 +182,15 @@ fm_status_t tiny_strangers(fm_pictures_t **pictures)
         fm_image_destroy(image);
     }
     return status;
+}
+
+fm_status_t tiny_checking(const fm_model_t *model, fm_model_t **copy)
+{
+    fm_enter();
+    const fm_blob empty_graph = {"\x3a", 2};
+    fm_model_t *made = fm_model_copy(model);
+    if (!made)
+        return FM_ERROR_MEMORY;
+    const fm_status_t status = fm_liveness_make(&empty_graph, NULL, &made->arena, &made->liveness);
+    return fm_model_hand_over(status == FM_OK ? fm_model_describe(made) : status, made, copy);
 }

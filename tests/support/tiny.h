@@ -49,6 +49,9 @@ fm_status_t tiny_gallery_with(tiny_kind kind, size_t count, const fm_options_t *
 
 fm_status_t tiny_embed(const fm_model_t *model, size_t sample, float face_template[TINY_ROOM]);
 
+/* A copy with a liveness check whose network is empty, so that it can be stored but not run. */
+fm_status_t tiny_checking(const fm_model_t *model, fm_model_t **copy);
+
 /* Whether this build can train that kind. */
 bool tiny_is_supported(tiny_kind kind);
 

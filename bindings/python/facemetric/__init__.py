@@ -42,7 +42,7 @@ from .groups import Groups
 from .image import Image, Picture, landmark_names
 from .matches import Candidate, Matches, Verification
 from .model import Model, ModelChoice, chosen_model
-from .networks import fetch
+from .networks import fetch, fetch_liveness
 from .options import Option, Options, OptionValue, describe_options
 from .scores import Roc, RocPoint, cmc
 from .trainer import Epoch, Trainer, train
@@ -97,6 +97,7 @@ __all__ = [
     "describe_options",
     "detect",
     "fetch",
+    "fetch_liveness",
     "labelled_photos",
     "landmark_names",
     "train",
@@ -109,14 +110,19 @@ _home.offer_runtime()
 
 @_calls.takes_rate
 def verify(
-    first: Picture, second: Picture, *, rate: float | None = None, model: ModelChoice = None
+    first: Picture,
+    second: Picture,
+    *,
+    rate: float | None = None,
+    model: ModelChoice = None,
+    live: bool = False,
 ) -> Verification:
     """Decides whether two photos show one person.
 
     `model` is a Model, a model file, "builtin", or the name of a fetched network. By default it is
-    Model.default().
+    Model.default(). With `live`, the second photo must show a live face.
     """
-    return chosen_model(model).verify(first, second, rate=rate)
+    return chosen_model(model).verify(first, second, rate=rate, live=live)
 
 
 def detect(

@@ -22,7 +22,6 @@ LANDMARK_COUNT = 28
 FOLDER_UNLABELLED, FOLDER_BY_PERSON = 0, 1
 FACE_LARGEST, FACE_UNAMBIGUOUS, FACE_ALL = 0, 1, 2
 
-_SEARCH_MANY = (STATUS, [POINTER, POINTER, SIZE, SIZE, SIZE, DOUBLE, POINTER, POINTER])
 _CLUSTER = (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, POINTER, POINTER, POINTER, POINTER])
 
 SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
@@ -59,6 +58,8 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_faces_roll": (DOUBLE, [POINTER, SIZE]),
     "fm_faces_quality": (DOUBLE, [POINTER, SIZE]),
     "fm_faces_flaw": (TEXT, [POINTER, SIZE, SIZE]),
+    "fm_faces_liveness_score": (DOUBLE, [POINTER, SIZE]),
+    "fm_faces_live": (INT, [POINTER, SIZE]),
     "fm_faces_crop": (STATUS, [POINTER, SIZE, POINTER, SIZE, POINTER, SIZE]),
     # verdict.h
     "fm_verdict_destroy": (None, [POINTER]),
@@ -123,6 +124,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_model_compare": (STATUS, [POINTER, POINTER, POINTER, SIZE, POINTER]),
     "fm_model_probability": (DOUBLE, [POINTER, DOUBLE]),
     "fm_model_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),
+    "fm_model_verify_images": (STATUS, [POINTER, POINTER, POINTER, DOUBLE, POINTER, POINTER]),
     "fm_model_verify_templates": (
         STATUS,
         [POINTER, POINTER, POINTER, SIZE, DOUBLE, POINTER, POINTER],
@@ -134,6 +136,10 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_model_calibrate_pictures": (STATUS, [POINTER] * 7),
     "fm_model_calibrate_reference": (STATUS, [POINTER] * 7),
     "fm_model_restore_calibration": (STATUS, [POINTER, POINTER]),
+    # liveness.h
+    "fm_model_import_liveness": (STATUS, [POINTER, POINTER, SIZE, POINTER, POINTER]),
+    "fm_model_copy_liveness": (STATUS, [POINTER, POINTER, POINTER]),
+    "fm_model_drop_liveness": (STATUS, [POINTER, POINTER]),
     # network.h
     "fm_model_import_network": (STATUS, [TEXT, TEXT, POINTER, POINTER]),
     "fm_set_onnxruntime": (STATUS, [TEXT]),
@@ -178,8 +184,14 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_gallery_set_metadata": (STATUS, [POINTER, TEXT, TEXT]),
     "fm_gallery_match": (STATUS, [POINTER, POINTER, SIZE, DOUBLE, POINTER, POINTER]),
     "fm_gallery_match_template": (STATUS, [POINTER, POINTER, SIZE, SIZE, DOUBLE, POINTER, POINTER]),
-    "fm_gallery_match_templates": _SEARCH_MANY,
-    "fm_gallery_match_faces": _SEARCH_MANY,
+    "fm_gallery_match_templates": (
+        STATUS,
+        [POINTER, POINTER, SIZE, SIZE, SIZE, DOUBLE, POINTER, POINTER],
+    ),
+    "fm_gallery_match_result": (
+        STATUS,
+        [POINTER, POINTER, SIZE, SIZE, DOUBLE, POINTER, POINTER, SIZE],
+    ),
     "fm_gallery_threshold": (STATUS, [POINTER, DOUBLE, POINTER]),
     "fm_gallery_person_count": (SIZE, [POINTER]),
     "fm_gallery_unsaved": (INT, [POINTER]),
@@ -219,6 +231,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_visit_count": (SIZE, [POINTER]),
     "fm_visit_id": (ctypes.c_uint64, [POINTER, SIZE]),
     "fm_visit_in_view": (INT, [POINTER, SIZE]),
+    "fm_visit_outcome": (INT, [POINTER, SIZE]),
     "fm_visit_just_decided": (INT, [POINTER, SIZE]),
     "fm_visit_matches": (POINTER, [POINTER, SIZE]),
     # scores.h

@@ -38,6 +38,11 @@ class Source:
         return f"{(os.environ.get(variable) or usual).rstrip('/')}/{self.path}"
 
 
+_MINIVISION = (
+    "minivision-ai/Silent-Face-Anti-Spoofing/raw/b6d5f04ad78778917853b25c778acef6d5626d15/"
+    "resources/anti_spoof_models"
+)
+
 SOURCES = {
     "yunet": Source(
         "YuNet-n (Wu, Peng and Yu), under the Apache-2.0 licence",
@@ -57,6 +62,18 @@ SOURCES = {
         "github",
         "davisking/dlib-models/raw/master/dlib_face_recognition_resnet_model_v1.dat.bz2",
         "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
+    ),
+    "minifasnet-v2": Source(
+        "the liveness network MiniFASNetV2 (Minivision), under the Apache-2.0 licence",
+        "github",
+        f"{_MINIVISION}/2.7_80x80_MiniFASNetV2.pth",
+        "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
+    ),
+    "minifasnet-v1se": Source(
+        "the liveness network MiniFASNetV1SE (Minivision), under the Apache-2.0 licence",
+        "github",
+        f"{_MINIVISION}/4_0_0_80x80_MiniFASNetV1SE.pth",
+        "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
     ),
     "fairface": Source(
         "FairFace (Karkkainen and Joo), under the CC BY 4.0 licence",

@@ -28,13 +28,16 @@ class Face(_Detection):
 
     `quality` runs from 0 to 1, and is None where it was not measured. `flaws` says what to do
     better, such as "too dark". `yaw` is positive where the nose points to the picture's right and
-    `roll` is clockwise, both in degrees.
+    `roll` is clockwise, both in degrees. `liveness` runs from 0 to 1, and `live` is the verdict on
+    it. Both are None without a liveness check, and where the face cannot be judged.
     """
 
     quality: float | None = None
     flaws: tuple[str, ...] = ()
     yaw: float = 0
     roll: float = 0
+    liveness: float | None = None
+    live: bool | None = None
 
     def __repr__(self) -> str:
         more = "".join(f", {name}={value!r}" for name, value in vars(self).items())
@@ -53,6 +56,8 @@ def _read_face(faces: object, index: int) -> Face:
     face.flaws = tuple(texts("fm_faces_flaw", faces, index))
     face.yaw = invoke("fm_faces_yaw", faces, index)
     face.roll = invoke("fm_faces_roll", faces, index)
+    face.liveness = known(invoke("fm_faces_liveness_score", faces, index))
+    face.live = None if face.liveness is None else bool(invoke("fm_faces_live", faces, index))
     return face
 
 

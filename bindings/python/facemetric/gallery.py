@@ -12,6 +12,7 @@ from ._arrays import Array, Buffer, Matrix, Vector
 from ._batches import OnError
 from ._calls import FilePath, Handle, Label, Owned, call, encode, encode_path, invoke
 from ._progress import Progress
+from .faces import read_faces
 from .folders import labelled_photos
 from .groups import Groups, find_groups
 from .image import Bytes, Picture, as_image, path_of
@@ -116,7 +117,7 @@ class Gallery(Handle):
 
     @property
     def model(self) -> Model:
-        """The gallery's model. Only a recalibrated copy of it can be assigned.
+        """The gallery's model. Only a copy of it can be assigned: recalibrated, or with liveness.
 
         One that is too coarse to search this gallery at the default rate is a CalibrationError.
         """
@@ -244,8 +245,8 @@ class Gallery(Handle):
         """Asks who is in a picture, and lists the `top` nearest people.
 
         `rate` is the share of searches for a stranger to accept; None asks for the default, and
-        CLOSED_SET always names the nearest person. Options: `search_*`, `detect_*` and
-        `threshold_rule`.
+        CLOSED_SET always names the nearest person. Options: `search_*`, `detect_*`,
+        `threshold_rule`, and `live=True`, which names only a live face.
         """
         with applied(options, self.model._on_pictures("search")) as settings:
             return self._search("fm_gallery_match", [as_image(picture)], top, rate, settings)
@@ -265,14 +266,16 @@ class Gallery(Handle):
         self, picture: Picture, *, top: int = 5, rate: float | None = None, **options: OptionValue
     ) -> list[Matches]:
         """As match(), for each face of a photo, largest first. A name goes to one face only."""
-        model, templates = self.model, Buffer(_arrays.FLOAT)
         with applied(options, self.model._on_pictures("batch search")) as settings:
-            faces = model._embed_all(picture, settings)
-            for _, template in faces:
-                templates.values += template.values
-            probes = templates, len(faces), model.template_length
-            results = self._search_many("fm_gallery_match_faces", probes, top, rate, settings)
-        return [read_matches(each, face) for each, (face, _) in zip(results, faces, strict=True)]
+            [item] = self.model._embed_each([picture], _abi.FACE_ALL, "raise", settings)
+            faces = read_faces(invoke("fm_results_faces", item.results, item.place))
+            if not faces:
+                item.read("fm_results_status")
+                return []
+            handles = (ctypes.c_void_p * len(faces))()
+            asked = item.results, item.place, *_question(top, rate, settings), handles, len(faces)
+            results = _owned(_calls.attempt("fm_gallery_match_result", self, *asked), handles)
+        return [read_matches(each, face) for each, face in zip(results, faces, strict=True)]
 
     @_calls.takes_rate
     def match_templates(
@@ -283,7 +286,9 @@ class Gallery(Handle):
         if not probes[1]:
             return []
         with applied(options, "search") as settings:
-            results = self._search_many("fm_gallery_match_templates", probes, top, rate, settings)
+            handles = (ctypes.c_void_p * probes[1])()
+            asked = *probes, *_question(top, rate, settings), handles
+            results = _owned(_calls.attempt("fm_gallery_match_templates", self, *asked), handles)
         return [read_matches(each) for each in results]
 
     def cluster(
@@ -298,25 +303,10 @@ class Gallery(Handle):
         length = self.model.template_length
         return find_groups("fm_gallery_cluster", self, length, templates, photos, progress, options)
 
-    def _search_many(
-        self,
-        name: str,
-        probes: tuple[Buffer, int, int],
-        top: int,
-        rate: float | None,
-        options: Options | None,
-    ) -> list[Owned]:
-        handles = (ctypes.c_void_p * probes[1])()
-        asked = _calls.size(top, "top"), _calls.rate_argument(rate), options
-        outcome = _calls.attempt(name, self, *probes, *asked, handles)
-        results = [Owned("fm_matches_destroy", address) for address in handles]
-        outcome.check()
-        return results
-
     def _search(
         self, name: str, probe: list[object], top: int, rate: float | None, options: Options | None
     ) -> Matches:
-        settings = _calls.size(top, "top"), _calls.rate_argument(rate), options
+        settings = _question(top, rate, options)
         return read_matches(_calls.create("fm_matches_destroy", name, self, *probe, *settings))
 
     @_calls.takes_rate
@@ -352,6 +342,17 @@ class Gallery(Handle):
         except errors.MissingFileError:
             return None, range(0)
         return roster, range(invoke("fm_roster_count", roster))
+
+
+def _question(top: int, rate: float | None, options: Options | None) -> tuple[object, ...]:
+    return _calls.size(top, "top"), _calls.rate_argument(rate), options
+
+
+def _owned(search: _calls.Outcome, handles: Iterable[int | None]) -> list[Owned]:
+    """The results are taken over first, since a warning may be raised as an exception."""
+    results = [Owned("fm_matches_destroy", address) for address in handles]
+    search.check()
+    return results
 
 
 def _read_entry(roster: Owned | None, index: int, length: int) -> Entry:

@@ -13,6 +13,7 @@ class Verification:
     """Whether two pictures show one person; true in an `if` when they do.
 
     `result` is "same", "different" where the evidence shows two people, or else "inconclusive".
+    Under `live=True` it may be "not live".
     `basis` says what the threshold rests on: "calibration", "reference" where it allows for the
     strangers near each face, and "quality" where both faces are degraded alike. `model` is the
     name of the model that decided.
@@ -23,7 +24,7 @@ class Verification:
     threshold: float
     probability: float | None
     basis: tuple[str, ...] = ()
-    result: Literal["same", "different", "inconclusive"] = "inconclusive"
+    result: Literal["same", "different", "inconclusive", "not live"] = "inconclusive"
     model: str | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
@@ -64,13 +65,20 @@ class Matches:
 def read_verdict(verdict: Owned) -> Verification:
     """Copies an fm_verdict_t."""
     same, different = invoke("fm_verdict_same", verdict), invoke("fm_verdict_different", verdict)
+    basis = tuple(texts("fm_verdict_basis", verdict))
     return Verification(
         bool(same),
         invoke("fm_verdict_distance", verdict),
         invoke("fm_verdict_threshold", verdict),
         known(invoke("fm_verdict_probability", verdict)),
-        tuple(texts("fm_verdict_basis", verdict)),
-        "same" if same else "different" if different else "inconclusive",
+        basis,
+        "not live"
+        if "liveness" in basis
+        else "same"
+        if same
+        else "different"
+        if different
+        else "inconclusive",
     )
 
 

@@ -96,6 +96,24 @@ class Model(Handle):
             model = cls._blank(limits)._create("fm_model_import_network", *files, settings)
         return model if reference is None else model.calibrate_reference(reference)
 
+    def with_liveness(self, *source: "FilePath | Model", **options: OptionValue) -> "Model":
+        """A copy with a liveness check: that of these ONNX files, or of another model.
+
+        Templates stay valid, so a gallery takes it as its `model`. Options: `liveness_*`.
+        """
+        copy = self._blank(self._limits)
+        if len(source) == 1 and isinstance(source[0], Model):
+            with applied(options, ""):
+                return copy._create("fm_model_copy_liveness", self, source[0])
+        paths = [_calls.encode_path(cast(FilePath, each)) for each in source]
+        files = (ctypes.c_char_p * len(paths))(*paths)
+        with applied(options, "liveness") as settings:
+            return copy._create("fm_model_import_liveness", self, files, len(files), settings)
+
+    def without_liveness(self) -> "Model":
+        """A copy without a liveness check."""
+        return self._blank(self._limits)._create("fm_model_drop_liveness", self)
+
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Writes a model file, whole or not at all.
 
@@ -145,7 +163,8 @@ class Model(Handle):
     ) -> list[Face]:
         """The faces in a picture, largest first; perhaps none. Options: `detect_*`.
 
-        A face's quality takes as long as its template; `quality=False` leaves it out.
+        A face's quality takes as long as its template; `quality=False` leaves it out, and its
+        liveness too.
         """
         image = as_image(picture)
         with applied(options, "detect") as settings:
@@ -157,7 +176,8 @@ class Model(Handle):
     def embed_faces(self, picture: Picture, **options: OptionValue) -> list[tuple[Face, Array]]:
         """Each face of a photo, or the one that is marked, with its template."""
         with applied(options, self._on_pictures("batch")) as settings:
-            return [(face, values.vector()) for face, values in self._embed_all(picture, settings)]
+            [item] = self._embed_each([picture], _abi.FACE_ALL, "raise", settings)
+            return [(face, values.vector()) for face, values in self._read_faces(item)]
 
     def crop_faces(
         self, picture: Picture, side: int = 200, **options: OptionValue
@@ -175,10 +195,6 @@ class Model(Handle):
             rows = pixels.matrix(3 * side)
             crops.append((face, rows.reshape(side, side, 3) if _arrays.numpy() else rows))
         return crops
-
-    def _embed_all(self, picture: Picture, options: Options | None) -> list[tuple[Face, Buffer]]:
-        [item] = self._embed_each([picture], _abi.FACE_ALL, "raise", options)
-        return self._read_faces(item)
 
     def _read_faces(self, item: Item) -> list[tuple[Face, Buffer]]:
         if not item.read("fm_results_status"):
@@ -304,25 +320,32 @@ class Model(Handle):
     def verify(
         self, first: Picture, second: Picture, *, rate: float | None = None, **options: OptionValue
     ) -> Verification:
-        """Decides whether two pictures show one person. Option: `threshold_rule`."""
-        templates = []
-        for place, image in ("first", as_image(first)), ("second", as_image(second)):
-            try:
-                templates.append(self.embed(image))
-            except errors.Error as error:
-                raise type(error)(f"the {place} picture: {error}") from None
-        return self.verify_templates(templates[0], templates[1], rate=rate, **options)
+        """Decides whether two pictures show one person.
+
+        Options: `threshold_rule`, and `live=True`, under which the second must show a live face.
+        """
+        pair = as_image(first), as_image(second)
+        return self._verify("fm_model_verify_images", pair, rate, options)
 
     @_calls.takes_rate
     def verify_templates(
         self, first: Vector, second: Vector, *, rate: float | None = None, **options: OptionValue
     ) -> Verification:
         """As verify(), for two of the model's templates."""
+        return self._verify("fm_model_verify_templates", _pair(first, second), rate, options)
+
+    def _verify(
+        self,
+        function: str,
+        pair: tuple[object, ...],
+        rate: float | None,
+        options: Mapping[str, OptionValue],
+    ) -> Verification:
         if rate == 1:
             raise errors.ArgumentError("rate=1 would accept everybody; write 0.01 for 1%")
         with applied(options, "verify") as settings:
-            asked = self, *_pair(first, second), _calls.rate_argument(rate), settings
-            verdict = _calls.create("fm_verdict_destroy", "fm_model_verify_templates", *asked)
+            asked = self, *pair, _calls.rate_argument(rate), settings
+            verdict = _calls.create("fm_verdict_destroy", function, *asked)
         return dataclasses.replace(read_verdict(verdict), model=self._name)
 
     def cluster(

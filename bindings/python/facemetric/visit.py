@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from . import _calls
 from ._calls import Handle, call, invoke
@@ -10,28 +11,37 @@ from .image import Picture, as_image
 from .matches import Matches, read_matches
 from .options import OptionValue, applied
 
+Outcome = Literal["pending", "named", "unknown", "not live", "timed out"]
+
 
 @dataclass(frozen=True)
 class Visitor:
     """Somebody before the camera, whose `id` stays with them.
 
-    `just_decided` is true once for each: when they are named, or when they leave unknown. So open
-    a door only if there is an `identity` too. `matches.faces` has their one face.
+    `just_decided` is true once for each: when they are named or refused, or leave unknown. So open
+    a door only if there is an `identity` too. `outcome` tells which it was: "pending", "named",
+    "unknown", "not live" or "timed out". `matches.faces` has their one face.
     """
 
     id: int
     in_view: bool
     just_decided: bool
     matches: Matches
+    outcome: Outcome = "pending"
 
     @property
     def identity(self) -> str | None:
         """Their name; None until they have one."""
         return self.matches.identity
 
+    @property
+    def refused(self) -> bool:
+        """Whether they failed the liveness check, or had no name at the deadline."""
+        return self.outcome in ("not live", "timed out")
+
 
 class Visit(Handle):
-    """The visitors before one camera. It makes no liveness check."""
+    """The visitors before one camera. With a liveness check, only live ones are named."""
 
     _destructor = "fm_visit_destroy"
 
@@ -41,7 +51,8 @@ class Visit(Handle):
     ) -> None:
         """`rate` is the share of strangers' stays that end with a name, however long they are.
 
-        Options: `visit_*`, `search_*`, `detect_*` and `threshold_rule`.
+        Options: `visit_*`, `search_*`, `detect_*`, `threshold_rule`, and `live=True`, which makes
+        a model without the check an UnsupportedError.
         """
         if not isinstance(gallery, Gallery):
             raise TypeError(f"expected a Gallery, not {type(gallery).__name__}")
@@ -68,6 +79,7 @@ class Visit(Handle):
                     bool(invoke("fm_visit_in_view", owned, index)),
                     bool(invoke("fm_visit_just_decided", owned, index)),
                     read_matches(invoke("fm_visit_matches", owned, index)),
+                    get_args(Outcome)[invoke("fm_visit_outcome", owned, index)],
                 )
                 for index in range(invoke("fm_visit_count", owned))
             ]

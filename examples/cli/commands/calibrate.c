@@ -150,12 +150,28 @@ static bool calibrate_as_asked(session *run, const sample_list *samples)
     return samples->count == 0 || recalibrate(run, samples);
 }
 
+static bool drops_liveness(const session *run)
+{
+    return run->given.liveness_count == 1 && strcmp(given(run, FLAG_LIVENESS), "none") == 0;
+}
+
+static bool set_liveness(session *run)
+{
+    fm_model_t *copy = NULL;
+    TRY(check(drops_liveness(run)
+                  ? fm_model_drop_liveness(run->model, &copy)
+                  : fm_model_import_liveness(run->model, run->given.liveness_files,
+                                             run->given.liveness_count, run->options, &copy)));
+    replace_model(run, copy);
+    return true;
+}
+
 static bool save(session *run, const char *path)
 {
     if (!run->gallery)
         return check(fm_model_save(run->model, path));
     TRY(start_change(run, NULL));
-    const bool forced = given(run, FLAG_FORCE) || given(run, FLAG_RESTORE);
+    const bool forced = given(run, FLAG_FORCE) || given(run, FLAG_RESTORE) || drops_liveness(run);
     const fm_status_t status =
         (forced ? fm_gallery_force_model : fm_gallery_set_model)(run->gallery, run->model);
     if (status == FM_ERROR_CALIBRATION)
@@ -173,7 +189,7 @@ static bool check_same_model(const session *run, const char *path)
         fm_model_load(path, run->options, &stored) == FM_OK &&
         strcmp(fm_model_info(stored, "fingerprint"), fm_model_info(run->model, "fingerprint")) != 0;
     fm_model_destroy(stored);
-    return !differs || FAIL("-o would write the default model over '%s'; to calibrate that one, "
+    return !differs || FAIL("-o would write the default model over '%s'; to change that one, "
                             "give it with -m, and to replace it, add -m %s",
                             path, run->model_name);
 }
@@ -189,32 +205,50 @@ static void print_result(const session *run, const char *path)
     }
     put_plain(stdout, path, 0);
     if (finest_rate(run->model) > 0)
-        printf(": calibrated for false-accept rates down to %.2g a pair\n",
-               finest_rate(run->model));
+        printf(": calibrated for false-accept rates down to %.2g a pair", finest_rate(run->model));
     else
-        printf(": not calibrated\n");
+        printf(": not calibrated");
+    puts(*fm_model_info(run->model, "liveness") ? ", with a liveness check" : "");
+}
+
+/* Loads the model that is to be changed, and gives the path at which it is then stored. */
+static bool load_target(session *run, const char *purpose, const char **path)
+{
+    const char *gallery = given(run, FLAG_GALLERY);
+    const char *model = given(run, FLAG_MODEL);
+    *path = given(run, FLAG_OUTPUT);
+    TRY(at_most_one_of(&run->given, WITH(MODEL) | WITH(GALLERY)));
+    TRY(at_most_one_of(&run->given, WITH(OUTPUT) | WITH(GALLERY)));
+    if (!*path && !gallery &&
+        (!model || (strcmp(model, "builtin") == 0 && !fm_path_is_model(model))))
+        return FAIL("name what %s: -m MODEL, -g GALLERY, or -o FILE for a copy of the "
+                    "default or the built-in model",
+                    purpose);
+    if (!*path)
+        *path = gallery ? gallery : named_model(run->memory, model);
+    TRY(gallery ? load_gallery(run) : load_model(run));
+    TRY(gallery || model || check_same_model(run, *path));
+    return check_writable(run->memory, *path);
 }
 
 bool command_calibrate(session *run)
 {
-    const char *gallery = given(run, FLAG_GALLERY);
-    const char *model = given(run, FLAG_MODEL);
-    const char *path = given(run, FLAG_OUTPUT);
-    TRY(at_most_one_of(&run->given, WITH(MODEL) | WITH(GALLERY)));
-    TRY(at_most_one_of(&run->given, WITH(OUTPUT) | WITH(GALLERY)));
-    if (!path && !gallery &&
-        (!model || (strcmp(model, "builtin") == 0 && !fm_path_is_model(model))))
-        return FAIL("name what to calibrate: -m MODEL, -g GALLERY, or -o FILE for a copy of the "
-                    "default or the built-in model");
-    if (!path)
-        path = gallery ? gallery : named_model(run->memory, model);
+    const char *path = NULL;
     sample_list samples = {0};
-    TRY(gallery ? load_gallery(run) : load_model(run));
-    TRY(gallery || model || check_same_model(run, path));
-    TRY(check_writable(run->memory, path));
+    TRY(load_target(run, "to calibrate", &path));
     if (run->given.operand_count > 0 || !(given(run, FLAG_REFERENCE) || given(run, FLAG_RESTORE)))
         TRY(load_data(run, &samples) && keep_labelled(&samples));
     TRY(calibrate_as_asked(run, &samples) && save(run, path));
+    print_result(run, path);
+    return true;
+}
+
+static bool import_liveness(session *run)
+{
+    const char *path = NULL;
+    if (!given(run, FLAG_LIVENESS) || given(run, FLAG_FINDER) || given(run, FLAG_REFERENCE))
+        return FAIL("import needs a network's ONNX file");
+    TRY(load_target(run, "gets the liveness check", &path) && set_liveness(run) && save(run, path));
     print_result(run, path);
     return true;
 }
@@ -223,13 +257,17 @@ bool command_import(session *run)
 {
     const char *path = given(run, FLAG_OUTPUT);
     if (run->given.operand_count == 0)
-        return FAIL("import needs a network's ONNX file");
+        return import_liveness(run);
+    if (given(run, FLAG_MODEL) || given(run, FLAG_GALLERY))
+        return FAIL("-m and -g go with --liveness alone, which is given before each of its files; "
+                    "a recognition network makes a new model");
     TRY(require_flag(&run->given, FLAG_OUTPUT) && check_writable(run->memory, path));
     const char *network = *run->given.operands++;
     sample_list samples = {0};
     if (--run->given.operand_count > 0)
         TRY(load_data(run, &samples) && keep_labelled(&samples));
     TRY(check(fm_model_import_network(network, NULL, run->options, &run->model)));
+    TRY(!given(run, FLAG_LIVENESS) || set_liveness(run));
     TRY(calibrate_as_asked(run, &samples) && save(run, path));
     if (strcmp(fm_model_info(run->model, "reference_people"), "0") == 0)
         warn("this network has not been measured, so the model %s. Give it a reference set, which "

@@ -19,6 +19,7 @@ typedef struct {
     sample_list samples;
     const char **drawings; /* the file for each sample, or NULL without --draw */
     size_t name_width;
+    bool shows_liveness;
 } detection_job;
 
 typedef struct {
@@ -73,7 +74,10 @@ static void print_json(const sample *item, const detection *found)
         json_open(NULL, '{');
         json_pixels("box", next->box, BOX_VALUES);
         json_number("score", next->score);
-        json_quality(found->whole, (size_t)(next - found->faces));
+        const size_t index = (size_t)(next - found->faces);
+        json_quality(found->whole, index);
+        json_liveness(fm_faces_liveness_score(found->whole, index),
+                      fm_faces_live(found->whole, index));
         json_open("landmarks", '{');
         for (size_t i = 0; i < FM_LANDMARK_COUNT; i++)
             json_pixels(fm_landmark_name(i), next->points + 2 * i, 2);
@@ -94,9 +98,11 @@ static void print_rows(const detection_job *job, const sample *item, const detec
     for (const face *next = found->faces; next < found->faces + found->count; next++) {
         put_plain(stdout, item->name, job->name_width);
         const size_t index = (size_t)(next - found->faces);
-        printf("  %6.0f %6.0f %6.0f %6.0f %7.2f %7.2f%s", next->box[0], next->box[1], next->box[2],
-               next->box[3], next->score, fm_faces_quality(found->whole, index),
-               fm_faces_flaw(found->whole, index, 0) ? "  " : "");
+        printf("  %6.0f %6.0f %6.0f %6.0f %7.2f %7.2f", next->box[0], next->box[1], next->box[2],
+               next->box[3], next->score, fm_faces_quality(found->whole, index));
+        if (job->shows_liveness)
+            printf("  %-10s", liveness_in_words(found->whole, index));
+        printf("%s", fm_faces_flaw(found->whole, index, 0) ? "  " : "");
         print_flaws(found->whole, index);
         putchar('\n');
     }
@@ -164,8 +170,9 @@ bool command_detect(session *run)
     if (given(run, FLAG_DRAW))
         TRY(name_drawings(&job, given(run, FLAG_DRAW)));
     job.name_width = name_width(&job.samples);
+    job.shows_liveness = *fm_model_info(run->model, "liveness");
     if (!run->json)
-        printf("%-*s  %6s %6s %6s %6s %7s %7s\n", (int)job.name_width, "file", "x", "y", "width",
-               "height", "score", "quality");
+        printf("%-*s  %6s %6s %6s %6s %7s %7s%s\n", (int)job.name_width, "file", "x", "y", "width",
+               "height", "score", "quality", job.shows_liveness ? "  liveness" : "");
     return work_on_pictures(run, &job.samples, (picture_work){detect, report}, &job);
 }

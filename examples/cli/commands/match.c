@@ -42,6 +42,8 @@ static void print_json(const session *run, const sample *item, const float *box,
     json_basis(fm_matches_verdict(matches, 0));
     json_pixels("box", box, BOX_VALUES);
     json_quality(faces, face);
+    if (wants_live(run))
+        json_liveness(fm_faces_liveness_score(faces, face), fm_faces_live(faces, face));
     json_text("metadata", fm_matches_metadata(matches));
     json_model_used(run);
     json_close('}');
@@ -65,7 +67,7 @@ static void print_figure(int width, double value)
         printf("  %*s", width, "-");
 }
 
-static void print_rows(search *query, const sample *item, const float *box,
+static void print_rows(search *query, const sample *item, const float *box, bool is_refused,
                        const fm_matches_t *matches)
 {
     progress_clear();
@@ -75,7 +77,8 @@ static void print_rows(search *query, const sample *item, const float *box,
                box ? "  box" : "");
         query->headed = true;
     }
-    const char *answer = fm_matches_identity(matches) ? fm_matches_identity(matches) : "(unknown)";
+    const char *no_name = is_refused ? "(not live)" : "(unknown)";
+    const char *answer = fm_matches_identity(matches) ? fm_matches_identity(matches) : no_name;
     for (size_t rank = 0; rank < LARGER(fm_matches_count(matches), 1); rank++) {
         const char *nearest = fm_matches_label(matches, rank);
         print_cells(query, rank ? "" : item->name, rank ? "" : answer, nearest ? nearest : "-");
@@ -98,7 +101,15 @@ static void print_rows(search *query, const sample *item, const float *box,
     }
 }
 
-/* The faces of one photo compete for names, so only single faces are searched for together. */
+/*
+ * Whether its template is all that a search needs. The faces of one photo compete for names, and
+ * liveness is the picture's.
+ */
+static bool stands_alone(const session *run, const embedded *photo)
+{
+    return photo->count == 1 && !(photo->faces && wants_live(run));
+}
+
 static bool search_batch(void *context, const embedded *photos, size_t count)
 {
     search *query = context;
@@ -112,18 +123,18 @@ static bool search_batch(void *context, const embedded *photos, size_t count)
     fm_matches_t **found = arena_array(&query->batch, count, sizeof(fm_matches_t *));
     fm_matches_t **place = query->next = arena_array(&query->batch, faces, sizeof(fm_matches_t *));
     for (size_t i = 0; i < count; i++)
-        if (photos[i].count == 1)
+        if (stands_alone(run, &photos[i]))
             memcpy(templates + length * singles++, photos[i].templates, length * sizeof(float));
     TRY(singles == 0 ||
         check(fm_gallery_match_templates(run->gallery, templates, singles, length, query->top,
                                          query->rate, run->options, found)));
     for (size_t i = 0; i < count; place += photos[i++].count) {
-        if (photos[i].count == 1)
+        if (stands_alone(run, &photos[i]))
             *place = *found++;
-        else if (photos[i].count > 1)
-            TRY(check(fm_gallery_match_faces(run->gallery, photos[i].templates, photos[i].count,
-                                             length, query->top, query->rate, run->options,
-                                             place)));
+        else if (photos[i].count > 0)
+            TRY(check(fm_gallery_match_result(run->gallery, photos[i].origin.results,
+                                              photos[i].origin.index, query->top, query->rate,
+                                              run->options, place, photos[i].count)));
     }
     return true;
 }
@@ -136,7 +147,8 @@ static bool print_faces(void *context, const sample *item, const embedded *faces
         if (query->run->json)
             print_json(query->run, item, box, faces->faces, i, *query->next);
         else
-            print_rows(query, item, box, *query->next);
+            print_rows(query, item, box, wants_live(query->run) && !fm_faces_live(faces->faces, i),
+                       *query->next);
         query->named |= fm_matches_identity(*query->next) != NULL;
         fm_matches_destroy(*query->next);
     }

@@ -195,6 +195,19 @@ static void print_result(const migration *job, const char *path)
         print_model_used(run);
 }
 
+/* A door on the new gallery must not be easier to open than one on the old. */
+static bool keep_liveness(const migration *job)
+{
+    session *run = job->run;
+    if (!*fm_model_info(job->old_model, "liveness") || *fm_model_info(run->model, "liveness"))
+        return true;
+    fm_model_t *checking = NULL;
+    TRY(check(fm_model_copy_liveness(run->model, job->old_model, &checking)));
+    fm_model_destroy(run->model);
+    run->model = checking;
+    return true;
+}
+
 static bool migrate(migration *job, const char *path)
 {
     session *run = job->run;
@@ -208,7 +221,7 @@ static bool migrate(migration *job, const char *path)
     const size_t length = fm_model_template_length(job->old_model);
     job->stored = arena_array(run->memory, length, sizeof(float));
     job->found = arena_array(run->memory, length, sizeof(float));
-    TRY(check(fm_gallery_create(run->model, run->options, &run->gallery)));
+    TRY(keep_liveness(job) && check(fm_gallery_create(run->model, run->options, &run->gallery)));
     const size_t count = fm_roster_count(job->roster);
     progress_start();
     for (size_t first = 0; first < count; first += ROWS_AT_ONCE) {

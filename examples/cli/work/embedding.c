@@ -50,7 +50,7 @@ embedded copy_faces(const session *run, outcome result, arena *memory)
     const size_t count = fm_faces_count(fm_results_faces(result.results, result.index));
     embedded faces = {count, arena_array(memory, count, length * sizeof(float)),
                       arena_array(memory, count, BOX_VALUES * sizeof(float)),
-                      fm_results_faces(result.results, result.index)};
+                      fm_results_faces(result.results, result.index), result};
     bool detected = true;
     for (size_t i = 0; i < count; i++) {
         fm_results_template(result.results, result.index, i, faces.templates + i * length, length);

@@ -9,6 +9,7 @@ typedef struct {
     float *templates;        /* one after another */
     float *boxes;            /* one for each; NULL where no detector ran */
     const fm_faces_t *faces; /* NULL for a vector */
+    outcome origin;          /* likewise empty */
 } embedded;
 
 /* Receives each sample's templates, in order. A failure has been reported. False ends the run. */

@@ -2,6 +2,7 @@
 
 #include "support/json.h"
 
+#include <math.h>
 #include <stdio.h>
 
 void json_quality(const fm_faces_t *faces, size_t face)
@@ -13,6 +14,22 @@ void json_quality(const fm_faces_t *faces, size_t face)
     json_close(']');
     json_number("yaw", fm_faces_yaw(faces, face));
     json_number("roll", fm_faces_roll(faces, face));
+}
+
+void json_liveness(double score, bool is_live)
+{
+    json_number("liveness", score);
+    if (isnan(score))
+        json_text("live", NULL);
+    else
+        json_flag("live", is_live);
+}
+
+const char *liveness_in_words(const fm_faces_t *faces, size_t face)
+{
+    if (isnan(fm_faces_liveness_score(faces, face)))
+        return "not judged";
+    return fm_faces_live(faces, face) ? "live" : "not live";
 }
 
 void json_basis(const fm_verdict_t *verdict)

@@ -58,8 +58,8 @@ static bool is_at(const char *path, const char *input)
 
 static bool is_named_as_input(const session *run, const char *path)
 {
-    static const flag FLAGS[] = {FLAG_GALLERY,   FLAG_FILES_FROM, FLAG_LABELS,     FLAG_PAIRS,
-                                 FLAG_LANDMARKS, FLAG_TEST,       FLAG_TEST_LABELS};
+    static const flag FLAGS[] = {FLAG_GALLERY,   FLAG_FILES_FROM, FLAG_LABELS,      FLAG_PAIRS,
+                                 FLAG_LANDMARKS, FLAG_TEST,       FLAG_TEST_LABELS, FLAG_LIVENESS};
     static const char *const KEYS[] = {"network", "finder", "base"};
     const char *model = given(run, given(run, FLAG_TEACHER) ? FLAG_TEACHER : FLAG_MODEL);
     bool is_input = model && is_at(path, named_model(run->memory, model));

@@ -181,6 +181,10 @@ static fm_status_t check_calibration(const fm_contents *contents, const fm_model
 
 static fm_status_t set_model(job *work)
 {
+    if (!work->change->forced && work->contents->model->liveness && !work->change->model->liveness)
+        return FM_FAIL(FM_ERROR_CONFLICT,
+                       "this model lacks the gallery's liveness check, so photos would be let in. "
+                       "Nothing was changed; start from the gallery's own model, or force it");
     if (!work->change->forced)
         FM_TRY(check_calibration(work->contents, work->change->model));
     FM_TRY(fm_journal_note_model(work->journal, work->contents));
