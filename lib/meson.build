@@ -52,8 +52,10 @@ sources = files(
   'gallery/storage/database/database.c', 'gallery/storage/database/mirror.c',
   'gallery/storage/database/partial.c', 'gallery/storage/database/rows.c',
   'gallery/storage/database/schema.c',
-  'cluster/cut.c', 'cluster/groups.c', 'cluster/linkage.c', 'cluster/names.c',
+  'cluster/facts.c', 'cluster/forest.c', 'cluster/groups.c', 'cluster/linkage.c', 'cluster/names.c',
   'cluster/neighbours.c',
+  'album/album.c', 'album/edit.c', 'album/regroup.c', 'album/sightings.c', 'album/store.c',
+  'album/survey.c', 'album/update.c',
   'visit/visit.c', 'visit/visitor.c', 'visit/vitals.c',
   'kinds.c',
 )

@@ -13,7 +13,7 @@ packages_of() {
         ;;
     test)
         echo check gfortran cmake git doxygen locales patchelf libvlfeat-dev \
-            sqlite3 time libopenblas0-{pthread,openmp,serial} \
+            sqlite3 time libimage-exiftool-perl libopenblas0-{pthread,openmp,serial} \
             python3-{dev,pip,venv,mesonpy,pytest,numpy,pil,scipy,skimage,opencv,tqdm,faiss,distributed}
         ;;
     network) echo python3-{pip,onnx,pooch,tqdm} ;;

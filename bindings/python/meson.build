@@ -33,6 +33,7 @@ python.install_sources(
   'facemetric/py.typed',
   'facemetric/scores.py',
   'facemetric/sklearn.py',
+  'facemetric/sorting.py',
   'facemetric/trainer.py',
   'facemetric/visit.py',
   subdir: 'facemetric',

@@ -53,9 +53,28 @@ static const command COMMANDS[] = {
      "batch search",
      FOR_FILES | WITH(GALLERY) | WITH(TOP) | WITH(FAR) | WITH(CLOSED_SET) | WITH(ALL_FACES) |
          WITH(LIVE)},
-    {"cluster", command_cluster, "[-m MODEL] [-g GALLERY] FILE...",
+    {"cluster", command_cluster, "[-m MODEL] [-g GALLERY | --index LIBRARY.db] FILE...",
      "sort the faces of photos into groups, by person", "batch cluster",
-     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(REPORT) | WITH(OUTPUT)},
+     FOR_FILES | WITH(MODEL) | WITH(GALLERY) | WITH(REPORT) | WITH(OUTPUT) | WITH(INDEX) |
+         WITH(FORCE)},
+    {"photos name", command_photos_name, "-i LIBRARY.db GROUP NAME",
+     "name a group of an index; '' takes the name away", "", WITH(INDEX)},
+    {"photos move", command_photos_move, "-i LIBRARY.db FACE... GROUP",
+     "put faces into a group, or into a new one of that name", "", WITH(INDEX)},
+    {"photos reject", command_photos_reject, "-i LIBRARY.db FACE...",
+     "take faces out of their groups for good", "", WITH(INDEX)},
+    {"photos ignore", command_photos_ignore, "-i LIBRARY.db FACE...",
+     "keep faces out of every group and list", "", WITH(INDEX)},
+    {"photos merge", command_photos_merge, "-i LIBRARY.db GROUP INTO_GROUP",
+     "give one group's faces to another", "", WITH(INDEX)},
+    {"photos forget", command_photos_forget, "-i LIBRARY.db GROUP",
+     "erase a person's name and templates from an index", "", WITH(INDEX)},
+    {"photos find", command_photos_find, "-i LIBRARY.db (GROUP | --like PHOTO)",
+     "list the photos of a person", "read detect",
+     WITH(INDEX) | WITH(LIKE) | WITH(REPORT) | WITH(OUTPUT)},
+    {"photos export", command_photos_export, "-i LIBRARY.db [-o REGIONS.json]",
+     "write the named faces as regions, for ExifTool", "", WITH(INDEX) | WITH(OUTPUT),
+     KIND_REGIONS},
     {"remove", command_remove, "-g GALLERY NAME", "remove a person, or one of their photos", "",
      WITH(GALLERY) | WITH(SOURCE)},
     {"rename", command_rename, "-g GALLERY NAME NEW_NAME", "give a person another name", "",
@@ -98,7 +117,8 @@ static const char TERMS[] =
     "\nDATA is a folder of PERSON/PHOTO, a CSV of file,label, or a .npy file with --labels.\n"
     "A FILE is a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, PGM or PPM), a folder of\n"
     "pictures, or a .npy file of vectors.\n"
-    "The exit status is 0; 1 if verify does not say 'same', or match names nobody; 2 after any\n"
+    "A GROUP is a group's id or name, and a FACE is a face's id, as the report shows them.\n"
+    "The exit status is 0; 1 if verify does not say 'same', or a search finds nobody; 2 after any\n"
     "error.\n";
 
 static void print_overview(FILE *file)
@@ -147,13 +167,16 @@ static bool asks_for_help(const char *word)
 
 static bool run_without_command(char **words)
 {
-    const bool is_eval = strcmp(words[0], "eval") == 0;
+    const bool is_eval = strcmp(words[0], "eval") == 0, is_photos = strcmp(words[0], "photos") == 0;
     if (strcmp(words[0], "--version") == 0)
         printf("facemetric %s\n", fm_version());
-    else if (asks_for_help(words[is_eval]))
+    else if (asks_for_help(words[is_eval || is_photos]))
         print_overview(stdout);
     else if (is_eval)
         return FAIL("eval needs one of identify, verify and lfw after it");
+    else if (is_photos)
+        return FAIL("photos needs one of name, move, reject, ignore, merge, forget, find and "
+                    "export after it");
     else
         return FAIL("'%s' is not a command; 'facemetric --help' lists them", words[0]);
     return true;

@@ -78,6 +78,8 @@ void session_end(session *run)
 {
     progress_clear();
     fm_trainer_destroy(run->trainer);
+    fm_sightings_destroy(run->sightings);
+    fm_album_destroy(run->album);
     fm_gallery_destroy(run->gallery);
     release_signals();
     fm_model_destroy(run->model);
@@ -166,6 +168,20 @@ bool load_gallery_or_model(session *run, bool to_enroll)
                 path, given(run, FLAG_MODEL));
 }
 
+bool use_album_model(session *run)
+{
+    fm_model_destroy(run->model);
+    run->model_name = given(run, FLAG_INDEX);
+    return check(fm_album_model(run->album, &run->model));
+}
+
+bool load_album(session *run)
+{
+    return require_flag(&run->given, FLAG_INDEX) &&
+           check(fm_album_open(given(run, FLAG_INDEX), NULL, run->options, &run->album)) &&
+           use_album_model(run);
+}
+
 bool start_change(session *run, const fm_model_t *model)
 {
     const char *path = given(run, FLAG_GALLERY);
@@ -201,7 +217,10 @@ void warn_of_ignored_settings(const session *run, const char *calls, bool draws)
     const char *input = run->model ? fm_model_info(run->model, "input") : "";
     const bool finds_faces = strstr(calls, "batch") && strcmp(input, "photo") == 0;
     calls = arena_format(run->memory, "%s%s%s%s", calls, finds_faces ? " detect" : "",
-                         run->trainer ? " train" : "", given(run, FLAG_GALLERY) ? " open" : "");
+                         run->trainer ? " train" : "",
+                         given(run, FLAG_GALLERY) ? " open"
+                         : run->album             ? " open album"
+                                                  : "");
     for (size_t i = 0; i < run->given.setting_count; i++) {
         const char *key = key_of(run, run->given.settings[i]);
         const bool own = strcmp(key, "threads") == 0 || (draws && strcmp(key, "seed") == 0);

@@ -23,6 +23,8 @@ typedef struct {
     fm_gallery_t *gallery;
     bool is_gallery_new;
     fm_trainer_t *trainer;
+    fm_album_t *album;
+    fm_sightings_t *sightings;
     struct scoreboard *swept; /* Under --sweep, an evaluation leaves its figures here. */
 
     int exit_status; /* for a command that ran to its end */
@@ -53,6 +55,12 @@ bool load_gallery(session *run);
 /* That, or without -g the model. Where -m is given too, it must be the gallery's. A command
  * that is `to_enroll` gets only the model, and its gallery may be new. */
 bool load_gallery_or_model(session *run, bool to_enroll);
+
+/* Opens the index of --index, and its model. */
+bool load_album(session *run);
+
+/* Makes the open index's model the session's. */
+bool use_album_model(session *run);
 
 /* Between these the gallery is the session's alone, and signals are held. A new one gets the
  * optional `model`. */

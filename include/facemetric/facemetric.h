@@ -5,6 +5,7 @@
 #ifndef FACEMETRIC_FACEMETRIC_H
 #define FACEMETRIC_FACEMETRIC_H
 
+#include <facemetric/album.h>
 #include <facemetric/extractor.h>
 #include <facemetric/faces.h>
 #include <facemetric/gallery.h>

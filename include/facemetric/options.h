@@ -27,10 +27,11 @@
  * | `detect`    | Those that look for faces in a photo with a model                               |
  * | `batch`     | Those that detect or embed a list of pictures                                   |
  * | `verify`    | Those that decide on a pair                                                     |
- * | `open`      | Those that make, load or open a gallery                                         |
+ * | `open`      | Those that make, load or open a gallery or an album                             |
  * | `enroll`    | fm_gallery_enroll_result()                                                      |
  * | `search`    | Those that search a gallery                                                     |
  * | `cluster`   | Those that group faces                                                          |
+ * | `album`     | fm_album_update()                                                               |
  * | `visit`     | fm_visit_create()                                                               |
  *
  * Threads: one at a time to change it; any number to read it.

@@ -2,7 +2,8 @@
  * Detecting and embedding many pictures. A thread keeps the features of its latest few faces
  * waiting, so that they share one pass over the model's weights.
  */
-#include "batch/results.h"
+#include "batch/embed.h"
+
 #include "core/parallel.h"
 #include "model/liveness.h"
 #include "model/quality.h"
@@ -114,6 +115,13 @@ static fm_picture_job job_under(const fm_options_t *options)
         .options = options};
 }
 
+fm_status_t fm_embed_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
+                              fm_face_choice_t choice, const fm_options_t *options,
+                              fm_progress progress, fm_results_t **results)
+{
+    return embed_all(model, pictures, choice, job_under(options), progress, results);
+}
+
 fm_status_t fm_model_embed_pictures(const fm_model_t *model, const fm_pictures_t *pictures,
                                     fm_face_choice_t choice, const fm_options_t *options,
                                     fm_progress_fn progress, void *user, fm_results_t **results)
@@ -128,8 +136,8 @@ fm_status_t fm_model_embed_pictures(const fm_model_t *model, const fm_pictures_t
         return FM_FAIL(FM_ERROR_UNSUPPORTED,
                        "all faces need a model for whole photos; train one with input=photo");
     fm_listener listener = {progress, user};
-    return embed_all(model, pictures, choice, job_under(options),
-                     (fm_progress){&listener, "embedding", 0, 1}, results);
+    return fm_embed_pictures(model, pictures, choice, options,
+                             (fm_progress){&listener, "embedding", 0, 1}, results);
 }
 
 fm_status_t fm_model_embed_batch(const fm_model_t *model, const fm_image_t *const *images,

@@ -194,6 +194,20 @@ static fm_status_t walk_from(walk *all, const char *folder, fm_progress progress
     return FM_OK;
 }
 
+fm_status_t fm_pictures_append_folder(fm_pictures_t *pictures, const char *folder,
+                                      fm_folder_layout_t layout, fm_progress progress)
+{
+    const size_t before = pictures->count;
+    walk all = {pictures, layout == FM_FOLDER_BY_PERSON};
+    const fm_status_t status = walk_from(&all, folder, progress);
+    if (status != FM_OK)
+        pictures->count = before;
+    free(all.queue);
+    free(all.entries);
+    fm_arena_free(&all.scratch);
+    return status;
+}
+
 fm_status_t fm_pictures_add_folder(fm_pictures_t *pictures, const char *folder,
                                    fm_folder_layout_t layout, fm_progress_fn progress, void *user)
 {
@@ -202,14 +216,7 @@ fm_status_t fm_pictures_add_folder(fm_pictures_t *pictures, const char *folder,
     FM_REQUIRE(folder);
     if ((unsigned)layout > FM_FOLDER_BY_PERSON)
         return FM_FAIL(FM_ERROR_ARGUMENT, "%d is no fm_folder_layout_t", (int)layout);
-    const size_t before = pictures->count;
-    walk all = {pictures, layout == FM_FOLDER_BY_PERSON};
     fm_listener listener = {progress, user};
-    const fm_status_t status = walk_from(&all, folder, (fm_progress){&listener, "listing", 0, 1});
-    if (status != FM_OK)
-        pictures->count = before;
-    free(all.queue);
-    free(all.entries);
-    fm_arena_free(&all.scratch);
-    return status;
+    return fm_pictures_append_folder(pictures, folder, layout,
+                                     (fm_progress){&listener, "listing", 0, 1});
 }

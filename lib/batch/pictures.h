@@ -2,6 +2,7 @@
 #ifndef FM_BATCH_PICTURES_H
 #define FM_BATCH_PICTURES_H
 
+#include "core/progress.h"
 #include "image/image.h"
 
 #include <facemetric/pictures.h>
@@ -20,6 +21,10 @@ struct fm_pictures {
 
 /* Appends a copy of the path and of the optional label. */
 fm_status_t fm_pictures_append(fm_pictures_t *pictures, const char *path, const char *label);
+
+/* fm_pictures_add_folder(), for use inside another public call. */
+fm_status_t fm_pictures_append_folder(fm_pictures_t *pictures, const char *folder,
+                                      fm_folder_layout_t layout, fm_progress progress);
 
 /* A list for one call, which borrows the caller's images and optional labels. */
 fm_status_t fm_pictures_borrow(const fm_image_t *const *images, const char *const *labels,

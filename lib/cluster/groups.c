@@ -1,17 +1,11 @@
 /* The public calls that group faces, and their result. */
-#include "cluster/cut.h"
+#include "cluster/groups.h"
+
 #include "cluster/names.h"
-#include "core/parallel.h"
+#include "core/sort.h"
 #include "gallery/search/sweep.h"
 
-#include <facemetric/groups.h>
 #include <stdlib.h>
-
-/* Sorts by `key`, and then by face. */
-typedef struct {
-    size_t key;
-    uint32_t face;
-} keyed_face;
 
 struct fm_groups {
     fm_arena arena;
@@ -19,61 +13,49 @@ struct fm_groups {
     uint32_t *of_face;
     size_t *sizes;       /* by group, from 0 */
     const char **labels; /* likewise */
+    uint64_t *ids;       /* likewise */
 };
 
-typedef struct {
-    const fm_model_t *model;
-    const fm_gallery_t *gallery; /* or NULL */
-    fm_matrix templates;
-    const size_t *photos;
-    const fm_options_t *options;
-    fm_listener listener;
-} request;
-
-static int by_key(const void *first, const void *second)
-{
-    const keyed_face *a = first, *b = second;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->face > b->face) - (a->face < b->face);
-}
-
-static void ring_siblings(const size_t *photos, size_t count, keyed_face *order, uint32_t *siblings)
+static void ring_siblings(const size_t *photos, size_t count, fm_keyed *order, uint32_t *siblings)
 {
     for (uint32_t face = 0; face < count; face++)
-        order[face] = (keyed_face){photos ? photos[face] : face, face};
-    qsort(order, count, sizeof *order, by_key);
+        order[face] = (fm_keyed){photos ? photos[face] : face, face};
+    qsort(order, count, sizeof *order, fm_by_key);
     for (size_t i = 0, first = 0; i < count; i++) {
         const bool last = i + 1 == count || order[i + 1].key != order[i].key;
-        siblings[order[i].face] = order[last ? first : i + 1].face;
+        siblings[order[i].item] = order[last ? first : i + 1].item;
         first = last ? i + 1 : first;
     }
 }
 
 /*
- * Groups of equal size are ordered by their first faces. `numbers` is a workspace with an element
- * for each face.
+ * Groups of equal size are ordered by their first faces. `labels` and `ids` are by root, and
+ * `numbers` is a workspace with an element for each face.
  */
 static fm_status_t number_groups(const uint32_t *roots, const char *const *labels,
-                                 keyed_face *order, uint32_t *numbers, fm_groups_t *groups)
+                                 const uint64_t *ids, uint64_t last_id, fm_keyed *order,
+                                 uint32_t *numbers, fm_groups_t *groups)
 {
     const size_t count = groups->face_count;
     for (uint32_t face = 0; face < count; face++)
-        order[face] = (keyed_face){count};
+        order[face] = (fm_keyed){count};
     for (uint32_t face = (uint32_t)count; face-- > 0;) {
-        order[roots[face]] = (keyed_face){order[roots[face]].key - 1, face};
+        order[roots[face]] = (fm_keyed){order[roots[face]].key - 1, face};
         numbers[face] = 0;
     }
-    qsort(order, count, sizeof *order, by_key);
+    qsort(order, count, sizeof *order, fm_by_key);
     groups->of_face = FM_NEW(&groups->arena, uint32_t, count);
     groups->sizes = FM_NEW(&groups->arena, size_t, count + 1);
     groups->labels = FM_NEW(&groups->arena, const char *, count + 1);
+    groups->ids = FM_NEW(&groups->arena, uint64_t, count + 1);
     if (groups->arena.failed)
         return FM_ERROR_MEMORY;
-    for (const keyed_face *next = order; next < order + count && next->key < count; next++) {
-        const uint32_t root = roots[next->face];
-        if (count - next->key > 1 || labels[root]) {
+    for (const fm_keyed *next = order; next < order + count && next->key < count; next++) {
+        const uint32_t root = roots[next->item];
+        if (count - next->key > 1 || labels[root] || ids[root]) {
             numbers[root] = (uint32_t)++groups->count;
             groups->labels[groups->count] = labels[root];
+            groups->ids[groups->count] = ids[root] ? ids[root] : ++last_id;
         }
     }
     for (size_t face = 0; face < count; face++) {
@@ -83,73 +65,60 @@ static fm_status_t number_groups(const uint32_t *roots, const char *const *label
     return FM_OK;
 }
 
-static fm_status_t check_request(const request *asked)
+fm_status_t fm_check_can_group(const fm_model_t *model)
+{
+    if (!model->decider.calibration)
+        return FM_FAIL(FM_ERROR_CALIBRATION,
+                       "the model is not calibrated, so it cannot tell which faces belong "
+                       "together; calibrate it on people that it was not trained on");
+    return FM_OK;
+}
+
+static fm_status_t collect(const fm_grouping *asked, fm_arena *scratch, fm_collection *faces)
 {
     const fm_matrix templates = asked->templates;
     if (templates.rows > INT32_MAX || templates.columns > FM_SWEEP_LONGEST)
         return FM_FAIL(FM_ERROR_LIMIT, "at most %d templates of %d values can be grouped",
                        INT32_MAX, FM_SWEEP_LONGEST);
-    if (!asked->model->decider.calibration)
-        return FM_FAIL(FM_ERROR_CALIBRATION,
-                       "the model is not calibrated, so it cannot tell which faces belong "
-                       "together; calibrate it on people that it was not trained on");
+    FM_TRY(fm_check_can_group(asked->model));
+    *faces =
+        (fm_collection){templates, .decider = asked->model->decider,
+                        .threads = fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL)};
+    FM_TRY(fm_facts_settle(asked->facts, templates.rows, scratch, &faces->standings));
     for (size_t face = 0; face < templates.rows; face++)
-        FM_TRY(fm_pipeline_check_own(asked->model->pipeline, fm_row(templates, face),
-                                     templates.columns));
+        if (!faces->standings[face].is_ignored)
+            FM_TRY(fm_pipeline_check_own(asked->model->pipeline, fm_row(templates, face),
+                                         templates.columns));
     return FM_OK;
 }
 
-static fm_status_t normalize(void *context, size_t face, size_t worker)
+static fm_status_t find_groups(const fm_grouping *asked, fm_arena *scratch, fm_groups_t *groups)
 {
-    (void)worker;
-    const fm_collection *faces = context;
-    ((fm_normalizer *)faces->normalizers)[face] =
-        fm_normalizer_of(faces->decider.reference, fm_row(faces->templates, face));
-    return FM_OK;
-}
-
-static fm_status_t find_groups(request *asked, fm_arena *scratch, fm_groups_t *groups)
-{
-    FM_TRY(check_request(asked));
+    fm_collection faces;
+    FM_TRY(collect(asked, scratch, &faces));
     const size_t count = groups->face_count = asked->templates.rows;
-    keyed_face *order = FM_NEW(scratch, keyed_face, count);
+    fm_keyed *order = FM_NEW(scratch, fm_keyed, count);
     uint32_t *siblings = FM_NEW(scratch, uint32_t, count),
              *roots = FM_NEW(scratch, uint32_t, count);
-    fm_neighbours *neighbours = FM_NEW(scratch, fm_neighbours, count);
-    fm_normalizer *normalizers = FM_NEW(scratch, fm_normalizer, count);
     const char **labels = FM_NEW(scratch, const char *, count);
+    uint64_t *ids = FM_NEW(scratch, uint64_t, count);
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    fm_collection faces = {asked->templates,
-                           siblings,
-                           neighbours,
-                           normalizers,
-                           asked->model->decider,
-                           fm_option_count(asked->options, FM_KEY_THREADS, FM_WHOLE_MODEL),
-                           fm_pipeline_reads_network(asked->model->pipeline)};
-    const fm_progress progress = {&asked->listener, "grouping", 0, 1};
     ring_siblings(asked->photos, count, order, siblings);
-    for (uint32_t face = 0; face < count; face++)
-        roots[face] = face;
-    FM_TRY(fm_parallel_for(count, faces.threads, normalize, &faces,
-                           fm_progress_part(progress, 0, 0.1, NULL)));
-    FM_TRY(fm_find_neighbours(
-        &(fm_neighbour_search){faces.templates, roots, count, count, NULL, faces.threads},
-        fm_progress_part(progress, 0.1, 0.5, NULL), neighbours));
-    bool alike = false;
-    FM_TRY(fm_group_faces(&faces, fm_progress_part(progress, 0.5, 0.95, NULL), roots, &alike));
-    if (alike)
-        fm_warn("most of the faces look alike, as those of one person do, but also those of "
-                "strangers in one light, so few were grouped; add photos of other people%s",
-                faces.by_network ? "" : ", or use a network model");
+    faces.siblings = siblings;
+    FM_TRY(fm_link_faces(&faces, fm_progress_part(asked->progress, 0, 0.95, "grouping"), roots));
     if (asked->gallery)
-        FM_TRY(fm_name_groups(asked->gallery, &faces, fm_progress_part(progress, 0.95, 1, NULL),
-                              &groups->arena, roots, labels));
-    FM_TRY(number_groups(roots, labels, order, siblings, groups));
-    return fm_progress_report(progress, 1);
+        FM_TRY(fm_name_groups(asked->gallery, &faces,
+                              fm_progress_part(asked->progress, 0.95, 1, NULL), &groups->arena,
+                              roots, labels));
+    for (size_t face = 0; face < count; face++)
+        ids[roots[face]] = FM_MAX(ids[roots[face]], faces.standings[face].id);
+    FM_TRY(number_groups(roots, labels, ids, asked->facts ? asked->facts->last_id : 0, order,
+                         siblings, groups));
+    return fm_progress_report(asked->progress, 1);
 }
 
-static fm_status_t cluster(request asked, fm_groups_t **groups)
+fm_status_t fm_find_groups(fm_grouping asked, fm_groups_t **groups)
 {
     if (!asked.templates.values && asked.templates.rows > 0)
         return FM_FAIL(FM_ERROR_ARGUMENT, "`templates` must not be NULL");
@@ -164,6 +133,12 @@ static fm_status_t cluster(request asked, fm_groups_t **groups)
     return status;
 }
 
+static fm_status_t cluster(fm_grouping asked, fm_listener listener, fm_groups_t **groups)
+{
+    asked.progress = (fm_progress){&listener, "grouping", 0, 1};
+    return fm_find_groups(asked, groups);
+}
+
 fm_status_t fm_model_cluster(const fm_model_t *model, const float *templates, size_t count,
                              size_t length, const size_t *photos, const fm_options_t *options,
                              fm_progress_fn progress, void *user, fm_groups_t **groups)
@@ -171,7 +146,21 @@ fm_status_t fm_model_cluster(const fm_model_t *model, const float *templates, si
     FM_ENTER_MAKING(groups);
     FM_REQUIRE(model);
     const fm_matrix rows = fm_matrix_view((float *)templates, count, length);
-    return cluster((request){model, NULL, rows, photos, options, {progress, user}}, groups);
+    return cluster((fm_grouping){model, NULL, rows, photos, NULL, options},
+                   (fm_listener){progress, user}, groups);
+}
+
+fm_status_t fm_model_regroup(const fm_model_t *model, const float *templates, size_t count,
+                             size_t length, const size_t *photos, const fm_facts_t *facts,
+                             const fm_options_t *options, fm_progress_fn progress, void *user,
+                             fm_groups_t **groups)
+{
+    FM_ENTER_MAKING(groups);
+    FM_REQUIRE(model);
+    FM_REQUIRE(facts);
+    const fm_matrix rows = fm_matrix_view((float *)templates, count, length);
+    return cluster((fm_grouping){model, NULL, rows, photos, facts, options},
+                   (fm_listener){progress, user}, groups);
 }
 
 fm_status_t fm_gallery_cluster(const fm_gallery_t *gallery, const float *templates, size_t count,
@@ -183,8 +172,8 @@ fm_status_t fm_gallery_cluster(const fm_gallery_t *gallery, const float *templat
     fm_model_t *model = NULL;
     FM_TRY(fm_gallery_retain_model(gallery, &model));
     const fm_matrix rows = fm_matrix_view((float *)templates, count, length);
-    const fm_status_t status =
-        cluster((request){model, gallery, rows, photos, options, {progress, user}}, groups);
+    const fm_status_t status = cluster((fm_grouping){model, gallery, rows, photos, NULL, options},
+                                       (fm_listener){progress, user}, groups);
     fm_model_destroy(model);
     return status;
 }
@@ -204,6 +193,11 @@ size_t fm_groups_count(const fm_groups_t *groups)
 size_t fm_groups_of(const fm_groups_t *groups, size_t face)
 {
     return groups && face < groups->face_count ? groups->of_face[face] : 0;
+}
+
+uint64_t fm_groups_id(const fm_groups_t *groups, size_t group)
+{
+    return groups && group <= groups->count ? groups->ids[group] : 0;
 }
 
 size_t fm_groups_size(const fm_groups_t *groups, size_t group)

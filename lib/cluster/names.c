@@ -1,7 +1,8 @@
 /*
  * Up to MOST_VOTERS faces of a group are searched for, at a strict rate. A name needs a part of
  * their votes, and most of those that were cast. The groups of one name are joined, the surest
- * first; one that shares a photo with an earlier one stays without the name.
+ * first, less the faces whose photo has that name already. A group that often meets an earlier one
+ * is somebody else, and stays without the name.
  */
 #include "cluster/names.h"
 
@@ -113,16 +114,25 @@ static int by_claim(const void *first, const void *second)
     return by_root(a->members, b->members);
 }
 
+static bool is_beside(const uint32_t *siblings, const uint32_t *roots, uint32_t face, uint32_t root)
+{
+    for (uint32_t other = siblings[face]; other != face; other = siblings[other])
+        if (roots[other] == root)
+            return true;
+    return false;
+}
+
 static void join_unless_seen_together(const uint32_t *siblings, const ballot *group, uint32_t root,
                                       uint32_t *roots)
 {
     const member *end = group->members + group->size;
+    size_t meetings = 0;
     for (const member *next = group->members; next < end; next++)
-        for (uint32_t other = siblings[next->face]; other != next->face; other = siblings[other])
-            if (roots[other] == root)
-                return;
+        meetings += is_beside(siblings, roots, next->face, root);
+    if (fm_meet_often(meetings, group->size))
+        return;
     for (const member *next = group->members; next < end; next++)
-        roots[next->face] = root;
+        roots[next->face] = is_beside(siblings, roots, next->face, root) ? next->face : root;
 }
 
 static void award_names(const election *vote, fm_arena *arena, uint32_t *roots, const char **labels)

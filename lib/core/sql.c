@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static const char PURPOSE[] = "database galleries", PACKAGE[] = "libsqlite3-dev";
+static const char PURPOSE[] = "databases", PACKAGE[] = "libsqlite3-dev";
 
 #ifdef FM_HAVE_SQLITE
 #include <sqlite3.h>

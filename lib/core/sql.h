@@ -17,7 +17,7 @@ typedef struct {
     size_t size;
 } fm_sql_value;
 
-enum { FM_SQL_MOST_VALUES = 8 };
+enum { FM_SQL_MOST_VALUES = 12 };
 
 /* `statement` is a literal, by whose address the compiled form is kept. */
 typedef struct {

@@ -13,7 +13,8 @@ fm_status_t fm_faces_new(const fm_image_t *image, const fm_detection *items, siz
     if (!*faces)
         return FM_ERROR_MEMORY;
     **faces = (fm_faces_t){image->full_size, fm_plane_size(image->plane),
-                           .has_more_pages = image->has_more_pages, .count = count};
+                           .has_more_pages = image->has_more_pages,
+                           .orientation = image->orientation, .count = count};
     for (size_t i = 0; i < count; i++)
         (*faces)->faces[i] = items[i];
     return FM_OK;

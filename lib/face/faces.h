@@ -41,6 +41,7 @@ struct fm_faces {
     fm_size frame;       /* that picture's size in their coordinates */
     bool fills_frame;    /* the one face is not to be aligned: the whole picture is its crop */
     bool has_more_pages; /* as the picture has */
+    fm_orientation orientation; /* likewise */
     size_t count;
     fm_detection faces[];
 };

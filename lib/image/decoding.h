@@ -37,6 +37,7 @@ struct fm_decoding {
     fm_size full_size;   /* the same in square pixels, under `image.pixel_aspect` */
     fm_size wanted_size; /* and that under `image.max_side` */
     fm_orientation orientation;
+    size_t turned_as; /* the orientation tag of a turn that the decoder has made itself; or 0 */
 };
 
 static inline int fm_decoding_channels(const fm_decoding *decoding)

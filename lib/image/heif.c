@@ -55,6 +55,23 @@ static bool has_brand(const fm_decoding *decoding, const char *brand)
     return false;
 }
 
+/*
+ * How libheif has turned the picture, as an EXIF orientation; older releases do not tell. The box
+ * "meta" follows the first, and may hold:  9:u32  "irot"  anticlockwise quarter turns:u8
+ */
+static size_t turn_of(const fm_decoding *decoding)
+{
+    static const uint8_t HEADER[] = {0, 0, 0, 9, 'i', 'r', 'o', 't'}, TAGS[] = {1, 8, 3, 6};
+    const size_t start = fm_unpack(decoding->bytes, 4, true);
+    if (start > decoding->size - 4)
+        return 0;
+    const size_t end = FM_MIN(start + fm_unpack(decoding->bytes + start, 4, true), decoding->size);
+    for (size_t at = start; at + sizeof HEADER < end; at++)
+        if (memcmp(decoding->bytes + at, HEADER, sizeof HEADER) == 0)
+            return TAGS[decoding->bytes[at + sizeof HEADER] % 4];
+    return 0;
+}
+
 static bool is_sequence(const fm_decoding *decoding)
 {
     return has_brand(decoding, "avis") || has_brand(decoding, "msf1");
@@ -136,6 +153,7 @@ static fm_status_t read_file(reader *in, fm_decoding *decoding)
     FM_TRY(fm_decoding_accept(decoding, (unsigned)api.heif_image_handle_get_width(in->primary),
                               (unsigned)api.heif_image_handle_get_height(in->primary)));
     bound_grids(in);
+    decoding->turned_as = turn_of(decoding);
     decoding->has_more_pages =
         is_sequence(decoding) || api.heif_context_get_number_of_top_level_images(in->file) > 1;
     const bool has_alpha = api.heif_image_handle_has_alpha_channel(in->primary);

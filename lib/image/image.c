@@ -101,9 +101,10 @@ static fm_status_t make_handle(fm_decoding *decoding, void **owned, fm_image_t *
     *store = (pixel_store){.arena = decoding->arena, .lock = PTHREAD_MUTEX_INITIALIZER};
     FM_TRY(keep_for_colour(decoding, owned, store));
     const fm_size full = decoding->full_size, transposed = {full.height, full.width};
-    *image = fm_image_share(&(fm_image_t){store, decoding->planes[0],
-                                          decoding->orientation.transpose ? transposed : full,
-                                          decoding->has_more_pages});
+    *image = fm_image_share(&(fm_image_t){
+        store, decoding->planes[0], decoding->orientation.transpose ? transposed : full,
+        decoding->has_more_pages,
+        decoding->turned_as ? fm_orientation_of_tag(decoding->turned_as) : decoding->orientation});
     if (!*image)
         free(store->kept);
     return *image ? FM_OK : FM_ERROR_MEMORY;

@@ -4,6 +4,7 @@
 
 #include "core/options.h"
 #include "image/landmarks.h"
+#include "image/orientation.h"
 
 /* What the caller said of the face: 2, 5 or all points, or a box, or nothing. */
 typedef struct {
@@ -18,6 +19,7 @@ struct fm_image {
     fm_plane plane;               /* grey */
     fm_size full_size;            /* upright, and before `image.max_side` */
     bool has_more_pages;          /* in its file */
+    fm_orientation orientation;   /* by which it was turned upright */
     fm_marks marks;
     const char *path; /* for warnings: lent while a list's file is worked on, or else NULL */
 };

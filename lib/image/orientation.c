@@ -55,6 +55,14 @@ fm_orientation fm_orientation_of_tag(size_t value)
     return BY_TAG_VALUE[value < FM_COUNT_OF(BY_TAG_VALUE) ? value : 0];
 }
 
+size_t fm_tag_of_orientation(fm_orientation orientation)
+{
+    size_t value = 1;
+    while (memcmp(&BY_TAG_VALUE[value], &orientation, sizeof orientation) != 0)
+        value++;
+    return value;
+}
+
 fm_orientation fm_exif_orientation(const uint8_t *bytes, size_t size)
 {
     static const char PREFIX[] = "Exif\0";

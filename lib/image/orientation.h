@@ -12,6 +12,8 @@ typedef struct {
 /* From the tag's value, 1 to 8. Any other gives upright. */
 fm_orientation fm_orientation_of_tag(size_t value);
 
+size_t fm_tag_of_orientation(fm_orientation orientation);
+
 /* From an EXIF block, with or without its "Exif" prefix. One that is damaged gives upright. */
 fm_orientation fm_exif_orientation(const uint8_t *bytes, size_t size);
 

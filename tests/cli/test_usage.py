@@ -9,7 +9,7 @@ import pytest
 
 
 def command_names(cli):
-    return re.findall(r"^  (eval \w+|\w+) ", cli("--help").out, re.MULTILINE)
+    return re.findall(r"^  ((?:eval|photos) \w+|\w+) ", cli("--help").out, re.MULTILINE)
 
 
 def test_version(cli, root):
@@ -20,7 +20,7 @@ def test_version(cli, root):
 def test_manual_has_every_command_and_flag(cli, root):
     manual = (root / "docs" / "command.md").read_text()
     names = command_names(cli)
-    assert len(names) == 21
+    assert len(names) == 29
     flags = set()
     for name in names:
         assert f"facemetric {name}" in manual

@@ -4,7 +4,7 @@
  * TRY() makes a sound call once for each marked argument, with that one spoiled, and then once as
  * it stands. At the end, every function of the version script must have been tried.
  */
-#include "faults.h"
+#include "albums.h"
 
 #include "decide/decision.h"
 #include "face/faces.h"
@@ -507,7 +507,65 @@ static void try_groups(const fm_model_t *model, const fm_gallery_t *gallery, con
     GET(fm_groups_of(SOME(groups), INDEX(1)));
     GET(fm_groups_size(SOME(groups), INDEX(2)));
     GET(fm_groups_label(SOME(groups), INDEX(2)));
+    GET(fm_groups_id(SOME(groups), INDEX(2)));
     RUN(fm_groups_destroy, groups);
+    fm_facts_t *facts = NULL;
+    TRY(fm_facts_create(0, MADE(facts)));
+    TRY(fm_facts_add(SOME(facts), 0, FM_FACT_IS_IN, LENGTH(1)));
+    TRY(fm_model_regroup(SOME(model), SOME(bo), 1, LENGTH(length), NULL, SOME(facts), NULL, NULL,
+                         NULL, MADE(groups)));
+    fm_groups_destroy(groups);
+    RUN(fm_facts_destroy, facts);
+}
+
+static void try_sightings(fm_album_t *album, uint64_t group)
+{
+    fm_sightings_t *listed = NULL;
+    TRY(fm_album_list(SOME(album), group, MADE(listed)));
+    GET(fm_sightings_count(SOME(listed)));
+    GET(fm_sightings_id(SOME(listed), INDEX(1)));
+    GET(fm_sightings_group(SOME(listed), INDEX(1)));
+    GET(fm_sightings_name(SOME(listed), INDEX(1)));
+    GET(fm_sightings_confirmed(SOME(listed), INDEX(1)));
+    GET(fm_sightings_path(SOME(listed), INDEX(1)));
+    GET(fm_sightings_faces(SOME(listed), INDEX(1)));
+    TRY(fm_sightings_region(SOME(listed), INDEX(1), SOME(output.doubles), ROOM(FM_REGION_VALUES)));
+    RUN(fm_sightings_destroy, listed);
+}
+
+static void try_album(void)
+{
+    fm_model_t *model = NULL;
+    fm_album_t *album = NULL;
+    fm_results_t *results = NULL;
+    fm_sightings_t *listed = NULL;
+    fm_image_t *image = NULL;
+    uint64_t ada = 0, bo = 0;
+    ASSERT_OK(fm_model_load_builtin(&model));
+    write_portrait("portrait.pgm");
+    ASSERT_OK(fm_image_load("portrait.pgm", NULL, &image));
+    TRY(fm_album_open(SOME("album"), model, NULL, MADE(album)));
+    TRY(fm_album_set_model(SOME(album), SOME(model)));
+    fm_model_destroy(model);
+    TRY(fm_album_model(SOME(album), MADE(model)));
+    TRY(fm_album_update(SOME(album), SOME(&(const char *){"portrait.pgm"}), 1, NULL, NULL, NULL,
+                        MADE(results)));
+    GET(fm_album_tally(SOME(album), FM_ALBUM_PHOTOS));
+    TRY(fm_album_add_group(SOME(album), SOME("Ada"), SOME(&ada)));
+    TRY(fm_album_set_name(SOME(album), SIZE(ada, FM_ERROR_NOT_FOUND), "Bo"));
+    TRY(fm_album_find(SOME(album), SOME("Bo"), SOME(&bo)));
+    TRY(fm_album_correct(SOME(album), SIZE(1, FM_ERROR_NOT_FOUND), LENGTH(FM_FACT_IS_IN),
+                         SIZE(bo, FM_ERROR_NOT_FOUND)));
+    try_sightings(album, bo);
+    TRY(fm_album_match(SOME(album), SOME(image), NULL, MADE(listed)));
+    ASSERT_OK(fm_album_add_group(album, "Ada", &ada));
+    TRY(fm_album_merge(SOME(album), SIZE(bo, FM_ERROR_NOT_FOUND), SIZE(ada, FM_ERROR_NOT_FOUND)));
+    TRY(fm_album_forget(SOME(album), SIZE(ada, FM_ERROR_NOT_FOUND)));
+    RUN(fm_album_destroy, album);
+    fm_sightings_destroy(listed);
+    fm_results_destroy(results);
+    fm_image_destroy(image);
+    fm_model_destroy(model);
 }
 
 static void try_visit(const fm_gallery_t *gallery, const fm_image_t *image)
@@ -601,14 +659,15 @@ static void try_scores(void)
     TRY(fm_cmc(SOME(DISTANCES), SOME(TRUTH), LENGTH(2), LENGTH(2), SOME(output.doubles), ROOM(2)));
 }
 
-static void assert_all_were_tried(void)
+static void assert_all_were_tried(bool has_albums)
 {
     FILE *script = fopen(tests_path("../lib/facemetric.map"), "r");
     ck_assert_ptr_nonnull(script);
     char entry[128] = " ";
     int functions = 0;
     while (fscanf(script, "%100s", entry + 1) == 1) {
-        if (strncmp(entry, " fm_", 4) != 0)
+        const bool is_albums = strstr(entry, " fm_album_") || strstr(entry, " fm_sightings_");
+        if (strncmp(entry, " fm_", 4) != 0 || (is_albums && !has_albums))
             continue;
         ck_assert_msg(strstr(tried, entry), "not tried:%s", entry);
         functions++;
@@ -635,7 +694,10 @@ START_TEST(every_function_refuses_each_bad_argument)
     try_pictures(model, image);
     try_gallery(calibrated, image);
     try_scores();
-    assert_all_were_tried();
+    const bool has_albums = build_has_albums();
+    if (has_albums)
+        try_album();
+    assert_all_were_tried(has_albums);
     fm_model_destroy(calibrated);
     fm_model_destroy(model);
     fm_image_destroy(image);

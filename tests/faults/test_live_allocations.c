@@ -1,5 +1,5 @@
 /* As test_allocations.c, for what doors and photo libraries use. */
-#include "faults.h"
+#include "albums.h"
 
 #include <stdio.h>
 
@@ -72,6 +72,34 @@ START_TEST(a_model_with_a_liveness_check)
     fm_free(file.bytes);
     fm_model_destroy(loaded);
     fm_model_destroy(checking);
+    fm_model_destroy(model);
+}
+END_TEST
+
+START_TEST(an_album_that_takes_in_moves_and_corrects)
+{
+    fm_model_t *model = NULL;
+    fm_album_t *album = NULL;
+    fm_results_t *results = NULL;
+    fm_sightings_t *listed = NULL;
+    uint64_t ada = 0;
+    const char *const folder = ".";
+    ASSERT_OK(fm_model_load_builtin(&model));
+    ASSERT_OK(fm_album_open("album", model, NULL, &album));
+    write_portrait("a.pgm");
+    ASSERT_OK(fm_album_update(album, &folder, 1, NULL, NULL, NULL, &results));
+    fm_results_destroy(results);
+    ASSERT_OK(fm_album_add_group(album, "Ada", &ada));
+    ASSERT_OK(fm_album_correct(album, 1, FM_FACT_IS_IN, ada));
+    ck_assert_int_eq(rename("a.pgm", "b.pgm"), 0);
+    fm_options_t *alone = make_options(NULL, "threads=1");
+    STARVE_MAKING(results, fm_album_update(album, &folder, 1, alone, NULL, NULL, &results));
+    STARVE_MAKING(listed, fm_album_list(album, ada, &listed));
+    ck_assert(fm_results_count(results) == 0 && strstr(fm_sightings_path(listed, 0), "b.pgm"));
+    fm_options_destroy(alone);
+    fm_sightings_destroy(listed);
+    fm_results_destroy(results);
+    fm_album_destroy(album);
     fm_model_destroy(model);
 }
 END_TEST
@@ -213,6 +241,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, changing_people, 0, has_databases ? 3 : 1);
     tcase_add_loop_test(tests, catching_up_with_another_handle, 0, has_databases ? 2 : 1);
     tcase_add_test(tests, a_model_with_a_liveness_check);
+    if (run_if(build_has_albums(), "no albums"))
+        tcase_add_test(tests, an_album_that_takes_in_moves_and_corrects);
     tcase_add_test(tests, a_file_with_an_index);
     tcase_add_test(tests, many_searches_and_grouping);
     tcase_add_test(tests, visits);

@@ -23,6 +23,9 @@ CTYPES = {
     "fm_pixel_format_t": _abi.INT,
     "fm_face_choice_t": _abi.INT,
     "fm_folder_layout_t": _abi.INT,
+    "fm_visit_outcome_t": _abi.INT,
+    "fm_fact_t": _abi.INT,
+    "fm_album_tally_t": _abi.INT,
     "fm_progress_fn": _abi.POINTER,
     "fm_task_fn": _abi.POINTER,
 }
@@ -83,7 +86,7 @@ def test_the_binding_has_the_constants_of_the_headers(headers):
     defined = dict(re.findall(r"#define FM_(\w+) \(?(-?[\d.]+)", headers))
     for name in ("DEFAULT_RATE", "CLOSED_SET", "LANDMARK_COUNT"):
         assert getattr(_abi, name) == float(defined[name])
-    numbered = dict(re.findall(r"FM_((?:FACE|FOLDER)_\w+) = (\d+)", headers))
+    numbered = dict(re.findall(r"FM_((?:FACE|FACT|FOLDER)_\w+) = (\d+)", headers))
     for name in ("FACE_LARGEST", "FACE_UNAMBIGUOUS", "FACE_ALL", "FOLDER_BY_PERSON"):
         assert getattr(_abi, name) == int(numbered[name])
     parts = (defined[f"VERSION_{part}"] for part in ("MAJOR", "MINOR", "PATCH"))

@@ -37,3 +37,15 @@ def test_an_exception_from_progress_cancels(drawn_gallery):
     templates = [entry.template for entry in drawn_gallery.entries()]
     with pytest.raises(ZeroDivisionError):
         drawn_gallery.cluster(templates, progress=lambda *_: 1 / 0)
+
+
+def test_facts_keep_ids_and_corrections(drawn_model, drawn):
+    templates = drawn_model.embed_batch(fm.labelled_photos(drawn.folder)[0])
+    earlier = [group and group + 100 for group in drawn_model.cluster(templates[:-1]).of]
+    facts = fm.Facts(earlier, is_in={0: 7}, not_in=[(1, earlier[1])], ignored=[2])
+    groups = drawn_model.cluster(templates, facts=facts).of
+    assert (groups[0], groups[2]) == (7, None)
+    assert groups[1] != earlier[1]
+    assert all(
+        now == before for now, before in zip(groups[3:], earlier[3:], strict=False) if before
+    )

@@ -11,7 +11,7 @@ NumPy arrays; without NumPy they are array.array, or lists of them.
 
 from . import _calls, _home
 from ._abi import CLOSED_SET
-from .album import SortedFace, cluster
+from .album import Album, Sighting
 from .errors import (
     AmbiguousFaceError,
     ArgumentError,
@@ -38,18 +38,20 @@ from .extractor import Extractor
 from .faces import Box, Face
 from .folders import labelled_photos
 from .gallery import Entry, Gallery
-from .groups import Groups
+from .groups import Facts, Groups
 from .image import Image, Picture, landmark_names
 from .matches import Candidate, Matches, Verification
 from .model import Model, ModelChoice, chosen_model
 from .networks import fetch, fetch_liveness
 from .options import Option, Options, OptionValue, describe_options
 from .scores import Roc, RocPoint, cmc
+from .sorting import SortedFace, cluster
 from .trainer import Epoch, Trainer, train
 from .visit import Visit, Visitor
 
 __all__ = [
     "CLOSED_SET",
+    "Album",
     "AmbiguousFaceError",
     "ArgumentError",
     "Box",
@@ -66,6 +68,7 @@ __all__ = [
     "Extractor",
     "Face",
     "FacemetricWarning",
+    "Facts",
     "FileError",
     "FormatError",
     "Gallery",
@@ -85,6 +88,7 @@ __all__ = [
     "QualityError",
     "Roc",
     "RocPoint",
+    "Sighting",
     "SortedFace",
     "Trainer",
     "UnsupportedError",

@@ -9,6 +9,7 @@ from typing import Any
 STATUS = ctypes.c_int
 INT = ctypes.c_int
 SIZE = ctypes.c_size_t
+ID = ctypes.c_uint64
 OFFSET = ctypes.c_ssize_t
 FLOAT = ctypes.c_float
 DOUBLE = ctypes.c_double
@@ -20,6 +21,7 @@ DEFAULT_RATE = -1.0
 CLOSED_SET = 1.0
 LANDMARK_COUNT = 28
 FOLDER_UNLABELLED, FOLDER_BY_PERSON = 0, 1
+FACT_WAS_IN, FACT_IS_IN, FACT_NOT_IN, FACT_IGNORED = 0, 1, 2, 3
 FACE_LARGEST, FACE_UNAMBIGUOUS, FACE_ALL = 0, 1, 2
 
 _CLUSTER = (STATUS, [POINTER, POINTER, SIZE, SIZE, POINTER, POINTER, POINTER, POINTER, POINTER])
@@ -80,6 +82,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_pictures_label": (TEXT, [POINTER, SIZE]),
     # results.h
     "fm_results_destroy": (None, [POINTER]),
+    "fm_results_count": (SIZE, [POINTER]),
     "fm_results_status": (STATUS, [POINTER, SIZE]),
     "fm_results_faces": (POINTER, [POINTER, SIZE]),
     "fm_results_template": (STATUS, [POINTER, SIZE, SIZE, POINTER, SIZE]),
@@ -223,6 +226,33 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_groups_count": (SIZE, [POINTER]),
     "fm_groups_of": (SIZE, [POINTER, SIZE]),
     "fm_groups_label": (TEXT, [POINTER, SIZE]),
+    "fm_groups_id": (ID, [POINTER, SIZE]),
+    "fm_facts_create": (STATUS, [ID, POINTER]),
+    "fm_facts_destroy": (None, [POINTER]),
+    "fm_facts_add": (STATUS, [POINTER, SIZE, INT, ID]),
+    "fm_model_regroup": (STATUS, [POINTER, POINTER, SIZE, SIZE, *[POINTER] * 6]),
+    # album.h
+    "fm_album_open": (STATUS, [TEXT, POINTER, POINTER, POINTER]),
+    "fm_album_destroy": (None, [POINTER]),
+    "fm_album_model": (STATUS, [POINTER, POINTER]),
+    "fm_album_set_model": (STATUS, [POINTER, POINTER]),
+    "fm_album_update": (STATUS, [POINTER, POINTER, SIZE, POINTER, POINTER, POINTER, POINTER]),
+    "fm_album_add_group": (STATUS, [POINTER, TEXT, POINTER]),
+    "fm_album_set_name": (STATUS, [POINTER, ID, TEXT]),
+    "fm_album_find": (STATUS, [POINTER, TEXT, POINTER]),
+    "fm_album_merge": (STATUS, [POINTER, ID, ID]),
+    "fm_album_correct": (STATUS, [POINTER, ID, INT, ID]),
+    "fm_album_forget": (STATUS, [POINTER, ID]),
+    "fm_album_list": (STATUS, [POINTER, ID, POINTER]),
+    "fm_album_match": (STATUS, [POINTER, POINTER, POINTER, POINTER]),
+    "fm_sightings_destroy": (None, [POINTER]),
+    "fm_sightings_count": (SIZE, [POINTER]),
+    "fm_sightings_id": (ID, [POINTER, SIZE]),
+    "fm_sightings_group": (ID, [POINTER, SIZE]),
+    "fm_sightings_name": (TEXT, [POINTER, SIZE]),
+    "fm_sightings_confirmed": (INT, [POINTER, SIZE]),
+    "fm_sightings_path": (TEXT, [POINTER, SIZE]),
+    "fm_sightings_faces": (POINTER, [POINTER, SIZE]),
     # visit.h
     "fm_visit_create": (STATUS, [POINTER, DOUBLE, POINTER, POINTER]),
     "fm_visit_destroy": (None, [POINTER]),

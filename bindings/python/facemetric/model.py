@@ -17,7 +17,7 @@ from ._progress import Progress, run_with_progress
 from .extractor import Extractor
 from .faces import Face, read_faces
 from .folders import all_photos, with_labels
-from .groups import Groups, find_groups
+from .groups import Facts, Groups, find_groups
 from .image import Bytes, Image, Picture, as_image
 from .matches import Verification, read_verdict
 from .options import Options, OptionValue, applied
@@ -353,12 +353,16 @@ class Model(Handle):
         templates: Matrix,
         photos: Iterable[Hashable] | None = None,
         *,
+        facts: Facts | None = None,
         progress: Progress = None,
         **options: OptionValue,
     ) -> Groups:
-        """Groups templates by person. Those with equal `photos` stay apart. Option: `threads`."""
-        length = self.template_length
-        return find_groups("fm_model_cluster", self, length, templates, photos, progress, options)
+        """Groups templates by person. Those with equal `photos` stay apart. Option: `threads`.
+
+        `facts` are the earlier groups, whose ids then stay, and a user's corrections.
+        """
+        name, length = "fm_model_regroup" if facts else "fm_model_cluster", self.template_length
+        return find_groups(name, self, length, templates, photos, progress, options, facts)
 
     def calibrate(
         self, templates: Matrix, labels: Iterable[Label], *, progress: Progress = None

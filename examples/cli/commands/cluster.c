@@ -1,17 +1,14 @@
 #include "commands/commands.h"
 
-#include "support/escape.h"
-#include "support/json.h"
-#include "work/album.h"
 #include "work/data.h"
 #include "work/embedding.h"
+#include "work/face_pictures.h"
 
 #include <string.h>
 
-enum { GROUP_COLUMN = 18 };
-
 typedef struct {
-    album all;
+    sorted_faces all;
+    fm_groups_t *groups;
     sample_list samples;
     float *templates;
     size_t faceless;
@@ -53,14 +50,16 @@ static bool collect(void *context, const sample *item, outcome result)
             arena_extend(run->memory, job->templates, job->all.count, length * sizeof(float));
         memcpy(job->templates + job->all.count * length, faces.templates + i * length,
                length * sizeof(float));
-        *APPEND(run->memory, job->all.faces, job->all.count) = (sighting){item, result, i};
+        sighting *seen = APPEND(run->memory, job->all.faces, job->all.count);
+        *seen = (sighting){item, faces.faces, i};
+        seen->has_box = !item->vector && box_of(result, i, seen->box);
     }
     return true;
 }
 
 static bool find_groups(sorting *job)
 {
-    album *all = &job->all;
+    sorted_faces *all = &job->all;
     const session *run = all->run;
     const size_t length = fm_model_template_length(run->model);
     size_t *photos = arena_array(run->memory, all->count, sizeof *photos);
@@ -69,12 +68,12 @@ static bool find_groups(sorting *job)
     progress_start();
     TRY(check(run->gallery
                   ? fm_gallery_cluster(run->gallery, job->templates, all->count, length, photos,
-                                       run->options, progress_show, NULL, &all->groups)
+                                       run->options, progress_show, NULL, &job->groups)
                   : fm_model_cluster(run->model, job->templates, all->count, length, photos,
-                                     run->options, progress_show, NULL, &all->groups)));
+                                     run->options, progress_show, NULL, &job->groups)));
     progress_clear();
     for (size_t i = 0; i < all->count; i++)
-        all->faces[i].group = fm_groups_of(all->groups, i);
+        all->faces[i].group = fm_groups_of(job->groups, i);
     return true;
 }
 
@@ -87,78 +86,45 @@ static bool is_enrolled(const session *run, const char *name)
 }
 
 /* The gallery may hold the groups of an earlier run under the names that they got there. */
-static void name_groups(album *all)
+static void name_groups(sorted_faces *all, const fm_groups_t *groups)
 {
     arena *memory = all->run->memory;
-    all->names = arena_array(memory, fm_groups_count(all->groups) + 1, sizeof *all->names);
-    for (size_t group = 1, number = 0; group <= fm_groups_count(all->groups); group++) {
-        all->names[group] = fm_groups_label(all->groups, group);
-        while (!all->names[group]) {
-            const char *name = arena_format(memory, "group-%03zu", ++number);
-            all->names[group] = is_enrolled(all->run, name) ? NULL : name;
+    all->group_count = fm_groups_count(groups);
+    all->groups = arena_array(memory, all->group_count + 1, sizeof *all->groups);
+    for (size_t group = 0, number = 0; group <= all->group_count; group++) {
+        const char *label = fm_groups_label(groups, group), *title = label;
+        while (group > 0 && !title) {
+            title = arena_format(memory, GROUP_PREFIX "%03zu", ++number);
+            title = is_enrolled(all->run, title) ? NULL : title;
         }
+        all->groups[group] = (face_group){title, label, fm_groups_size(groups, group)};
     }
-}
-
-static void print_face(const album *all, const sighting *seen, size_t width)
-{
-    float box[BOX_VALUES];
-    const bool has_box = !seen->item->vector && box_of(seen->result, seen->face, box);
-    if (all->run->json) {
-        json_open_sample(seen->item);
-        json_pixels("box", has_box ? box : NULL, BOX_VALUES);
-        json_text("group", all->names[seen->group]);
-        json_text("label", fm_groups_label(all->groups, seen->group));
-        json_model_used(all->run);
-        json_close('}');
-        return;
-    }
-    put_plain(stdout, seen->group ? all->names[seen->group] : "(none)", GROUP_COLUMN);
-    printf("  ");
-    put_plain(stdout, seen->item->name, has_box ? width : 0);
-    if (has_box) {
-        printf("  ");
-        print_box(box);
-    }
-    putchar('\n');
-}
-
-/* By group, with the faces that have none last. */
-static void print_table(const sorting *job)
-{
-    const album *all = &job->all;
-    const size_t groups = fm_groups_count(all->groups), width = name_width(&job->samples);
-    size_t *places = arena_array(all->run->memory, groups + 1, sizeof *places);
-    size_t *order = arena_array(all->run->memory, all->count, sizeof *order);
-    for (size_t group = 1; group <= groups; group++) {
-        places[group] = places[0];
-        places[0] += fm_groups_size(all->groups, group);
-    }
-    for (size_t i = 0; i < all->count; i++)
-        order[places[all->faces[i].group]++] = i;
-    printf("%-*s  %-*s  box\n", GROUP_COLUMN, "group", (int)width, "file");
-    for (size_t i = 0; i < all->count; i++)
-        print_face(all, &all->faces[order[i]], width);
-    printf("\nfaces: %zu, groups: %zu, faces in no group: %zu, photos without a face: %zu\n",
-           all->count, groups, fm_groups_size(all->groups, 0), job->faceless);
-    print_model_used(all->run);
 }
 
 static bool sort(sorting *job)
 {
-    session *run = job->all.run;
-    TRY(work_on_pictures(run, &job->samples, (picture_work){embed_pictures, collect, true}, job));
+    sorted_faces *all = &job->all;
+    TRY(work_on_pictures(all->run, &job->samples, (picture_work){embed_pictures, collect, true},
+                         job));
     TRY(find_groups(job));
-    name_groups(&job->all);
-    if (!run->json)
-        print_table(job);
-    for (size_t i = 0; run->json && i < job->all.count; i++)
-        print_face(&job->all, &job->all.faces[i], 0);
-    return write_album(&job->all);
+    name_groups(all, job->groups);
+    if (all->run->json) {
+        print_faces_as_json(all);
+    } else {
+        print_faces_as_table(all, name_width(&job->samples));
+        printf("\nfaces: %zu, groups: %zu, faces in no group: %zu, photos without a face: %zu\n",
+               all->count, all->group_count, all->groups->size, job->faceless);
+        print_model_used(all->run);
+    }
+    return write_face_pictures(all);
 }
 
 bool command_cluster(session *run)
 {
+    if (given(run, FLAG_INDEX))
+        return update_index(run);
+    if (given(run, FLAG_FORCE))
+        return FAIL("--force goes with --index, to give that another model");
     sorting job = {{run}};
     TRY(load_files(run, &job.samples) && load_gallery_or_model(run, false));
     for (size_t i = 0; i < job.samples.count; i++)
@@ -169,11 +135,11 @@ bool command_cluster(session *run)
         warn("this model takes faces that are cropped already: give it those, and not the crops of "
              "--output");
     TRY(find_groups(&job)); /* Of no faces, to learn early that the model cannot. */
-    fm_groups_destroy(job.all.groups);
-    job.all.groups = NULL;
-    TRY(check_album_outputs(run));
+    fm_groups_destroy(job.groups);
+    job.groups = NULL;
+    TRY(check_face_pictures(run));
     const bool sorted = sort(&job);
-    fm_groups_destroy(job.all.groups);
+    fm_groups_destroy(job.groups);
     for (size_t i = 0; i < job.call_count; i++)
         fm_results_destroy((fm_results_t *)job.calls[i].results);
     return sorted;

@@ -10,6 +10,14 @@ bool command_verify(session *run);
 bool command_enroll(session *run);
 bool command_match(session *run);
 bool command_cluster(session *run);
+bool command_photos_name(session *run);
+bool command_photos_move(session *run);
+bool command_photos_reject(session *run);
+bool command_photos_ignore(session *run);
+bool command_photos_merge(session *run);
+bool command_photos_forget(session *run);
+bool command_photos_find(session *run);
+bool command_photos_export(session *run);
 bool command_remove(session *run);
 bool command_rename(session *run);
 bool command_merge(session *run);
@@ -24,6 +32,9 @@ bool command_eval_verify(session *run);
 bool command_eval_lfw(session *run);
 bool command_info(session *run);
 bool command_options(session *run);
+
+/* `cluster` with --index. */
+bool update_index(session *run);
 
 /* Becomes the Python package's `fetch`, with these arguments. It returns only if that fails. */
 bool pass_fetch_to_python(arena *memory, char *const *words);

@@ -154,25 +154,35 @@ static void add_file_among_many(session *run, const char *path, sample_list *sam
         add_sample(run->memory, samples, path)->unreadable = true;
 }
 
-bool load_files(session *run, sample_list *samples)
+bool add_listed_paths(session *run, const char ***paths, size_t *count)
 {
     const char *list = given(run, FLAG_FILES_FROM);
-    if (!list && run->given.operand_count == 0)
+    if (!list)
+        return true;
+    SCRATCH(scratch);
+    list_source source;
+    entry_list rows;
+    TRY(read_list(run, list, &scratch, &source) && parse_file_list(source, &rows));
+    if (rows.count == 0)
+        return FAIL("'%s' lists no files", rows.name);
+    const char *folder = folder_of(run->memory, list);
+    for (size_t i = 0; i < rows.count; i++)
+        *APPEND(run->memory, *paths, *count) =
+            locate_file(run->memory, rows.items[i].file, ".", folder);
+    return true;
+}
+
+bool load_files(session *run, sample_list *samples)
+{
+    if (!given(run, FLAG_FILES_FROM) && run->given.operand_count == 0)
         return FAIL("name at least one file, or a list of them with --files-from");
+    const char **listed = NULL;
+    size_t count = 0;
     for (size_t i = 0; i < run->given.operand_count; i++)
         add_file_among_many(run, run->given.operands[i], samples);
-    if (list) {
-        SCRATCH(scratch);
-        list_source source;
-        entry_list rows;
-        TRY(read_list(run, list, &scratch, &source) && parse_file_list(source, &rows));
-        if (rows.count == 0)
-            return FAIL("'%s' lists no files", rows.name);
-        const char *folder = folder_of(run->memory, list);
-        for (size_t i = 0; i < rows.count; i++)
-            add_file_among_many(run, locate_file(run->memory, rows.items[i].file, ".", folder),
-                                samples);
-    }
+    TRY(add_listed_paths(run, &listed, &count));
+    for (size_t i = 0; i < count; i++)
+        add_file_among_many(run, listed[i], samples);
     return add_landmarks(run, samples);
 }
 

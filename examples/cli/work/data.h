@@ -20,6 +20,9 @@ bool add_landmarks(session *run, sample_list *samples);
 bool add_operand_data(session *run, sample_list *samples);
 bool load_data(session *run, sample_list *samples);
 
+/* Appends the paths that --files-from lists, if it is given, to a growing array. */
+bool add_listed_paths(session *run, const char ***paths, size_t *count);
+
 /* The operands and --files-from as FILE..., with --landmarks. */
 bool load_files(session *run, sample_list *samples);
 

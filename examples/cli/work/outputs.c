@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { LONGEST_SCORES_HEADER = 64 };
+enum { LONGEST_SCORES_HEADER = 64, LONGEST_PATH_LINE = 8192 };
 
 static bool is_model(const char *path)
 {
@@ -25,6 +25,14 @@ static bool is_score_file(const char *path)
            strncmp(rest, PROBE_SCORES_HEADER, strlen(PROBE_SCORES_HEADER)) == 0;
 }
 
+static bool is_region_file(const char *path)
+{
+    char start[LONGEST_PATH_LINE + 1] = {0};
+    peek_file(path, start, LONGEST_PATH_LINE);
+    return strcmp(start, "[\n]\n") == 0 ||
+           (strstr(start, "[\n{\"SourceFile\": ") == start && strstr(start, "XMP-mwg-rs"));
+}
+
 static const struct {
     const char *flag_name, *description;
     bool (*is_held_by)(const char *path);
@@ -34,6 +42,7 @@ static const struct {
     [KIND_SCORES] = {"--scores", "a file of scores", is_score_file},
     [KIND_PAGE] = {"--report", "a report", is_page},
     [KIND_DRAWING] = {"--draw", "a drawing that detect made", is_drawing},
+    [KIND_REGIONS] = {"-o", "a file of regions", is_region_file},
 };
 
 /* Standard output is written to where it stands, so nothing of it is replaced. */
@@ -59,7 +68,8 @@ static bool is_at(const char *path, const char *input)
 static bool is_named_as_input(const session *run, const char *path)
 {
     static const flag FLAGS[] = {FLAG_GALLERY,   FLAG_FILES_FROM, FLAG_LABELS,      FLAG_PAIRS,
-                                 FLAG_LANDMARKS, FLAG_TEST,       FLAG_TEST_LABELS, FLAG_LIVENESS};
+                                 FLAG_LANDMARKS, FLAG_TEST,       FLAG_TEST_LABELS, FLAG_LIVENESS,
+                                 FLAG_INDEX,     FLAG_LIKE};
     static const char *const KEYS[] = {"network", "finder", "base"};
     const char *model = given(run, given(run, FLAG_TEACHER) ? FLAG_TEACHER : FLAG_MODEL);
     bool is_input = model && is_at(path, named_model(run->memory, model));
@@ -99,6 +109,9 @@ bool check_outputs(const session *run, file_kind written)
     const char *model = given(run, FLAG_OUTPUT);
     if (model && report && is_one_place(run->memory, model, report))
         return FAIL("--report would write over '%s', which -o names too", model);
+    const char *index = given(run, FLAG_INDEX);
+    if (index && report && is_one_place(run->memory, index, report))
+        return FAIL("--report would write over '%s', which --index names too", index);
     return check_output(run, FLAG_OUTPUT, written) && check_output(run, FLAG_SCORES, KIND_SCORES) &&
            check_output(run, FLAG_REPORT, KIND_PAGE) && check_output(run, FLAG_DRAW, KIND_DRAWING);
 }

@@ -7,7 +7,15 @@
 
 #include "session.h"
 
-typedef enum { KIND_NONE, KIND_MODEL, KIND_ARRAY, KIND_SCORES, KIND_PAGE, KIND_DRAWING } file_kind;
+typedef enum {
+    KIND_NONE,
+    KIND_MODEL,
+    KIND_ARRAY,
+    KIND_SCORES,
+    KIND_PAGE,
+    KIND_DRAWING,
+    KIND_REGIONS
+} file_kind;
 
 /* How the first line of a score file ends. It starts with the name of a round, such as "split". */
 #define PAIR_SCORES_HEADER ",first,second,same,distance,probability\n"

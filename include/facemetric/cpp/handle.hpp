@@ -118,8 +118,10 @@ template <typename Object> struct Destroy;
             fm_##name##_destroy(object);                                                           \
         }                                                                                          \
     };
+FM_DESTROY(album)
 FM_DESTROY(extractor)
 FM_DESTROY(faces)
+FM_DESTROY(facts)
 FM_DESTROY(gallery)
 FM_DESTROY(groups)
 FM_DESTROY(image)
@@ -130,6 +132,7 @@ FM_DESTROY(pictures)
 FM_DESTROY(results)
 FM_DESTROY(roc)
 FM_DESTROY(roster)
+FM_DESTROY(sightings)
 FM_DESTROY(trainer)
 FM_DESTROY(verdict)
 FM_DESTROY(visit)

@@ -1,13 +1,15 @@
-#include "work/album.h"
+#include "work/face_pictures.h"
 
 #include "support/escape.h"
 #include "support/parallel.h"
 #include "work/canvas.h"
+#include "work/crop_names.h"
 #include "work/page.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -27,10 +29,11 @@ typedef struct {
 } face_pictures;
 
 typedef struct {
-    const album *all;
-    size_t *starts;       /* Photo p has the faces from starts[p] up to starts[p + 1]. */
-    const char **folders; /* by group; NULL without --output */
-    bool *shown;          /* by face */
+    const sorted_faces *all;
+    size_t *starts;           /* Photo p has the faces from starts[p] up to starts[p + 1]. */
+    const char **folders;     /* by group; NULL without --output */
+    const char **photo_names; /* for its crops */
+    bool *shown;              /* by face */
     contents *thumbnails;
     bool failed;
 } drawing;
@@ -56,7 +59,7 @@ static bool make_private_folder(arena *memory, const char *path)
     return true;
 }
 
-bool check_album_outputs(const session *run)
+bool check_face_pictures(const session *run)
 {
     const char *folder = given(run, FLAG_OUTPUT);
     if (folder && (!*folder || (path_exists(folder) && !is_empty_folder(folder))))
@@ -80,11 +83,11 @@ static const char *file_name(arena *memory, const char *text, size_t length, siz
 
 static bool make_group_folders(drawing *job, const char *parent)
 {
-    const album *all = job->all;
+    const sorted_faces *all = job->all;
     arena *memory = all->run->memory;
-    job->folders = arena_array(memory, fm_groups_count(all->groups) + 1, sizeof *job->folders);
-    for (size_t group = 1; group <= fm_groups_count(all->groups); group++) {
-        const char *name = all->names[group], *folder = name;
+    job->folders = arena_array(memory, all->group_count + 1, sizeof *job->folders);
+    for (size_t group = 1; group <= all->group_count; group++) {
+        const char *name = all->groups[group].title, *folder = name;
         for (size_t attempt = 1; !job->folders[group]; attempt++) {
             folder = file_name(memory, name, strlen(name), attempt);
             const char *path = join_path(memory, parent, folder);
@@ -100,10 +103,10 @@ static bool make_group_folders(drawing *job, const char *parent)
     return true;
 }
 
-static bool save_crop(const char *folder, const char *photo, contents png, arena *memory)
+static bool save_crop(const char *folder, const char *name, contents png, arena *memory)
 {
-    const char *name = base_name(photo), *dot = strrchr(name, '.'), *path = NULL;
-    const size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    const size_t length = strlen(name);
+    const char *path = NULL;
     int created = -1;
     for (size_t attempt = 1; created < 0 && (attempt == 1 || errno == EEXIST); attempt++) {
         path = arena_format(memory, "%s/%s.png", folder, file_name(memory, name, length, attempt));
@@ -122,8 +125,7 @@ static bool draw(const sighting *seen, const fm_image_t *image, size_t side, are
                  contents *png)
 {
     const canvas crop = {arena_array(memory, side * side, sizeof(colour)), side, side};
-    return check(fm_faces_crop(fm_results_faces(seen->result.results, seen->result.index),
-                               seen->face, image, side, (uint8_t *)crop.pixels,
+    return check(fm_faces_crop(seen->faces, seen->face, image, side, (uint8_t *)crop.pixels,
                                side * side * sizeof(colour))) &&
            canvas_encode(memory, &crop, png);
 }
@@ -160,8 +162,8 @@ static void keep_photo(void *context, size_t photo, void *result)
         const sighting *seen = &job->all->faces[face];
         const contents png = drawn->thumbnail;
         if (drawn->crop.size && !job->failed)
-            job->failed =
-                !save_crop(job->folders[seen->group], seen->item->file, drawn->crop, &scratch);
+            job->failed = !save_crop(job->folders[seen->group], job->photo_names[photo],
+                                     drawn->crop, &scratch);
         if (png.size)
             job->thumbnails[face] = (contents){
                 NULL, memcpy(arena_array(job->all->run->memory, png.size, 1), png.bytes, png.size),
@@ -172,8 +174,8 @@ static void keep_photo(void *context, size_t photo, void *result)
 
 static void choose_thumbnails(drawing *job)
 {
-    const album *all = job->all;
-    const size_t groups = SMALLER(fm_groups_count(all->groups), MOST_GROUPS);
+    const sorted_faces *all = job->all;
+    const size_t groups = SMALLER(all->group_count, MOST_GROUPS);
     const size_t per_group = SMALLER(MOST_THUMBNAILS / LARGER(groups, 1), MOST_OF_A_GROUP);
     size_t *taken = arena_array(all->run->memory, groups + 1, sizeof *taken);
     for (size_t face = 0; face < all->count; face++) {
@@ -184,13 +186,15 @@ static void choose_thumbnails(drawing *job)
 
 static void put_group(FILE *page, const drawing *job, size_t group)
 {
-    const album *all = job->all;
-    const size_t size = fm_groups_size(all->groups, group);
+    const sorted_faces *all = job->all;
+    const size_t size = all->groups[group].size;
     size_t shown = 0;
     fputs("<h2><bdi>", page);
-    put_html(page, group ? all->names[group] : "In no group");
-    fprintf(page, "</bdi> <small>%zu face%s</small></h2>\n<div class=\"faces\">\n", size,
-            size == 1 ? "" : "s");
+    put_html(page, group ? all->groups[group].title : "In no group");
+    fputs("</bdi> <small>", page);
+    if (all->groups[group].id)
+        fprintf(page, "group %" PRIu64 ", ", all->groups[group].id);
+    fprintf(page, "%zu face%s</small></h2>\n<div class=\"faces\">\n", size, size == 1 ? "" : "s");
     for (size_t face = 0; face < all->count; face++) {
         if (all->faces[face].group != group || !job->thumbnails[face].size)
             continue;
@@ -199,6 +203,8 @@ static void put_group(FILE *page, const drawing *job, size_t group)
         fputs("\">", page);
         put_png(page, job->thumbnails[face]);
         fputs("<figcaption>", page);
+        if (all->faces[face].id)
+            fprintf(page, "<b>face %" PRIu64 "</b><br>", all->faces[face].id);
         put_html(page, base_name(all->faces[face].item->file));
         fputs("</figcaption></figure>\n", page);
         shown++;
@@ -210,8 +216,8 @@ static void put_group(FILE *page, const drawing *job, size_t group)
 
 static bool write_page(const drawing *job, const char *path)
 {
-    const album *all = job->all;
-    const size_t groups = fm_groups_count(all->groups);
+    const sorted_faces *all = job->all;
+    const size_t groups = all->group_count;
     output page;
     TRY(page_open(all->run->memory, path, "People", STYLE, &page));
     fprintf(page.file, "<p>Faces: %zu. Groups: %zu.</p>\n", all->count, groups);
@@ -219,12 +225,12 @@ static bool write_page(const drawing *job, const char *path)
         put_group(page.file, job, group);
     if (groups > MOST_GROUPS)
         fprintf(page.file, "<p>%zu smaller groups are not shown.</p>\n", groups - MOST_GROUPS);
-    if (fm_groups_size(all->groups, 0) > 0)
+    if (all->groups->size > 0)
         put_group(page.file, job, 0);
     return page_close(&page, true);
 }
 
-bool write_album(const album *all)
+bool write_face_pictures(const sorted_faces *all)
 {
     const session *run = all->run;
     const char *report = given(run, FLAG_REPORT), *folder = given(run, FLAG_OUTPUT);
@@ -235,9 +241,13 @@ bool write_album(const album *all)
                    .thumbnails = arena_array(run->memory, all->count, sizeof(contents))};
     size_t photos = 0;
     for (size_t face = 0; face < all->count; face++)
-        if (all->faces[face].face == 0)
+        if (face == 0 || all->faces[face].item != all->faces[face - 1].item)
             job.starts[photos++] = face;
     job.starts[photos] = all->count;
+    job.photo_names = arena_array(run->memory, photos, sizeof *job.photo_names);
+    for (size_t photo = 0; photo < photos; photo++)
+        job.photo_names[photo] = all->faces[job.starts[photo]].item->file;
+    shorten_paths(run->memory, job.photo_names, photos);
     if (report)
         choose_thumbnails(&job);
     TRY(!folder || make_group_folders(&job, folder));
