@@ -7,12 +7,14 @@
 
 const fm_kind *const *const fm_finder_kinds = (const fm_kind *const[]){
     &fm_cascade_finder_type.kind,
+    &fm_yunet_finder_type_1.kind,
     &fm_yunet_finder_type.kind,
     NULL,
 };
 
 const fm_kind *const *const fm_front_end_kinds = (const fm_kind *const[]){
     &fm_descriptor_front_end.kind,
+    &fm_network_front_end_1.kind,
     &fm_network_front_end.kind,
     &fm_base_front_end.kind,
     NULL,

@@ -24,7 +24,7 @@ static bool label(const fm_locator *yunet, const fm_model_t *builtin, fm_image_t
                   fm_shape *shape)
 {
     fm_faces_t *faces = NULL;
-    check(fm_locator_detect(yunet, image, fm_detect_settings_for_all(yunet, NULL), &faces));
+    check(fm_locator_detect(yunet, image, yunet->detect, &faces));
     const bool is_alone = faces->count == 1;
     image->marks.point_count = FM_KEY_POINT_COUNT;
     if (is_alone)

@@ -112,7 +112,7 @@ static fm_status_t compare_listing(surveying *job)
     job->result->unread = FM_NEW(job->arena, fm_photo_file, count);
     if (items)
         qsort(items, count, sizeof *items, by_path);
-    for (size_t i = 0; !job->arena->failed && i < count; i++)
+    for (size_t i = 0; items && !job->arena->failed && i < count; i++)
         if (i == 0 || strcmp(items[i].path, items[i - 1].path) != 0)
             compare_file(job, items[i].path);
     return job->arena->failed ? FM_ERROR_MEMORY : FM_OK;

@@ -90,8 +90,6 @@ static fm_status_t embed_all(const fm_model_t *model, const fm_pictures_t *pictu
     embedding state = {model, fm_extractor_query(pipeline->extractor, choice, job.options),
                        FM_NEW(&scratch, waiting_faces, job.threads),
                        FM_CLAMP(pictures->count / job.threads, 1, FM_SAMPLES_AT_ONCE), check};
-    if (choice == FM_FACE_ALL)
-        state.query.detect = fm_detect_settings_for_all(&pipeline->extractor->locator, job.options);
     const size_t per_face = pipeline->views * pipeline->feature_length + pipeline->template_length;
     for (size_t worker = 0; !scratch.failed && worker < job.threads; worker++)
         state.waiting[worker].features = FM_NEW_MATRIX(&scratch, float, state.capacity, per_face);
@@ -199,7 +197,7 @@ fm_status_t fm_model_detect_pictures(const fm_model_t *model, const fm_pictures_
     FM_REQUIRE(pictures);
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
     const fm_locator *locator = &model->pipeline->extractor->locator;
-    detection state = {model, fm_detect_settings_for_all(locator, options)};
+    detection state = {model, fm_detect_settings_under(options, locator->detect)};
     FM_TRY(fm_model_check_under(model, options, FM_LIVE_IF_ABLE, &state.check));
     fm_picture_job job = job_under(options);
     job.work = detect_in_picture;

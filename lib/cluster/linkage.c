@@ -8,7 +8,8 @@
  * The cut is the score at a false-accept rate. Among N faces, a lone one has N chances to meet a
  * look-alike, so two lone faces are held to a rate of the order of 1 / N. A link between groups of
  * m and n shots is a mean over m n pairs, in which one lucky pair counts for little, so the rate
- * grows with m n, up to a limit.
+ * grows with m n, up to a limit. That limit falls where the library has room for a crowd of groups
+ * as large as these, since each of them is another chance.
  *
  * The cut has the margin for strangers who share a camera (decision.h). Such strangers form tight
  * groups that lie apart, whereas the parts of one person *blend*: their faces are hardly farther
@@ -30,7 +31,7 @@
 enum { MOST_ROUNDS = 4, MOST_PASSES = 6, REPORT_EVERY = 1 << 14, FEWEST_FACES = 100 };
 
 /* docs/photo-libraries.md says what these were chosen on. */
-static const double LONE_RATE = 0.005, GROWTH = 3, LOOSEST_RATE = 0.0005;
+static const double LONE_RATE = 0.005, GROWTH = 3, LOOSEST_RATE = 0.0005, CROWD = 500;
 static const double BLENDING_RATE = 0.003, BLENDING_RATIO = 1.6, BLENDING_QUALITY = 0.8;
 
 /*
@@ -73,10 +74,11 @@ static double cut_for(const linkage *all, double pairs, bool blends)
     const fm_decider *decider = &all->forest.faces->decider;
     const double chances = (double)FM_MAX(all->member_count, FEWEST_FACES);
     const double rate = LONE_RATE * pow(1 + GROWTH * (pairs - 1), 2) / chances;
-    const fm_thresholds strict = fm_thresholds_at(decider, fmin(rate, LOOSEST_RATE));
-    return blends
-               ? fmax(strict.score, fm_thresholds_at(decider, fmin(rate, BLENDING_RATE)).cautious)
-               : strict.cautious;
+    const double crowding = fmax(chances / sqrt(pairs) / CROWD, 1);
+    const fm_thresholds strict = fm_thresholds_at(decider, fmin(rate, LOOSEST_RATE / crowding));
+    return blends ? fmax(strict.score,
+                         fm_thresholds_at(decider, fmin(rate, BLENDING_RATE / crowding)).cautious)
+                  : strict.cautious;
 }
 
 static bool blend_well(const fm_forest *forest, pair next)

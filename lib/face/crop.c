@@ -1,6 +1,6 @@
 #include "face/crop.h"
 
-#include "image/warp_on_black.h"
+#include "image/black_border.h"
 
 #include <math.h>
 
@@ -58,7 +58,8 @@ bool fm_crops_equal(const fm_crop *first, const fm_crop *second)
 {
     return first->size.width == second->size.width && first->size.height == second->size.height &&
            fm_boxes_equal(first->window, second->window) && first->in_colour == second->in_colour &&
-           first->key_points == second->key_points && first->black_border == second->black_border;
+           first->key_points == second->key_points && first->black_border == second->black_border &&
+           first->source == second->source;
 }
 
 /* These three put the landmarks into the crop. The last two give its map to the picture. */
@@ -138,35 +139,50 @@ static bool is_noise(fm_plane plane)
     return squared_means - offset < LEAST_EXPLAINED_SHARE * (squares - offset);
 }
 
+static fm_status_t check_not_blank(const fm_rgb *drawn)
+{
+    for (int c = 0; c < fm_rgb_plane_count(drawn); c++)
+        if (!is_flat(drawn->channels[c]) && !is_noise(drawn->channels[c]))
+            return FM_OK;
+    return FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank");
+}
+
+static fm_status_t draw_whole(const fm_rgb *picture, const fm_shape *shape, fm_face *face)
+{
+    const fm_plane first = picture->channels[0];
+    const fm_box whole = {0, 0, (float)first.width, (float)first.height};
+    place_whole(first, shape, face);
+    for (int c = 0; c < fm_rgb_plane_count(picture); c++)
+        FM_TRY(fm_resize(picture->channels[c], whole, face->colour.channels[c]));
+    return check_not_blank(&face->colour);
+}
+
+/* A black border would make a blank picture seem to have contrast, so it comes after that check. */
+static fm_status_t draw_aligned(const fm_crop *crop, const fm_colours *picture,
+                                const fm_shape *shape, fm_face *face)
+{
+    fm_affine to_picture = crop->key_points ? place_by_key_points(shape, crop->key_points, face)
+                                            : place_by_pose(shape, crop->window, face);
+    if (crop->black_border)
+        to_picture = fm_as_opencv_warps(to_picture);
+    FM_TRY(fm_colours_warp(picture, crop->black_border ? fm_warp_sharply : fm_warp, to_picture,
+                           &face->colour));
+    FM_TRY(check_not_blank(&face->colour));
+    if (crop->black_border)
+        fm_blacken_border(picture->planes.channels[0], to_picture, &face->colour);
+    return FM_OK;
+}
+
 fm_status_t fm_crop_draw(const fm_crop *crop, const fm_image_t *image, const fm_shape *shape,
                          bool fills_frame, fm_arena *arena, fm_face *face)
 {
-    fm_rgb picture = fm_rgb_of_grey(image->plane);
+    fm_colours picture = {fm_rgb_of_grey(image->plane)};
     if (crop->in_colour)
-        FM_TRY(fm_image_colour(image, &picture));
-    const int count = fm_rgb_plane_count(&picture);
-    *face = fm_face_on(fm_rgb_new(arena, crop->size.width, crop->size.height, count));
+        FM_TRY(fm_image_colours(image, fills_frame ? FM_FROM_RGB : crop->source, &picture));
+    *face = fm_face_on(fm_rgb_new(arena, crop->size.width, crop->size.height,
+                                  fm_rgb_plane_count(&picture.planes)));
     if (arena->failed)
         return FM_ERROR_MEMORY;
-    const fm_box whole = {0, 0, (float)image->plane.width, (float)image->plane.height};
-    fm_affine to_picture = {0};
-    if (fills_frame)
-        place_whole(image->plane, shape, face);
-    else
-        to_picture = crop->key_points ? place_by_key_points(shape, crop->key_points, face)
-                                      : place_by_pose(shape, crop->window, face);
-    bool blank = true;
-    for (int c = 0; c < count; c++) {
-        const fm_plane source = picture.channels[c], target = face->colour.channels[c];
-        FM_TRY(fills_frame ? fm_resize(source, whole, target)
-                           : fm_warp(source, to_picture, target));
-        blank = blank && (is_flat(target) || is_noise(target));
-        /*
-         * A black border would make a blank picture seem to have contrast, so blankness is judged
-         * without the border.
-         */
-        if (crop->black_border && !fills_frame)
-            fm_warp_on_black(source, to_picture, target);
-    }
-    return blank ? FM_FAIL(FM_ERROR_NO_FACE, "no face: the picture is blank") : FM_OK;
+    return fills_frame ? draw_whole(&picture.planes, shape, face)
+                       : draw_aligned(crop, &picture, shape, face);
 }

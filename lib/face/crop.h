@@ -15,6 +15,7 @@ typedef struct {
     const fm_point *key_points;
 
     bool black_border; /* where it leaves the picture, whose edge otherwise repeats */
+    fm_colour_source source;
 } fm_crop;
 
 /* A parameter of x, y, width and height, with sides of at least `least`. */

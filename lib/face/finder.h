@@ -11,7 +11,7 @@ enum { FM_SMALLEST_FACE = 5 };
 typedef struct {
     float smallest;    /* side of a face, in pixels */
     float threshold;   /* the least score */
-    bool largest_only; /* The list may then lack the others. Its first face is the same. */
+    bool largest_only; /* The list may then lack the others. It begins with the same face. */
     float beyond;      /* Faces from this side up are known already, and may be left out; or 0. */
     bool tries_harder; /* Where it sees no face, the finder may take more time. */
 } fm_face_search;
@@ -39,6 +39,8 @@ typedef struct {
 
     /* Optional: starts what the finder runs on, so that a call on many pictures fails but once. */
     fm_status_t (*prepare)(const void *state);
+
+    bool is_coarse_first; /* It bounds its own time in a large photo, whatever the smallest face. */
 } fm_finder_type;
 
 typedef struct {
@@ -46,7 +48,7 @@ typedef struct {
     const void *state;
 } fm_finder;
 
-extern const fm_finder_type fm_cascade_finder_type, fm_yunet_finder_type;
+extern const fm_finder_type fm_cascade_finder_type, fm_yunet_finder_type_1, fm_yunet_finder_type;
 
 /* Every revision of every finder, and then NULL. See kinds.c. */
 extern const fm_kind *const *const fm_finder_kinds;

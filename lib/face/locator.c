@@ -110,14 +110,6 @@ fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
     return settings;
 }
 
-fm_detect_settings fm_detect_settings_for_all(const fm_locator *locator,
-                                              const fm_options_t *options)
-{
-    fm_detect_settings settings = locator->detect;
-    settings.angles = FM_ANGLES_ALL;
-    return fm_detect_settings_under(options, settings);
-}
-
 /* Frees what a search has collected. */
 static fm_status_t list_faces(fm_status_t status, const fm_image_t *image, fm_detections *found,
                               fm_faces_t **faces)
@@ -129,12 +121,13 @@ static fm_status_t list_faces(fm_status_t status, const fm_image_t *image, fm_de
 }
 
 static fm_status_t search_photo(fm_finder finder, const fm_image_t *image,
-                                fm_detect_settings settings, bool largest_only, fm_faces_t **faces)
+                                fm_detect_settings settings, fm_wanted_faces wanted,
+                                fm_faces_t **faces)
 {
     fm_detections found = {0};
-    FM_TRY(list_faces(fm_search_photo(finder, image, settings, largest_only, &found), image, &found,
-                      faces));
-    if (found.count == 0 && image->has_more_pages && !largest_only)
+    FM_TRY(
+        list_faces(fm_search_photo(finder, image, settings, wanted, &found), image, &found, faces));
+    if (found.count == 0 && image->has_more_pages && wanted != FM_WANT_LARGEST)
         fm_warn("%s: " NO_FACE_ON_FIRST_PAGE, image->path ? image->path : "a picture");
     return FM_OK;
 }
@@ -145,7 +138,7 @@ fm_status_t fm_locator_detect(const fm_locator *locator, const fm_image_t *image
     if (!locator->finder.type)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "neither the model nor this build has a face finder; "
                                              "build with -Dbuiltin_model=true");
-    return search_photo(locator->finder, image, settings, false, faces);
+    return search_photo(locator->finder, image, settings, FM_WANT_ALL, faces);
 }
 
 fm_status_t fm_locator_refine(const fm_locator *locator, const fm_image_t *image, fm_shape *shape)
@@ -257,10 +250,11 @@ static fm_status_t find_in_photo(const fm_locator *locator, const fm_image_t *im
     if (!locator->finder.type)
         return FM_FAIL(FM_ERROR_UNSUPPORTED, "this build has no face finder; mark the face with a "
                                              "box or landmarks, or use input=crop");
-    FM_TRY(search_photo(locator->finder, image, query.detect,
-                        query.choice == FM_FACE_LARGEST && !query.central, faces));
     if (query.choice == FM_FACE_ALL)
-        return FM_OK;
+        return search_photo(locator->finder, image, query.detect, FM_WANT_ALL, faces);
+    const bool chooses = query.choice == FM_FACE_UNAMBIGUOUS || query.central;
+    FM_TRY(search_photo(locator->finder, image, query.detect,
+                        chooses ? FM_WANT_TO_CHOOSE : FM_WANT_LARGEST, faces));
     fm_faces_t *found = *faces;
     FM_TRY(fm_require_face(found));
     if (query.choice == FM_FACE_UNAMBIGUOUS && is_close_call(locator->finder, image->plane, found))

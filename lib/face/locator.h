@@ -44,10 +44,6 @@ fm_status_t fm_locator_configure(fm_parameters *source, fm_finder_weights fresh,
 fm_detect_settings fm_detect_settings_under(const fm_options_t *options,
                                             fm_detect_settings settings);
 
-/* Where every face is asked for, an upright one does not end the search at other angles. */
-fm_detect_settings fm_detect_settings_for_all(const fm_locator *locator,
-                                              const fm_options_t *options);
-
 /* Whether a face of this width is far smaller than one in a crop would be. */
 bool fm_is_whole_photo(const fm_locator *crops, fm_plane picture, float face_width);
 

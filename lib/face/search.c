@@ -1,11 +1,13 @@
 /*
  * Sizes. A large photo is searched for faces from a part of its side, which bounds the time. Only
- * where that finds none, or all are wanted, does a second search go down to USUAL_SMALLEST.
+ * where that finds none, or all are wanted, does a second search go down to USUAL_SMALLEST. A
+ * finder that goes from coarse to fine needs only the second.
  *
  * Angles. A finder sees faces that are roughly upright, and may take another for a doubtful upright
  * one. So where no face is sure, a grey copy of the picture is turned step by step. Each of those
  * searches is a new chance of a false face, so they ask for a higher score. A face that they find
- * again at the same angle keeps its first points.
+ * again at the same angle keeps its first points. Where all faces are wanted, a sure one does not
+ * rule out a leaning one beside it. The picture is then turned too, but only for its larger faces.
  */
 #include "face/search.h"
 
@@ -15,6 +17,7 @@
 /* In a tiny picture the face may fill it. */
 #define USUAL_SMALLEST 40.0F
 #define SMALLEST_PART_OF_PICTURE (1 / 40.0F)
+#define LARGER_PART_OF_PICTURE (1 / 8.0F)
 #define FILLING_PART_OF_PICTURE 0.7F
 
 #define TURNED_SHARE 0.4F    /* of the finder's clear score, for a turned face to count */
@@ -78,13 +81,18 @@ static fm_status_t add_small_faces(const photo_search *job, float beyond)
     return status;
 }
 
+static float mean_side(fm_plane picture)
+{
+    return sqrtf((float)picture.width * (float)picture.height);
+}
+
 static float first_smallest(const photo_search *job)
 {
-    const float mean_side = sqrtf((float)job->image->plane.width * (float)job->image->plane.height);
+    const float side = mean_side(job->image->plane);
     if (job->settings.min_size > 0)
         return job->settings.min_size;
-    return fminf(fmaxf(USUAL_SMALLEST, SMALLEST_PART_OF_PICTURE * mean_side),
-                 FILLING_PART_OF_PICTURE * mean_side);
+    return fminf(fmaxf(USUAL_SMALLEST, SMALLEST_PART_OF_PICTURE * side),
+                 FILLING_PART_OF_PICTURE * side);
 }
 
 static fm_status_t search_upright(const photo_search *job, bool largest_only)
@@ -92,6 +100,8 @@ static fm_status_t search_upright(const photo_search *job, bool largest_only)
     fm_detections *found = job->found;
     fm_face_search search = {first_smallest(job), job->settings.threshold, largest_only,
                              .tries_harder = job->settings.angles != FM_ANGLES_UPRIGHT};
+    if (job->finder.type->is_coarse_first && job->settings.min_size == 0)
+        search.smallest = fminf(search.smallest, USUAL_SMALLEST);
     FM_TRY(run_finder(job, job->image, search, found));
     const fm_detection *first = found->items;
     if (largest_only && found->count > 0 &&
@@ -135,11 +145,18 @@ static fm_status_t bring_back(const photo_search *job, fm_detection face, fm_sim
                : FM_OK;
 }
 
+/* A picture to turn. */
+typedef struct {
+    fm_plane plane;
+    float zoom;     /* the photo's pixels for one of its own */
+    float smallest; /* in its own pixels */
+} original;
+
 /* Adds the faces that lie at about this angle. */
-static fm_status_t search_turned(const photo_search *job, float angle)
+static fm_status_t search_turned(const photo_search *job, original picture, float angle)
 {
-    const float smallest = first_smallest(job);
-    const fm_point half = {(float)job->image->plane.width / 2, (float)job->image->plane.height / 2};
+    const float smallest = picture.smallest;
+    const fm_point half = {(float)picture.plane.width / 2, (float)picture.plane.height / 2};
     const float along = fabsf(cosf(angle)), across = fabsf(sinf(angle));
     const float width = 2 * (along * half.x + across * half.y),
                 height = 2 * (across * half.x + along * half.y);
@@ -148,18 +165,21 @@ static fm_status_t search_turned(const photo_search *job, float angle)
     fm_arena scratch = {0};
     const fm_image_t copy = {
         .plane = fm_plane_new(&scratch, (int)ceilf(scale * width), (int)ceilf(scale * height))};
-    const fm_similarity to_picture = fm_similarity_between(
-        (fm_point){scale * width / 2, scale * height / 2}, half, 1 / scale, angle);
+    const fm_point middle = {scale * width / 2, scale * height / 2};
+    const fm_similarity to_picture = fm_similarity_between(middle, half, 1 / scale, angle);
+    const fm_similarity to_photo =
+        fm_similarity_between(middle, (fm_point){picture.zoom * half.x, picture.zoom * half.y},
+                              picture.zoom / scale, angle);
     fm_detections seen = {0};
-    fm_status_t status = scratch.failed ? FM_ERROR_MEMORY
-                                        : fm_warp(job->image->plane,
-                                                  fm_similarity_as_affine(to_picture), copy.plane);
+    fm_status_t status =
+        scratch.failed ? FM_ERROR_MEMORY
+                       : fm_warp(picture.plane, fm_similarity_as_affine(to_picture), copy.plane);
     if (status == FM_OK)
         status = run_finder(
             job, &copy, (fm_face_search){fminf(smallest, USUAL_SMALLEST), job->settings.threshold},
             &seen);
     for (size_t i = 0; status == FM_OK && i < seen.count; i++)
-        status = bring_back(job, seen.items[i], to_picture);
+        status = bring_back(job, seen.items[i], to_photo);
     free(seen.items);
     fm_arena_free(&scratch);
     return status;
@@ -173,24 +193,46 @@ static bool has_sure_face(const photo_search *job)
     return false;
 }
 
-static fm_status_t search_all_turns(photo_search *job)
+static fm_status_t search_all_turns(photo_search *job, original picture)
 {
     const int turns = job->finder.type->turns;
     job->upright_count = job->found->count;
     for (int turn = 1; turn < turns; turn++)
-        FM_TRY(search_turned(job, 2 * (float)M_PI * (float)turn / (float)turns));
+        FM_TRY(search_turned(job, picture, 2 * (float)M_PI * (float)turn / (float)turns));
     fm_drop_duplicates(job->found, 0);
     return FM_OK;
 }
 
+/* The photo is shrunk once, and not for each turn. */
+static fm_status_t search_larger_turned(photo_search *job)
+{
+    const fm_plane photo = job->image->plane;
+    const float smallest = fmaxf(first_smallest(job), LARGER_PART_OF_PICTURE * mean_side(photo));
+    const float zoom = smallest / USUAL_SMALLEST;
+    if (zoom <= 1)
+        return search_all_turns(job, (original){photo, 1, smallest});
+    fm_arena scratch = {0};
+    const fm_plane small = fm_plane_new(&scratch, (int)ceilf((float)photo.width / zoom),
+                                        (int)ceilf((float)photo.height / zoom));
+    fm_status_t status = scratch.failed
+                             ? FM_ERROR_MEMORY
+                             : fm_warp(photo, (fm_affine){.xx = zoom, .yy = zoom}, small);
+    if (status == FM_OK)
+        status = search_all_turns(job, (original){small, zoom, USUAL_SMALLEST});
+    fm_arena_free(&scratch);
+    return status;
+}
+
 fm_status_t fm_search_photo(fm_finder finder, const fm_image_t *image, fm_detect_settings settings,
-                            bool largest_only, fm_detections *found)
+                            fm_wanted_faces wanted, fm_detections *found)
 {
     photo_search job = {finder, image, settings, found};
-    FM_TRY(search_upright(&job, largest_only && settings.angles != FM_ANGLES_ALL));
+    FM_TRY(search_upright(&job, wanted == FM_WANT_LARGEST && settings.angles != FM_ANGLES_ALL));
     if (settings.angles == FM_ANGLES_ALL ||
         (settings.angles == FM_ANGLES_AUTO && !has_sure_face(&job)))
-        FM_TRY(search_all_turns(&job));
+        FM_TRY(search_all_turns(&job, (original){image->plane, 1, first_smallest(&job)}));
+    else if (settings.angles == FM_ANGLES_AUTO && wanted == FM_WANT_ALL)
+        FM_TRY(search_larger_turned(&job));
     sort_by_prominence(&job);
     return FM_OK;
 }

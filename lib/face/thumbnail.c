@@ -7,17 +7,17 @@ enum { LARGEST_SIDE = 4096 };
 
 static const float SHOWN_BOXES = 1.6F;
 
-static fm_status_t draw(const fm_image_t *image, fm_affine to_picture, fm_plane plane,
+static fm_status_t draw(const fm_image_t *image, fm_affine to_picture, int side, fm_arena *scratch,
                         uint8_t *pixels)
 {
-    fm_rgb picture;
-    FM_TRY(fm_image_colour(image, &picture));
-    for (int c = 0; c < 3; c++) {
-        if (c < fm_rgb_plane_count(&picture))
-            FM_TRY(fm_warp(picture.channels[c], to_picture, plane));
-        for (int i = 0; i < plane.width * plane.height; i++)
-            pixels[3 * i + c] = plane.pixels[i];
-    }
+    fm_colours picture;
+    FM_TRY(fm_image_colours(image, FM_FROM_ANY_PLANES, &picture));
+    const fm_rgb drawn = fm_rgb_new(scratch, side, side, fm_rgb_plane_count(&picture.planes));
+    FM_TRY(scratch->failed ? FM_ERROR_MEMORY
+                           : fm_colours_warp(&picture, fm_warp, to_picture, &drawn));
+    for (int c = 0; c < 3; c++)
+        for (int i = 0; i < side * side; i++)
+            pixels[3 * i + c] = drawn.channels[c].pixels[i];
     return FM_OK;
 }
 
@@ -42,10 +42,8 @@ fm_status_t fm_faces_crop(const fm_faces_t *faces, size_t index, const fm_image_
         (fm_point){face.box.x + face.box.width / 2, face.box.y + face.box.height / 2},
         SHOWN_BOXES * face.box.width / (float)side, atan2f(pose.b, pose.a));
     fm_arena scratch = {0};
-    const fm_plane plane = fm_plane_new(&scratch, (int)side, (int)side);
     const fm_status_t status =
-        scratch.failed ? FM_ERROR_MEMORY
-                       : draw(image, fm_similarity_as_affine(to_picture), plane, pixels);
+        draw(image, fm_similarity_as_affine(to_picture), (int)side, &scratch, pixels);
     fm_arena_free(&scratch);
     return status;
 }

@@ -1,4 +1,7 @@
-/* The front end "network": a face recognition network's output for an aligned crop. */
+/*
+ * The front end "network": a face recognition network's output for an aligned crop. Revision 1
+ * draws the crop from RGB planes alone, for which a large JPEG file must be decoded again.
+ */
 #include "core/text.h"
 #include "features/family.h"
 #include "features/front_end.h"
@@ -114,8 +117,10 @@ static fm_status_t configure(fm_parameters *source, fm_feature_sets sets, fm_are
     made->state = state;
     made->is_embedding = true;
     made->has_unit_length = state->normalize;
-    made->crop = (fm_crop){state->size, fm_window_of_key_points(state->size, state->key_points),
-                           state->in_colour, state->key_points, state->black_border};
+    made->crop = (fm_crop){
+        state->size,         fm_window_of_key_points(state->size, state->key_points),
+        state->in_colour,    state->key_points,
+        state->black_border, made->type->kind.revision == 1 ? FM_FROM_RGB : FM_FROM_ANY_PLANES};
     char text[FM_WARNING_SIZE];
     fm_format(
         text, sizeof text, "%dx%d %s, (x - %g) * %g > %u%s", state->size.width, state->size.height,
@@ -166,4 +171,5 @@ static fm_status_t prepare(const void *state)
     return fm_network_open(((const embedder *)state)->network, NULL);
 }
 
-const fm_front_end_type fm_network_front_end = {{"network", 1}, configure, describe, prepare};
+const fm_front_end_type fm_network_front_end_1 = {{"network", 1}, configure, describe, prepare};
+const fm_front_end_type fm_network_front_end = {{"network", 2}, configure, describe, prepare};

@@ -63,7 +63,8 @@ struct fm_front_end_type {
                          size_t index, float *values);
 };
 
-extern const fm_front_end_type fm_descriptor_front_end, fm_network_front_end;
+extern const fm_front_end_type fm_descriptor_front_end, fm_network_front_end_1,
+    fm_network_front_end;
 
 /* Every revision of every front end, and then NULL. See kinds.c. */
 extern const fm_kind *const *const fm_front_end_kinds;

@@ -1,6 +1,7 @@
 #include "image/decoding.h"
 
 #include "image/grey.h"
+#include "kernels/loops.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -69,6 +70,7 @@ fm_status_t fm_decoding_allocate(fm_decoding *decoding, fm_size size, int reduct
 {
     fm_arena_free(&decoding->arena);
     decoding->reduction = reduction;
+    decoding->has_chroma = false;
     for (int c = 0; c < fm_decoding_channels(decoding); c++)
         decoding->planes[c] = fm_plane_new(&decoding->arena, size.width, size.height);
     return decoding->arena.failed ? FM_ERROR_MEMORY : FM_OK;
@@ -79,6 +81,13 @@ static void put_colours(const fm_plane planes[3], const uint8_t *pixels, fm_pixe
 {
     const size_t size = fm_pixel_size(format);
     const bool reversed = format == FM_PIXELS_BGR || format == FM_PIXELS_BGRA;
+    if (size > 1 && run.step == 1) {
+        fm_loops()->deinterleave(pixels, size, planes->width - run.left,
+                                 fm_plane_row(planes[reversed ? 2 : 0], run.y) + run.left,
+                                 fm_plane_row(planes[1], run.y) + run.left,
+                                 fm_plane_row(planes[reversed ? 0 : 2], run.y) + run.left);
+        return;
+    }
     for (int c = 0; c < 3; c++) {
         const uint8_t *next = pixels + (size == 1 ? 0 : reversed ? 2 - c : c);
         uint8_t *row = fm_plane_row(planes[c], run.y);

@@ -30,6 +30,7 @@ struct fm_decoding {
     fm_arena arena;      /* holds the planes alone; the caller frees it after a failure too */
     fm_plane planes[3];  /* one of grey, or red, green and blue */
     bool has_colour;     /* the bytes hold more than grey */
+    bool has_chroma;     /* the grey plane is followed by JPEG's Cb and Cr */
     bool has_more_pages; /* or frames, which are not read */
     fm_alpha alpha;      /* set by the decoder, before it puts pixels */
     int reduction;       /* stored pixels per pixel of a plane, along a side */
@@ -42,7 +43,14 @@ struct fm_decoding {
 
 static inline int fm_decoding_channels(const fm_decoding *decoding)
 {
-    return decoding->in_colour ? 3 : 1;
+    return decoding->in_colour || decoding->has_chroma ? 3 : 1;
+}
+
+/* Whether a model may ask for the colours of what is now decoded to grey. */
+static inline bool fm_decoding_keeps_colour(const fm_decoding *decoding)
+{
+    return !decoding->in_colour &&
+           fm_option_flag(decoding->options, FM_KEY_IMAGE_COLOR, FM_WHOLE_MODEL);
 }
 
 fm_status_t fm_decode_bmp(fm_decoding *decoding);

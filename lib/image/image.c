@@ -1,6 +1,7 @@
 /*
  * The picture handle: from a file or raw pixels to an upright grey plane. Few models need colour,
  * so a picture keeps the bytes that it came from, and decodes its colours when one first asks.
+ * A large JPEG file is too slow to decode twice, so its chroma is kept from the first time.
  */
 #include "image/image.h"
 
@@ -16,6 +17,7 @@
 typedef struct fm_pixel_store {
     atomic_size_t references;
     fm_arena arena; /* holds this struct too */
+    fm_rgb ycbcr;   /* the planes of a large JPEG file, or no pixels */
 
     pthread_mutex_t lock; /* for the rest */
     void *kept;           /* the bytes that the colours are still to be decoded from, or NULL */
@@ -64,9 +66,10 @@ static fm_status_t turn_upright(fm_decoding *decoding)
 /* Takes over the bytes where `*owned` points to them, and copies them otherwise. */
 static fm_status_t keep_for_colour(const fm_decoding *decoding, void **owned, pixel_store *store)
 {
-    const bool wanted = fm_option_flag(decoding->options, FM_KEY_IMAGE_COLOR, FM_WHOLE_MODEL);
-    if (!wanted || !decoding->has_colour)
+    if (!fm_decoding_keeps_colour(decoding) || !decoding->has_colour)
         return FM_OK;
+    if (decoding->has_chroma)
+        memcpy(store->ycbcr.channels, decoding->planes, sizeof decoding->planes);
     size_t capacity = 0;
     store->kept = *owned ? *owned : fm_grow(NULL, &capacity, decoding->size, 1);
     if (!store->kept)
@@ -147,6 +150,16 @@ fm_status_t fm_image_colour(const fm_image_t *image, fm_rgb *colour)
         memcpy(colour->channels, store->colour.planes, sizeof colour->channels);
     pthread_mutex_unlock(&store->lock);
     return status;
+}
+
+fm_status_t fm_image_colours(const fm_image_t *image, fm_colour_source source, fm_colours *colours)
+{
+    const pixel_store *store = image->store;
+    colours->is_ycbcr = source == FM_FROM_ANY_PLANES && store && store->ycbcr.channels->pixels;
+    if (!colours->is_ycbcr)
+        return fm_image_colour(image, &colours->planes);
+    colours->planes = store->ycbcr;
+    return FM_OK;
 }
 
 fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_image_t **image)

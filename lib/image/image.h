@@ -3,6 +3,7 @@
 #define FM_IMAGE_IMAGE_H
 
 #include "core/options.h"
+#include "image/colours.h"
 #include "image/landmarks.h"
 #include "image/orientation.h"
 
@@ -41,6 +42,12 @@ fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_imag
 
 /* Planes of the picture's size, which last as long as its pixels. Any thread may ask. */
 fm_status_t fm_image_colour(const fm_image_t *image, fm_rgb *colour);
+
+/* What is drawn from a JPEG file's own planes differs by rounding, so a model has to say which. */
+typedef enum { FM_FROM_RGB, FM_FROM_ANY_PLANES } fm_colour_source;
+
+/* The same, for fm_colours_warp(). */
+fm_status_t fm_image_colours(const fm_image_t *image, fm_colour_source source, fm_colours *colours);
 
 /* Another handle to the same pixels, with a copy of the marks; NULL when out of memory. */
 fm_image_t *fm_image_share(const fm_image_t *image);

@@ -1,6 +1,6 @@
 /*
- * JPEG by libjpeg-turbo. For grey, a colour file gives its luma channel as it is, and the chroma is
- * not transformed. Under `image.max_side` the inverse DCT runs at 1/2, 1/4 or 1/8 of the size.
+ * JPEG by libjpeg-turbo. For grey, a colour file gives its luma channel as it is, and a large one
+ * its chroma too. Under `image.max_side` the inverse DCT runs at 1/2, 1/4 or 1/8 of the size.
  *
  * A file is a run of markers, FF and a code. Most head a segment, whose first two bytes give its
  * length; the coded data of a scan follows its segment, and has FF 00 for a byte FF.
@@ -23,6 +23,7 @@ enum {
     START_OF_SCAN = 0xDA,
     EXIF_SEGMENT = JPEG_APP0 + 1,
     INKS = 4,
+    LARGE_PICTURE = 1 << 18, /* pixels */
     /*
      * With arithmetic coding a block can take any number of bits, so a file of any size may claim
      * this many blocks.
@@ -231,6 +232,46 @@ static fm_status_t read_rows(struct jpeg_decompress_struct *jpeg, fm_decoding *d
     return FM_OK;
 }
 
+/* The luma must have a block for each 8 x 8 pixels, unlike that of a lossless file. */
+static bool gives_chroma(const struct jpeg_decompress_struct *jpeg, const fm_decoding *decoding)
+{
+    const fm_size size = decoding->stored_size, wanted = decoding->wanted_size;
+    return fm_decoding_keeps_colour(decoding) && jpeg->jpeg_color_space == JCS_YCbCr &&
+           (size_t)size.width * (size_t)size.height >= LARGE_PICTURE &&
+           wanted.width == size.width && wanted.height == size.height &&
+           jpeg->comp_info->width_in_blocks == (jpeg->image_width + DCTSIZE - 1) / DCTSIZE &&
+           jpeg->comp_info->height_in_blocks == (jpeg->image_height + DCTSIZE - 1) / DCTSIZE;
+}
+
+/* libjpeg writes whole blocks, so each band of them goes through a buffer that has the room. */
+static fm_status_t read_planes(struct jpeg_decompress_struct *jpeg, fm_decoding *decoding)
+{
+    FM_TRY(fm_decoding_allocate(decoding, decoding->stored_size, 1));
+    decoding->has_colour = decoding->has_chroma = true;
+    JSAMPARRAY bands[3];
+    for (int c = 0; c < 3; c++) {
+        const jpeg_component_info *own = &jpeg->comp_info[c];
+        bands[c] =
+            jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, own->width_in_blocks * DCTSIZE,
+                                    MAX_SAMP_FACTOR * DCTSIZE);
+        if (c > 0)
+            decoding->planes[c] = fm_plane_new(&decoding->arena, (int)own->downsampled_width,
+                                               (int)own->downsampled_height);
+    }
+    if (decoding->arena.failed)
+        return FM_ERROR_MEMORY;
+    for (int band = 0; band < (int)jpeg->total_iMCU_rows; band++) {
+        jpeg_read_raw_data(jpeg, bands, MAX_SAMP_FACTOR * DCTSIZE);
+        for (int c = 0; c < 3; c++) {
+            const fm_plane plane = decoding->planes[c];
+            const int rows = jpeg->comp_info[c].v_samp_factor * DCTSIZE, top = band * rows;
+            for (int y = top; y < FM_MIN(top + rows, plane.height); y++)
+                memcpy(fm_plane_row(plane, y), bands[c][y - top], (size_t)plane.width);
+        }
+    }
+    return FM_OK;
+}
+
 /* A file may also end between two scans. A component has its table once a scan of it has begun. */
 static bool has_all_scans(const struct jpeg_decompress_struct *jpeg)
 {
@@ -256,10 +297,11 @@ static fm_status_t read_file(reader *in, size_t size)
     FM_TRY(check_header(in));
     jpeg->scale_num = 1;
     jpeg->scale_denom = (unsigned)choose_reduction(decoding->stored_size, decoding->wanted_size);
-    jpeg->out_color_space = choose_output(jpeg, decoding->in_colour);
+    jpeg->raw_data_out = gives_chroma(jpeg, decoding);
+    jpeg->out_color_space = choose_output(jpeg, decoding->in_colour || jpeg->raw_data_out);
     in->in_scans = true;
     jpeg_start_decompress(jpeg);
-    FM_TRY(read_rows(jpeg, decoding));
+    FM_TRY((jpeg->raw_data_out ? read_planes : read_rows)(jpeg, decoding));
     if (in->lacks_end && !has_all_scans(jpeg))
         return fm_fail_cut_off("JPEG");
     in->has_all_rows = true;

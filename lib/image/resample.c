@@ -24,8 +24,9 @@
 /* Coordinates are held within this, where a double still resolves a thousandth of a pixel. */
 static const double FARTHEST = 1e9;
 
-/* The most patch pixels per target pixel. With this, a warp blurs about as much as a resize. */
-static const double PATCH_DENSITY = 1.25;
+/* The most patch pixels per target pixel. With the first, a warp blurs about as much as a resize.
+ */
+static const double SMOOTH_DENSITY = 1.25, SHARP_DENSITY = 3;
 
 enum {
     PATCH_MARGIN = 4, /* pixels around the samples, for rounding */
@@ -230,9 +231,9 @@ typedef struct {
 
 /* From one row of the affine map. Unless it shrinks, the patch keeps the source's own pixels. */
 static patch_axis patch_axis_of(double per_x, double per_y, double offset, int source_size,
-                                fm_plane target)
+                                double density, fm_plane target)
 {
-    const double step = FM_MAX(sqrt(per_x * per_x + per_y * per_y) / PATCH_DENSITY, 1);
+    const double step = FM_MAX(sqrt(per_x * per_x + per_y * per_y) / density, 1);
     const double along_x = per_x * target.width;
     const double along_y = per_y * target.height;
     const double start =
@@ -289,33 +290,37 @@ static void sample_patch(fm_plane patch, patch_axis across, patch_axis down, fm_
     }
 }
 
-static fm_status_t warp_by_patch(fm_arena *scratch, fm_plane source, fm_affine map, fm_plane target)
+static fm_status_t warp_by_patch(fm_plane source, fm_affine map, double density, fm_plane target)
 {
+    FM_TRY(check_planes(source, target));
     if (target.width > FM_LARGEST_WARP || target.height > FM_LARGEST_WARP)
         return FM_FAIL(FM_ERROR_ARGUMENT, "cannot warp to %d x %d pixels: a side is at most %d",
                        target.width, target.height, FM_LARGEST_WARP);
     const patch_axis across =
-        patch_axis_of(tame(map.xx), tame(map.xy), tame(map.x0), source.width, target);
+        patch_axis_of(tame(map.xx), tame(map.xy), tame(map.x0), source.width, density, target);
     const patch_axis down =
-        patch_axis_of(tame(map.yx), tame(map.yy), tame(map.y0), source.height, target);
-    const fm_plane patch = fm_plane_new(scratch, across.size, down.size);
-    if (scratch->failed)
-        return FM_ERROR_MEMORY;
-    FM_TRY(resize_axes(scratch, source, across.from_source, down.from_source, patch));
-    sample_patch(patch, across, down, target);
-    return FM_OK;
+        patch_axis_of(tame(map.yx), tame(map.yy), tame(map.y0), source.height, density, target);
+    fm_arena scratch = {0};
+    const fm_plane patch = fm_plane_new(&scratch, across.size, down.size);
+    const fm_status_t status =
+        scratch.failed ? FM_ERROR_MEMORY
+                       : resize_axes(&scratch, source, across.from_source, down.from_source, patch);
+    if (status == FM_OK)
+        sample_patch(patch, across, down, target);
+    fm_arena_free(&scratch);
+    return status;
 }
 
 fm_status_t fm_warp(fm_plane source, fm_affine to_source, fm_plane target)
 {
-    FM_TRY(check_planes(source, target));
-    if (to_source.xy == 0 && to_source.yx == 0) {
-        const fm_box window = {to_source.x0, to_source.y0, to_source.xx * (float)target.width,
-                               to_source.yy * (float)target.height};
-        return fm_resize(source, window, target);
-    }
-    fm_arena scratch = {0};
-    const fm_status_t status = warp_by_patch(&scratch, source, to_source, target);
-    fm_arena_free(&scratch);
-    return status;
+    if (to_source.xy != 0 || to_source.yx != 0)
+        return warp_by_patch(source, to_source, SMOOTH_DENSITY, target);
+    const fm_box window = {to_source.x0, to_source.y0, to_source.xx * (float)target.width,
+                           to_source.yy * (float)target.height};
+    return fm_resize(source, window, target);
+}
+
+fm_status_t fm_warp_sharply(fm_plane source, fm_affine to_source, fm_plane target)
+{
+    return warp_by_patch(source, to_source, SHARP_DENSITY, target);
 }

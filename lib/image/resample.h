@@ -25,4 +25,7 @@ fm_status_t fm_resize(fm_plane source, fm_box window, fm_plane target);
 /* Fills `target`; `to_source` takes its coordinates to those of `source`. */
 fm_status_t fm_warp(fm_plane source, fm_affine to_source, fm_plane target);
 
+/* The same, but plainly bilinear unless it shrinks more than threefold. */
+fm_status_t fm_warp_sharply(fm_plane source, fm_affine to_source, fm_plane target);
+
 #endif

@@ -58,8 +58,56 @@ static void smooth_contrast(const uint8_t *first, const uint8_t *second, int cou
                     contrast(first[i + 1], second[i + 1]));
 }
 
+/* `change` is in 65,536ths of a level. */
+static uint8_t add_to_level(int32_t level, int32_t change)
+{
+    const int32_t sum = level * 65536 + change + 32768;
+    return (uint8_t)((sum < 0 ? 0 : sum > 0xFFFFFF ? 0xFFFFFF : sum) >> 16);
+}
+
+static void ycbcr_to_rgb(uint8_t *restrict luma, uint8_t *restrict blueness,
+                         uint8_t *restrict redness, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const int32_t y = luma[i], cb = blueness[i] - 128, cr = redness[i] - 128;
+        luma[i] = add_to_level(y, 91881 * cr);
+        blueness[i] = add_to_level(y, -22554 * cb - 46802 * cr);
+        redness[i] = add_to_level(y, 116130 * cb);
+    }
+}
+
+static inline void part(const uint8_t *restrict pixels, size_t size, int count,
+                        uint8_t *restrict first, uint8_t *restrict second, uint8_t *restrict third)
+{
+    for (int i = 0; i < count; i++, pixels += size) {
+        first[i] = pixels[0];
+        second[i] = pixels[1];
+        third[i] = pixels[2];
+    }
+}
+
+/* Each case passes a constant, so that the compiler makes a loop for that layout. */
+static void deinterleave(const uint8_t *pixels, size_t size, int count, uint8_t *first,
+                         uint8_t *second, uint8_t *third)
+{
+    if (size == 3)
+        part(pixels, 3, count, first, second, third);
+    else
+        part(pixels, 4, count, first, second, third);
+}
+
+static void widen(const uint8_t *restrict pixels, float mean, float gain, int count,
+                  float *restrict values)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = ((float)pixels[i] - mean) * gain;
+}
+
 #ifdef FM_VECTOR_BUILD
-const fm_loop_kernels fm_loops_vector = {standardize, scale, drain_counts, smooth, smooth_contrast};
+#define TABLE fm_loops_vector
 #else
-const fm_loop_kernels fm_loops_plain = {standardize, scale, drain_counts, smooth, smooth_contrast};
+#define TABLE fm_loops_plain
 #endif
+
+const fm_loop_kernels TABLE = {standardize,     scale,        drain_counts, smooth,
+                               smooth_contrast, ycbcr_to_rgb, deinterleave, widen};

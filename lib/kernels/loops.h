@@ -26,6 +26,16 @@ typedef struct {
     /* That filter along count + 2 values of min(2 |first - second|, 254). */
     void (*smooth_contrast)(const uint8_t *first, const uint8_t *second, int count,
                             uint8_t *smoothed);
+
+    /* In place, from JPEG's Y, Cb and Cr to red, green and blue (ITU-T T.871). */
+    void (*ycbcr_to_rgb)(uint8_t *luma, uint8_t *blueness, uint8_t *redness, int count);
+
+    /* Parts pixels of `size` bytes, 3 or 4, into rows of their first three bytes. */
+    void (*deinterleave)(const uint8_t *pixels, size_t size, int count, uint8_t *first,
+                         uint8_t *second, uint8_t *third);
+
+    /* values = (pixels - mean) gain */
+    void (*widen)(const uint8_t *pixels, float mean, float gain, int count, float *values);
 } fm_loop_kernels;
 
 extern const fm_loop_kernels fm_loops_plain, fm_loops_vector;

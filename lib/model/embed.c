@@ -199,5 +199,6 @@ fm_status_t fm_model_detect(const fm_model_t *model, const fm_image_t *image,
     FM_REQUIRE(image);
     FM_TRY(fm_pipeline_check_pictures(model->pipeline));
     const fm_locator *locator = &model->pipeline->extractor->locator;
-    return fm_locator_detect(locator, image, fm_detect_settings_for_all(locator, options), faces);
+    return fm_locator_detect(locator, image, fm_detect_settings_under(options, locator->detect),
+                             faces);
 }

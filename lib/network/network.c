@@ -1,5 +1,6 @@
 #include "network/network.h"
 
+#include "kernels/loops.h"
 #include "network/onnx.h"
 #include "network/runtime.h"
 #include "network/tune.h"
@@ -174,8 +175,11 @@ static void fill(const fm_network_picture *picture, fm_network_shape input, floa
         float *row = values + (input.interleaved ? c : c * width * height);
         for (int y = 0; y < plane.height; y++, row += step * width) {
             const uint8_t *pixels = fm_plane_row(plane, y);
-            for (size_t x = 0; x < (size_t)plane.width; x++)
-                row[x * step] = ((float)pixels[x] - mean) * scale;
+            if (step == 1)
+                fm_loops()->widen(pixels, mean, scale, plane.width, row);
+            else
+                for (size_t x = 0; x < (size_t)plane.width; x++)
+                    row[x * step] = ((float)pixels[x] - mean) * scale;
         }
     }
 }

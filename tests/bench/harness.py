@@ -58,7 +58,7 @@ def from_setup(*words: str) -> Path:
     return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout[:-1])
 
 
-def release_library(release: str = "1.0") -> Path:
+def release_library(release: str) -> Path:
     """It is built from git's history."""
     folder = CACHE / RELEASES[release]
     library = folder / "build" / "lib" / "libfacemetric.so"

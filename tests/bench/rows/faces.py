@@ -1,7 +1,5 @@
 """Finding faces, and from a decoded photo to its template. Each side looks from 40 pixels."""
 
-import ctypes
-import struct
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,21 +11,13 @@ import onnxruntime
 
 import facemetric
 from finder_accuracy import face_free_photographs, read
-from harness import BUILD, FACES, ROOT, Row, dlib_python, median_times, release_library
+from harness import FACES, ROOT, Row, dlib_python, median_times
+from opencv_peer import YUNET, session
 from rates import sets
-
-YUNET = FACES.parent / "networks" / "yunet_n_dynamic.onnx"
-SURE_SCORE = 7
 
 
 def row(work: str, peer: str, count: int, *sides: Callable[[], object]) -> Row:
     return Row(work, peer, *(time / count for time in median_times(*sides, rounds=15)))
-
-
-def session(network: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(network, options)
 
 
 def bare(network: bytes, height: int, width: int, count: int) -> Callable[[], object]:
@@ -77,36 +67,11 @@ def detection(photos: list[Path]) -> Iterator[Row]:
     yield row("The same, doubtful frames also turned", name, len(frames), ours("auto"), peers[name])
 
 
-def embedding(path: Path, photos: list[Path]) -> Callable[[], None]:
-    """By the C calls, so that two releases can be loaded side by side."""
-    library, model = ctypes.CDLL(str(path)), ctypes.c_void_p()
-    library.fm_model_load_builtin(ctypes.byref(model))
-    images, values = [ctypes.c_void_p() for _ in photos], (ctypes.c_float * 320)()
-    for photo, image in zip(photos, images, strict=True):
-        library.fm_image_load(bytes(photo), None, ctypes.byref(image))
-
-    def work() -> None:
-        for image in images:
-            if library.fm_model_embed(model, image, values, ctypes.c_size_t(len(values))):
-                raise RuntimeError("fm_model_embed failed")
-
-    return work
-
-
-def stored_network(model: Path) -> bytes:
-    _, rest = model.read_bytes().split(b"\x0c\0\0\0network.onnx\0", 1)
-    return rest[8 : 8 + struct.unpack_from("<Q", rest)[0]]
-
-
 def templates(photos: list[Path]) -> Iterator[Row]:
-    count, images = len(photos), [*map(facemetric.Image, photos)]
-    library = BUILD / "lib" / "libfacemetric.so"
-    builtin = embedding(library, photos)
-    # Only a photo with no sure face is also searched turned, which release 1.0 never did.
-    sure = [each for each in photos if sets.builtin().detect(each)[0].score >= SURE_SCORE]
+    images = [*map(facemetric.Image, photos)]
 
-    def network() -> object:
-        return [*map(sets.network().embed, images)]
+    def ours(model: facemetric.Model) -> Callable[[], object]:
+        return lambda: [*map(model.embed, images)]
 
     # dlib's detector sees faces from 80 pixels, so it enlarges the photo once.
     command = [dlib_python(), ROOT / "tests" / "bench" / "dlib_peer.py", "1", *photos]
@@ -117,16 +82,8 @@ def templates(photos: list[Path]) -> Iterator[Row]:
             if not (peer.stdin.write(b"\n") and peer.stdout.readline()):
                 raise RuntimeError("dlib failed")
 
-        yield row("Photo to template, built in", "dlib", count, builtin, dlib)
-        yield row("The same", "Release 1.0", count, builtin, embedding(release_library(), photos))
-        sides = embedding(library, sure), embedding(release_library(), sure)
-        yield row(f"The same, the {len(sure)} with a sure face", "Release 1.0", len(sure), *sides)
-        yield row("Photo to template, network", "dlib", count, network, dlib)
-    finder = bare(YUNET.read_bytes(), 256, 256, count)
-    recogniser = bare(stored_network(sets.network_file()), 150, 150, count)
-    yield row(
-        "The same", "Its two networks, bare", count, network, lambda: (finder(), recogniser())
-    )
+        for title, model in ("built in", sets.builtin()), ("dlib's network", sets.network()):
+            yield row(f"Photo to template, {title}", "dlib", len(photos), ours(model), dlib)
 
 
 def rows() -> Iterator[Row]:

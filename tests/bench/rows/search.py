@@ -1,4 +1,4 @@
-"""Searching templates of the built-in model's length, for the nearest ten."""
+"""Searching templates of the built-in model's length, for the nearest ten and a decision."""
 
 import functools
 import itertools
@@ -17,19 +17,21 @@ from harness import Row, median_times
 
 Vectors = NDArray[np.float32]
 
-LENGTH, TOP = 320, 10
-CLOSED = {"top": TOP, "rate": facemetric.CLOSED_SET}
+LENGTH, TOP = facemetric.Model.builtin().template_length, 10
+
+# The built-in model's calibration supports no finer rates for galleries of these sizes.
+AMONG_100_000, AMONG_A_MILLION = {"top": TOP, "rate": 0.05}, {"top": TOP, "rate": 0.3}
 
 # Each prints its seconds from opening the file to the answer, and its peak memory in KB.
 FIRST_ANSWER = """
 import sys, time, numpy, {module}
-query = numpy.full((1, 320), 320**-0.5, "float32")
+query = numpy.full((1, {length}), {length}**-0.5, "float32")
 start = time.perf_counter()
 {work}
 print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 OUR_FIRST = (
-    "(held := facemetric.Gallery.load(sys.argv[1])).match_template(query[0], top=10, rate=1)"
+    "(held := facemetric.Gallery.load(sys.argv[1])).match_template(query[0], top=10, rate=0.3)"
 )
 THEIR_FIRST = "(held := faiss.read_index(sys.argv[1])).search(query, 10)"
 
@@ -80,8 +82,8 @@ def peers(vectors: Vectors, queries: Vectors, truth: NDArray[np.int64]):
 
 def many_queries() -> Iterator[Row]:
     vectors, queries = unit_vectors(100_000, 1), unit_vectors(1000, 2)
-    ours = functools.partial(gallery_of(vectors).match_templates, queries, **CLOSED)
-    work = "1,000 queries in 100,000, exact"
+    ours = functools.partial(gallery_of(vectors).match_templates, queries, **AMONG_100_000)
+    work = "1,000 exact queries in 100,000, with their decisions"
     yield Row(work, "NumPy's product", *median_times(ours, lambda: by_numpy(vectors, queries)))
     for name, index in peers(vectors, queries, rows_of(ours())[:100]):
         theirs = functools.partial(index.search, queries, TOP)
@@ -95,7 +97,7 @@ def in_turn(work: Callable[[Vectors], object], queries: Vectors) -> Callable[[],
 
 def first_answer(gallery: facemetric.Gallery, index: faiss.Index) -> Row:
     def measure(module: str, work: str, path: Path) -> list[float]:
-        program = FIRST_ANSWER.format(module=module, work=work)
+        program = FIRST_ANSWER.format(module=module, work=work, length=LENGTH)
         return [*map(float, subprocess.check_output([sys.executable, "-c", program, path]).split())]
 
     with tempfile.TemporaryDirectory() as folder:
@@ -111,8 +113,8 @@ def first_answer(gallery: facemetric.Gallery, index: faiss.Index) -> Row:
 def one_query() -> Iterator[Row]:
     vectors, queries = unit_vectors(1_000_000, 1), unit_vectors(9, 2)
     gallery = gallery_of(vectors)
-    truth = rows_of([gallery.match_template(query, **CLOSED) for query in queries])
-    ours = in_turn(lambda query: gallery.match_template(query[0], **CLOSED), queries)
+    truth = rows_of([gallery.match_template(query, **AMONG_A_MILLION) for query in queries])
+    ours = in_turn(lambda query: gallery.match_template(query[0], **AMONG_A_MILLION), queries)
     for name, index in peers(vectors, queries, truth):
         if name == "FAISS flat":
             yield first_answer(gallery, index)

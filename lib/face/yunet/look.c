@@ -1,17 +1,11 @@
 /*
- * The finder "yunet" (Wu, Peng and Yu 2023). For each cell of three grids, with strides of 8, 16
- * and 32 pixels, the network gives two confidences, a box, and the five key points:
+ * For each cell of three grids, with strides of 8, 16 and 32 pixels, the network gives two
+ * confidences, a box, and the five key points:
  *
  *     p = sqrt(cls obj)     centre = (cell + offset) stride     side = exp(value) stride
  *     score = SCORE_GAIN (logit(p) - logit(USUAL_CONFIDENCE))
- *
- * It sees faces of about 10 to 300 pixels. So the picture is shrunk until the smallest face that is
- * wanted has SEEN_SMALLEST, and searched again at each quarter of that size. A large picture goes
- * in tiles. The points of a face that was seen small, large or tilted are rough, so that face gets
- * a second look: upright, and at a size that suits the network.
  */
-#include "face/finder.h"
-#include "network/network.h"
+#include "face/yunet/look.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,10 +14,7 @@ enum {
     GRIDS = 3,
     FINEST_STRIDE = 8,
     COARSEST_STRIDE = 32,
-    OPEN_TILE = 1024,    /* the side of a tile, where the network leaves that open */
-    TILE_OVERLAP = 128,  /* A face that no tile holds whole is seen at the next size. */
-    SMALL_PICTURE = 256, /* This longer side costs little, and is never shrunk. */
-    MARGIN = 16,         /* around the picture, for faces that fill it */
+    MARGIN = 16, /* around the picture, for faces that fill it */
     MOST_LOOKS = 4,
     CLOSE_VIEW = 160 /* the side of a second look, which shows the reference frame's 200 */
 };
@@ -36,13 +27,10 @@ static const char *const OUTPUTS[GRIDS * OUTPUTS_PER_GRID] = {
 static const size_t VALUES_PER_CELL[OUTPUTS_PER_GRID] = {1, 1, 4, 2 * FM_KEY_POINT_COUNT};
 
 static const float USUAL_CONFIDENCE = 0.7F, SCORE_GAIN = 4;
-static const float SEEN_SMALLEST = 20, LARGEST_CLEAR_SIDE = 200, SMALLEST_CLEAR_SIDE = 56;
-static const float MOST_CLEAR_TILT = 0.2F;    /* in radians */
+static const float LEAST_TURN = 0.1F;         /* in radians, for which a face is looked at again */
 static const float CLOSE_VIEW_STEP = 1.25F;   /* in pixels of the reference frame */
 static const float CLOSE_VIEW_THRESHOLD = -6; /* The face is known to be there. */
-static const float MOST_GROWTH = 1.4F;        /* of a box, under a second look */
 static const float BOX_SIDE = 0.92F;          /* of ours, over the mean side of the network's */
-static const float LEAST_SHARE_OF_SMALLEST = 0.8F;
 
 /* What the network is shown: `size` pixels, which `to_picture` lays on the picture. */
 typedef struct {
@@ -118,24 +106,23 @@ static int padded_side(int side, int fixed)
     return fixed ? fixed : (side + COARSEST_STRIDE - 1) / COARSEST_STRIDE * COARSEST_STRIDE;
 }
 
-static fm_status_t look_in(fm_network *network, const fm_rgb *picture, const view *seen,
-                           float threshold, fm_arena *scratch, fm_detections *found)
+static fm_status_t look_in(const fm_yunet *job, const view *seen, float threshold,
+                           fm_arena *scratch, fm_detections *found)
 {
     fm_network_shape shape;
-    FM_TRY(fm_network_open(network, &shape));
-    const int count = fm_rgb_plane_count(picture);
-    const fm_rgb drawn = fm_rgb_new(scratch, seen->size.width, seen->size.height, count);
+    FM_TRY(fm_network_open(job->network, &shape));
+    const fm_rgb drawn = fm_rgb_new(scratch, seen->size.width, seen->size.height,
+                                    fm_rgb_plane_count(&job->picture.planes));
     if (scratch->failed)
         return FM_ERROR_MEMORY;
-    for (int c = 0; c < count; c++)
-        FM_TRY(fm_warp(picture->channels[c], fm_similarity_as_affine(seen->to_picture),
-                       drawn.channels[c]));
+    FM_TRY(
+        fm_colours_warp(&job->picture, fm_warp, fm_similarity_as_affine(seen->to_picture), &drawn));
     const fm_network_picture input = {{drawn.channels[2], drawn.channels[1], drawn.channels[0]},
                                       .scales = {1, 1, 1},
                                       .size = {padded_side(seen->size.width, shape.size.width),
                                                padded_side(seen->size.height, shape.size.height)}};
     fm_tensor outputs[FM_COUNT_OF(OUTPUTS)];
-    FM_TRY(fm_network_run(network, &input, OUTPUTS, FM_COUNT_OF(OUTPUTS), scratch, outputs));
+    FM_TRY(fm_network_run(job->network, &input, OUTPUTS, FM_COUNT_OF(OUTPUTS), scratch, outputs));
     for (size_t grid = 0; grid < GRIDS; grid++)
         FM_TRY(decode_grid(seen, input.size, FINEST_STRIDE << grid,
                            outputs + grid * OUTPUTS_PER_GRID, threshold, found));
@@ -143,11 +130,10 @@ static fm_status_t look_in(fm_network *network, const fm_rgb *picture, const vie
 }
 
 /* Appends the faces of a view, with their duplicates. */
-static fm_status_t look(fm_network *network, const fm_rgb *picture, view seen, float threshold,
-                        fm_detections *found)
+static fm_status_t look(const fm_yunet *job, view seen, float threshold, fm_detections *found)
 {
     fm_arena scratch = {0};
-    const fm_status_t status = look_in(network, picture, &seen, threshold, &scratch, found);
+    const fm_status_t status = look_in(job, &seen, threshold, &scratch, found);
     fm_arena_free(&scratch);
     return status;
 }
@@ -166,50 +152,34 @@ static stretch stretch_at(int start, int tile, int whole)
     return (stretch){start, FM_MIN(tile, whole - start), from, to - from, is_last};
 }
 
-static fm_status_t search_at_scale(fm_network *network, const fm_rgb *picture, float scale,
-                                   float threshold, fm_detections *found)
+fm_status_t fm_yunet_scan(const fm_yunet *job, float scale, fm_tiling tiling, float threshold,
+                          fm_detections *found)
 {
     fm_network_shape shape;
-    FM_TRY(fm_network_open(network, &shape));
-    const fm_size tile = {shape.size.width ? shape.size.width : OPEN_TILE,
-                          shape.size.height ? shape.size.height : OPEN_TILE};
-    const int width = (int)ceilf(scale * (float)picture->channels->width) + 2 * MARGIN;
-    const int height = (int)ceilf(scale * (float)picture->channels->height) + 2 * MARGIN;
+    FM_TRY(fm_network_open(job->network, &shape));
+    const fm_size tile = {shape.size.width ? shape.size.width : tiling.side,
+                          shape.size.height ? shape.size.height : tiling.side};
+    const int width = (int)ceilf(scale * (float)job->picture.planes.channels->width) + 2 * MARGIN;
+    const int height = (int)ceilf(scale * (float)job->picture.planes.channels->height) + 2 * MARGIN;
     stretch down = {0};
-    for (int y = 0; !down.is_last; y += tile.height - TILE_OVERLAP) {
+    for (int y = 0; !down.is_last; y += tile.height - tiling.overlap) {
         down = stretch_at(y, tile.height, height);
         stretch across = {0};
-        for (int x = 0; !across.is_last; x += tile.width - TILE_OVERLAP) {
+        for (int x = 0; !across.is_last; x += tile.width - tiling.overlap) {
             across = stretch_at(x, tile.width, width);
             const view seen = {
                 {across.length, down.length},
                 {1 / scale, 0, {(float)(x - MARGIN) / scale, (float)(y - MARGIN) / scale}},
                 {across.trusted_from, down.trusted_from, across.trusted_length,
                  down.trusted_length}};
-            FM_TRY(look(network, picture, seen, threshold, found));
+            FM_TRY(look(job, seen, threshold, found));
         }
     }
     return FM_OK;
 }
 
-/*
- * Fine lines over a face, as on an identity card, hide it from the network. They vanish where the
- * face is barely large enough to be seen, so the picture is halved again and again.
- */
-static fm_status_t search_coarsely(fm_network *network, const fm_rgb *picture, float scale,
-                                   float threshold, fm_detections *found)
-{
-    const float shortest = (float)FM_MIN(picture->channels->width, picture->channels->height);
-    while (found->count == 0 && scale / 2 * shortest >= 1.5F * SEEN_SMALLEST) {
-        scale /= 2;
-        FM_TRY(search_at_scale(network, picture, scale, threshold, found));
-    }
-    return FM_OK;
-}
-
 /* Replaces the face by what a second look shows, if that sees it again. */
-static fm_status_t look_closely(fm_network *network, const fm_rgb *picture, float most_growth,
-                                fm_detection *face)
+static fm_status_t look_once(const fm_yunet *job, float most_growth, fm_detection *face)
 {
     const fm_similarity pose = fm_pose_of_shape(&face->shape);
     const fm_box box = face->box;
@@ -221,7 +191,7 @@ static fm_status_t look_closely(fm_network *network, const fm_rgb *picture, floa
                               atan2f(pose.b, pose.a)),
         EVERYWHERE};
     fm_detections found = {0};
-    const fm_status_t status = look(network, picture, seen, CLOSE_VIEW_THRESHOLD, &found);
+    const fm_status_t status = look(job, seen, CLOSE_VIEW_THRESHOLD, &found);
     fm_sort_surest_first(&found, 0);
     for (const fm_detection *next = found.items; next < found.items + found.count; next++) {
         if (fm_is_duplicate(next, 1, box) && next->box.width < most_growth * box.width &&
@@ -235,69 +205,15 @@ static fm_status_t look_closely(fm_network *network, const fm_rgb *picture, floa
 }
 
 /* The network sees less of a tilt than there is, so each look may turn the face further. */
-static fm_status_t look_until_upright(fm_network *network, const fm_rgb *picture, float most_growth,
-                                      fm_detection *face)
+fm_status_t fm_yunet_look_closely(const fm_yunet *job, float most_growth, fm_detection *face)
 {
     float turn = INFINITY;
-    for (int look = 0; look < MOST_LOOKS && turn > MOST_CLEAR_TILT / 2; look++) {
+    for (int look = 0; look < MOST_LOOKS && turn > LEAST_TURN; look++) {
         const fm_shape before = face->shape;
-        FM_TRY(look_closely(network, picture, most_growth, face));
+        FM_TRY(look_once(job, most_growth, face));
         turn = fm_shape_turn(&before, &face->shape);
     }
     return FM_OK;
-}
-
-static bool was_seen_clearly(const fm_detection *face, float scale)
-{
-    const fm_similarity pose = fm_pose_of_shape(&face->shape);
-    const float side = scale * face->box.width;
-    return side >= SMALLEST_CLEAR_SIDE && side <= LARGEST_CLEAR_SIDE &&
-           fabsf(atan2f(pose.b, pose.a)) <= MOST_CLEAR_TILT;
-}
-
-static fm_status_t search_picture(const void *state, const fm_image_t *image, fm_face_search search,
-                                  fm_detections *found)
-{
-    fm_network *network = (fm_network *)state;
-    fm_rgb picture;
-    FM_TRY(fm_image_colour(image, &picture));
-    const float longest = (float)FM_MAX(image->plane.width, image->plane.height);
-    const float shortest = (float)FM_MIN(image->plane.width, image->plane.height);
-    const float finest = fminf(fmaxf(SEEN_SMALLEST / search.smallest, SMALL_PICTURE / longest), 1);
-    float scale = 4 * finest;
-    do {
-        scale /= 4;
-        FM_TRY(search_at_scale(network, &picture, scale, search.threshold, found));
-    } while (scale * shortest > SMALL_PICTURE && search.beyond == 0);
-    if (found->count == 0 && search.tries_harder)
-        FM_TRY(search_coarsely(network, &picture, finest, search.threshold, found));
-    fm_drop_duplicates(found, 0);
-
-    /*
-     * If only the largest face is wanted, a face that a second look could not make the largest is
-     * skipped.
-     */
-    float least = LEAST_SHARE_OF_SMALLEST * search.smallest;
-    if (search.largest_only && found->count > 0)
-        least = fmaxf(least, found->items->box.width / (MOST_GROWTH * MOST_GROWTH));
-    while (found->count > 0 && found->items[found->count - 1].box.width < least)
-        found->count--;
-    for (fm_detection *face = found->items; face < found->items + found->count; face++) {
-        const float score = face->score;
-        if (!was_seen_clearly(face, finest))
-            FM_TRY(look_until_upright(network, &picture, MOST_GROWTH, face));
-        face->score = fmaxf(face->score, score);
-    }
-    fm_sort_largest_first(found, 0);
-    return FM_OK;
-}
-
-static fm_status_t refine(const void *state, const fm_image_t *image, fm_detection *face)
-{
-    fm_rgb picture;
-    FM_TRY(fm_image_colour(image, &picture));
-    face->score = -INFINITY;
-    return look_until_upright((fm_network *)state, &picture, MOST_GROWTH * MOST_GROWTH, face);
 }
 
 static bool is_tile_side(int side)
@@ -305,10 +221,10 @@ static bool is_tile_side(int side)
     return side == 0 || (side >= CLOSE_VIEW && side % COARSEST_STRIDE == 0);
 }
 
-static fm_status_t prepare(const void *state)
+fm_status_t fm_yunet_open(fm_network *network)
 {
     fm_network_shape shape;
-    FM_TRY(fm_network_open((fm_network *)state, &shape));
+    FM_TRY(fm_network_open(network, &shape));
     if (shape.channels != 3 || shape.output_count != FM_COUNT_OF(OUTPUTS) ||
         !is_tile_side(shape.size.width) || !is_tile_side(shape.size.height))
         return FM_FAIL(FM_ERROR_FORMAT,
@@ -317,29 +233,3 @@ static fm_status_t prepare(const void *state)
                        CLOSE_VIEW);
     return FM_OK;
 }
-
-/* A new model's network is tried at once, on one black pixel. */
-static fm_status_t configure(fm_parameters *source, fm_blob weights, fm_arena *arena,
-                             const void **state)
-{
-    const fm_blob kept = {fm_arena_copy(arena, weights.bytes, weights.size, 1), weights.size};
-    fm_network *network = NULL;
-    FM_TRY(kept.bytes ? fm_network_new(kept, arena, &network) : FM_ERROR_MEMORY);
-    *state = network;
-    if (source->stored)
-        return FM_OK;
-    enum { COSTLY_TILE = 480 };
-    fm_network_shape shape;
-    FM_TRY(prepare(network));
-    FM_TRY(fm_network_open(network, &shape));
-    if (shape.size.width >= COSTLY_TILE)
-        fm_warn("this YuNet file takes only %d x %d pixels, so every look at a face costs a whole "
-                "tile, and a photo takes several times as long. Use yunet_n_dynamic.onnx of "
-                "ShiqiYu/libfacedetection.train, as 'facemetric fetch' does",
-                shape.size.width, shape.size.height);
-    const fm_rgb black = fm_rgb_of_grey((fm_plane){(uint8_t[]){0}, 1, 1, 1});
-    return look_closely(network, &black, 1, &(fm_detection){{0, 0, 1, 1}});
-}
-
-const fm_finder_type fm_yunet_finder_type = {{"yunet", 1},   5,      6,      6, configure,
-                                             search_picture, refine, prepare};
