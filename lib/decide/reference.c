@@ -27,7 +27,8 @@ static const float STEEPEST = 4; /* w lies between this and its reciprocal */
 
 /*
  * `check` is the template's hash XOR `normalizer`. A slot that two threads have written at once
- * then matches no template, so the cache needs no lock (Hyatt and Mann, 2002).
+ * then matches no template, so the cache needs no lock (Hyatt and Mann, 2002). Slots come in pairs,
+ * so that two templates of a gallery's cohort do not push each other out in every search.
  */
 typedef struct {
     _Atomic uint64_t check, normalizer;
@@ -62,17 +63,27 @@ static void replace_greatest(float *heap, size_t size, float value)
     heap[place] = value;
 }
 
-/* Writes the `wanted` least distances from a template to the references, rising. */
-static void find_nearest(const fm_reference *reference, const float *face_template, float *nearest,
-                         size_t wanted)
+/* Writes the `wanted` least of the values that are at most `bound`, as a max-heap. */
+static void keep_least(const float *values, size_t count, float bound, float *heap, size_t wanted)
 {
-    float centred[FM_LONGEST_REFERENCE] = {0};
-    int16_t query[FM_LONGEST_REFERENCE];
-    for (size_t i = 0; i < reference->length; i++)
-        centred[i] = face_template[i] - reference->centre[i];
-    const fm_scale scale = fm_quantize_query(centred, reference->pitch, query);
     for (size_t i = 0; i < wanted; i++)
-        nearest[i] = FLT_MAX;
+        heap[i] = bound;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < heap[0])
+            replace_greatest(heap, wanted, values[i]);
+}
+
+/* `minima` receives the least distance at each place of a block. */
+static void measure_all(const fm_reference *reference, const float *face_template, float *distances,
+                        float *minima)
+{
+    float centred[FM_LONGEST_REFERENCE];
+    int16_t query[FM_LONGEST_REFERENCE];
+    for (size_t i = 0; i < reference->pitch; i++)
+        centred[i] = i < reference->length ? face_template[i] - reference->centre[i] : 0;
+    const fm_scale scale = fm_quantize_query(centred, reference->pitch, query);
+    for (size_t i = 0; i < BLOCK_ROWS; i++)
+        minima[i] = FLT_MAX;
     for (size_t first = 0; first < reference->count; first += BLOCK_ROWS) {
         const size_t rows = FM_MIN(reference->count - first, BLOCK_ROWS);
         int32_t products[BLOCK_ROWS];
@@ -82,10 +93,23 @@ static void find_nearest(const fm_reference *reference, const float *face_templa
             const fm_scale row = reference->scales[first + i];
             const float distance = scale.squared_norm + row.squared_norm -
                                    2 * scale.step * row.step * (float)products[i];
-            if (distance < nearest[0])
-                replace_greatest(nearest, wanted, distance);
+            distances[first + i] = distance;
+            minima[i] = distance < minima[i] ? distance : minima[i];
         }
     }
+}
+
+/*
+ * Writes the `wanted` least distances from a template to the references, rising. So many of the
+ * minima bound them from above, which keeps nearly all other distances out of the heap.
+ */
+static void find_nearest(const fm_reference *reference, const float *face_template, float *nearest,
+                         size_t wanted)
+{
+    float distances[FM_MOST_REFERENCES], minima[BLOCK_ROWS];
+    measure_all(reference, face_template, distances, minima);
+    keep_least(minima, BLOCK_ROWS, FLT_MAX, nearest, wanted);
+    keep_least(distances, reference->count, nearest[0], nearest, wanted);
     for (size_t size = wanted - 1; size > 0; size--) {
         const float greatest = nearest[0];
         replace_greatest(nearest, size, nearest[size]);
@@ -126,16 +150,21 @@ fm_normalizer fm_normalizer_of(const fm_reference *reference, const float *face_
         return found;
     face_template += reference->offset;
     const uint64_t hash = fm_hash_bytes(0, face_template, reference->length * sizeof(float));
-    cache_slot *slot = &reference->cache[hash % CACHE_SLOTS];
-    uint64_t bits = slot->normalizer;
-    if (bits != 0 && (slot->check ^ bits) == hash) {
-        memcpy(&found, &bits, sizeof found);
-        return found;
+    cache_slot *slots = &reference->cache[hash % (CACHE_SLOTS / 2) * 2];
+    for (const cache_slot *slot = slots; slot < slots + 2; slot++) {
+        const uint64_t bits = slot->normalizer;
+        if (bits != 0 && (slot->check ^ bits) == hash) {
+            memcpy(&found, &bits, sizeof found);
+            return found;
+        }
     }
     found = normalizer_in(look_around(reference, face_template, false), reference);
+    uint64_t bits = 0;
     memcpy(&bits, &found, sizeof bits);
-    slot->normalizer = bits;
-    slot->check = hash ^ bits;
+    slots[1].normalizer = slots[0].normalizer;
+    slots[1].check = slots[0].check;
+    slots[0].normalizer = bits;
+    slots[0].check = hash ^ bits;
     return found;
 }
 

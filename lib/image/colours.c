@@ -4,7 +4,10 @@
 
 #include "kernels/loops.h"
 
-/* The same map, into a plane that shows the picture in another number of pixels. */
+/*
+ * The same map, into a plane that shows the picture in another number of pixels. Along an odd side,
+ * halved chroma reaches one pixel beyond the picture, which is too little to matter.
+ */
 static fm_affine into_plane(fm_affine map, fm_plane picture, fm_plane plane)
 {
     const float across = (float)plane.width / (float)picture.width;

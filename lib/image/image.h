@@ -43,7 +43,7 @@ fm_status_t fm_image_read(const char *path, const fm_options_t *options, fm_imag
 /* Planes of the picture's size, which last as long as its pixels. Any thread may ask. */
 fm_status_t fm_image_colour(const fm_image_t *image, fm_rgb *colour);
 
-/* What is drawn from a JPEG file's own planes differs by rounding, so a model has to say which. */
+/* What is drawn from a JPEG file's own planes differs slightly, so a model has to say which. */
 typedef enum { FM_FROM_RGB, FM_FROM_ANY_PLANES } fm_colour_source;
 
 /* The same, for fm_colours_warp(). */

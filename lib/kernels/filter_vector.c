@@ -16,18 +16,6 @@ FM_INLINE i32x8 multiply_pairs(i16x16 a, i16x16 b)
 #endif
 }
 
-/* The sums of neighbouring lanes: those of `a`, then those of `b`. */
-FM_INLINE i32x8 add_neighbours(i32x8 a, i32x8 b)
-{
-#ifdef __AVX2__
-    const __m256i sums = _mm256_hadd_epi32((__m256i)a, (__m256i)b);
-    return (i32x8)_mm256_permute4x64_epi64(sums, _MM_SHUFFLE(3, 1, 2, 0));
-#else
-    return (i32x8){a[0], a[2], a[4], a[6], b[0], b[2], b[4], b[6]} +
-           (i32x8){a[1], a[3], a[5], a[7], b[1], b[3], b[5], b[7]};
-#endif
-}
-
 FM_INLINE i16x16 load_widened(const uint8_t *bytes)
 {
     u8x16 narrow;
@@ -97,7 +85,7 @@ FM_INLINE i32x8 filter_group(const int16_t *blend, const fm_filter_group *group)
         left += filter_four(blend, group->first, block->weights);
         right += filter_four(blend, group->first + half, block->weights + half);
     }
-    return FM_ROUND_SHIFT(add_neighbours(left, right), FM_WEIGHT_BITS + FM_BLEND_BITS);
+    return FM_ROUND_SHIFT(i32x8_add_neighbours(left, right), FM_WEIGHT_BITS + FM_BLEND_BITS);
 }
 
 static void filter_row(const int16_t *blend, const fm_filter_group *groups, uint8_t *pixels,

@@ -21,31 +21,35 @@ FM_INLINE i32x8 multiply_pairs(const int8_t *codes, const int16_t *query)
 #endif
 }
 
-FM_INLINE int32_t product(const int8_t *row, const int16_t *query, size_t length)
+/* Of `streams` rows that lie `apart`, which share each load of the query. */
+FM_INLINE void multiply_rows(const int8_t *rows, size_t streams, size_t apart, size_t length,
+                             const int16_t *query, int32_t *sums)
 {
-    i32x8 sums = {0};
-    size_t i = 0;
-    for (; i + CACHE_LINE <= length; i += CACHE_LINE) {
-        fm_prefetch(row + i, PREFETCH_BYTES / 2);
+    i32x8 lanes[STREAMS] = {0};
+    for (size_t i = 0; i < length; i += FM_SCAN_STEP) {
         FM_UNROLL
-        for (size_t step = 0; step < CACHE_LINE; step += FM_SCAN_STEP)
-            sums += multiply_pairs(row + i + step, query + i + step);
+        for (size_t row = 0; row < streams; row++) {
+            if (i % CACHE_LINE == 0)
+                fm_prefetch(rows + row * apart * length + i, PREFETCH_BYTES / 2);
+            lanes[row] += multiply_pairs(rows + row * apart * length + i, query + i);
+        }
     }
-    for (; i < length; i += FM_SCAN_STEP)
-        sums += multiply_pairs(row + i, query + i);
-    int32_t sum = 0;
-    for (int lane = 0; lane < FM_LANES; lane++)
-        sum += sums[lane];
-    return sum;
+    const i32x8 halves = i32x8_add_neighbours(i32x8_add_neighbours(lanes[0], lanes[1]),
+                                              i32x8_add_neighbours(lanes[2], lanes[3]));
+    const i32x8 totals = i32x8_add_neighbours(halves, halves);
+    FM_UNROLL
+    for (size_t row = 0; row < streams; row++)
+        sums[row * apart] = totals[row];
 }
 
 static void products(const int8_t *rows, size_t count, size_t length, const int16_t *query,
                      int32_t *sums)
 {
-    const size_t apart = (count + STREAMS - 1) / STREAMS;
-    for (size_t first = 0; first < apart; first++)
-        for (size_t row = first; row < count; row += apart)
-            sums[row] = product(rows + row * length, query, length);
+    const size_t apart = count / STREAMS;
+    for (size_t row = 0; row < apart; row++)
+        multiply_rows(rows + row * length, STREAMS, apart, length, query, sums + row);
+    for (size_t row = STREAMS * apart; row < count; row++)
+        multiply_rows(rows + row * length, 1, 0, length, query, sums + row);
 }
 
 FM_INLINE size_t find_in(const uint64_t *rows, size_t count, size_t words, const uint64_t *query,

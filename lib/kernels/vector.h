@@ -62,6 +62,10 @@ FM_INLINE void f32x8_store(float *values, f32x8 vector)
 /* The first `count` lanes from memory, and zeros after them. */
 FM_INLINE f32x8 f32x8_load_part(const float *values, size_t count)
 {
+#ifdef __AVX2__
+    if (count < FM_LANES)
+        return _mm256_maskload_ps(values, (__m256i)((i32x8){0, 1, 2, 3, 4, 5, 6, 7} < (int)count));
+#endif
     f32x8 vector = {0};
     memcpy(&vector, values, count * sizeof *values);
     return vector;
@@ -148,6 +152,18 @@ FM_INLINE void i32x8_store_u8(uint8_t *bytes, i32x8 values, int count)
     const u8x8 narrow = __builtin_convertvector(values, u8x8);
 #endif
     memcpy(bytes, &narrow, (size_t)count);
+}
+
+/* The sums of neighbouring lanes: those of `a`, then those of `b`. */
+FM_INLINE i32x8 i32x8_add_neighbours(i32x8 a, i32x8 b)
+{
+#ifdef __AVX2__
+    const __m256i sums = _mm256_hadd_epi32((__m256i)a, (__m256i)b);
+    return (i32x8)_mm256_permute4x64_epi64(sums, _MM_SHUFFLE(3, 1, 2, 0));
+#else
+    return (i32x8){a[0], a[2], a[4], a[6], b[0], b[2], b[4], b[6]} +
+           (i32x8){a[1], a[3], a[5], a[7], b[1], b[3], b[5], b[7]};
+#endif
 }
 
 FM_INLINE float f32x8_sum(f32x8 v)

@@ -6,6 +6,7 @@ photos    real photos, beside dlib's Chinese whispers
 repeats   LFW's people of 50 photos, with a collage, a mirror photo and a passport sheet of each
 children  FairFace's children, who are all strangers
 index     later runs of `cluster --index` over 10,000 photos, against the first
+crowd     all of LFW-a, whose 5,749 people have mostly one photo
 many      100,000 made-up templates
 """
 
@@ -99,7 +100,7 @@ def children() -> None:
 
     def row(title: str, model: facemetric.Model) -> list[str]:
         groups = model.cluster(sets.found(sets.templates_of(model, paths))).of
-        return [title, f"{percent(np.mean([*map(bool, groups)]))} of {len(groups)}"]
+        return [title, f"{sum(map(bool, groups))} of {len(groups)}"]
 
     print_table(
         ["Model", "Children's faces grouped"], (row(*each) for each in sets.models().items())
@@ -126,6 +127,19 @@ def index() -> None:
     changed = sum(after[face] != group for face, group in before.items() if group)
     print(f"10,000 photos: {first:.1f} s. Again: {second:.2f} s. With 100 more: {third:.2f} s.")
     print(f"Of {len(before)} earlier faces, {changed} left their groups.\n")
+
+
+def crowd() -> None:
+    paths = sorted((FACES / "lfw-a").glob("*/*.jpg"))
+
+    def cell(model: facemetric.Model) -> str:
+        templates = sets.central_faces(model, paths)
+        found = np.isfinite(templates[:, 0])
+        people = np.array([path.parent.name for path in paths])[found]
+        return pairwise(model.cluster(templates[found]).of, people)
+
+    models = sets.models()
+    print_table(["Precision, recall", *models], [["All of LFW-a", *map(cell, models.values())]])
 
 
 def many() -> None:
@@ -155,6 +169,6 @@ def many() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (many, photos, repeats, children, index)}
+    parts = {part.__name__: part for part in (many, photos, crowd, repeats, children, index)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -201,7 +201,7 @@ START_TEST(faces_are_grouped_and_named)
     for (size_t face = 0; face < faces.size(); face++) {
         for (size_t i = 0; i < faces[face].size(); i++)
             faces[face][i] =
-                face % TINY_SHOTS ? faces[face - 1][i] + normal(random) / 8 : normal(random);
+                face % TINY_SHOTS ? faces[face - 1][i] + normal(random) / 4 : normal(random);
         trainer.add_vector(faces[face], std::to_string(face / TINY_SHOTS));
     }
     const fm::Model model = trainer.train();

@@ -54,6 +54,52 @@ def test_a_face_under_an_identity_cards_wavy_lines_is_found(mobilefacenet, data,
     assert found >= 19
 
 
+def large_photo(path, places, degrees=0):
+    """Twelve megapixels, with LFW photos whose faces have about these sides."""
+    wall = Image.new("RGB", (4000, 3000), "gray")
+    for photo, side, corner in places:
+        person = Image.open(photo).resize((round(2.5 * side),) * 2, Image.LANCZOS)
+        wall.paste(person.rotate(degrees if corner != (0, 0) else 0, Image.BICUBIC), corner)
+    wall.save(path, quality=90)
+    return path
+
+
+@pytest.fixture(scope="module")
+def lfw(data):
+    return sorted((data / "faces" / "lfw-photos").glob("*/*"))[::18]
+
+
+@pytest.mark.parametrize("side", [50, 110, 200, 330, 700, 1100])
+def test_the_largest_face_of_a_large_photo_is_embedded(mobilefacenet, lfw, tmp_path, side):
+    model = mobilefacenet()
+    places = (lfw[1], 0.6 * side, (0, 0)), (lfw[0], side, (1250, 250))
+    photo = large_photo(tmp_path / "large.jpg", places)
+    template = model.embed(photo)
+    assert template @ model.embed(lfw[0]) > 0.9
+    assert template @ model.embed_faces(photo)[0][1] > 0.95
+    assert template @ model.embed(Image.open(photo)) > 0.98
+
+
+@pytest.mark.parametrize("side", [45, 60, 150])
+def test_forty_faces_of_a_large_photo_are_found_across_its_tiles(
+    mobilefacenet, lfw, tmp_path, side
+):
+    places = [(photo, side, (20 + i % 8 * 500, 60 + i // 8 * 590)) for i, photo in enumerate(lfw)]
+    faces = mobilefacenet().detect(large_photo(tmp_path / "crowd.jpg", places), quality=False)
+    centres = np.array([np.add(face.box[:2], face.box.width / 2) for face in faces])
+    for _, _, corner in places:
+        assert np.hypot(*(centres - corner - 1.25 * side).T).min() < side / 2
+
+
+@pytest.mark.parametrize("degrees", [45, 90, 180])
+def test_a_large_leaning_face_is_found_beside_an_upright_one(mobilefacenet, lfw, tmp_path, degrees):
+    model = mobilefacenet()
+    places = (lfw[1], 300, (0, 0)), (lfw[0], 600, (1500, 800))
+    faces = model.embed_faces(large_photo(tmp_path / "two.jpg", places, degrees))
+    assert faces[0][1] @ model.embed(lfw[0]) > 0.9
+    assert max(template @ model.embed(lfw[1]) for _, template in faces) > 0.9
+
+
 def test_its_templates_are_the_runtimes_on_opencvs_crops(mobilefacenet, data, portraits):
     pytest.importorskip("cv2")
     from opencv_crops import cosines

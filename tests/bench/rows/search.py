@@ -72,7 +72,7 @@ def recall(found: NDArray[np.int64], truth: NDArray[np.int64]) -> float:
 
 def peers(vectors: Vectors, queries: Vectors, truth: NDArray[np.int64]):
     """Those that are not exact are named with the share of the true ten that they find."""
-    for name, kind in ("flat", "Flat"), ("8-bit", "SQ8"), ("fast-scan", f"PQ{LENGTH // 2}x4fs"):
+    for name, kind in ("flat", "Flat"), ("8-bit", "SQ8"), ("fast-scan", f"PQ{LENGTH}x4fs"):
         index = index_of(kind, vectors)
         share = recall(index.search(queries[: len(truth)], TOP)[1], truth)
         if kind == "Flat" and share < 0.999:
@@ -81,11 +81,17 @@ def peers(vectors: Vectors, queries: Vectors, truth: NDArray[np.int64]):
 
 
 def many_queries() -> Iterator[Row]:
-    vectors, queries = unit_vectors(100_000, 1), unit_vectors(1000, 2)
-    ours = functools.partial(gallery_of(vectors).match_templates, queries, **AMONG_100_000)
+    """Each round has new queries, since a model remembers what it worked out for recent ones."""
+    vectors, batches = unit_vectors(100_000, 1), [unit_vectors(1000, seed) for seed in range(2, 30)]
+    gallery, queries, upcoming = gallery_of(vectors), batches[0], iter(batches)
+
+    def ours() -> list[facemetric.Matches]:
+        return gallery.match_templates(next(upcoming), **AMONG_100_000)
+
+    truth = rows_of(ours())[:100]
     work = "1,000 exact queries in 100,000, with their decisions"
     yield Row(work, "NumPy's product", *median_times(ours, lambda: by_numpy(vectors, queries)))
-    for name, index in peers(vectors, queries, rows_of(ours())[:100]):
+    for name, index in peers(vectors, queries, truth):
         theirs = functools.partial(index.search, queries, TOP)
         yield Row("The same", name, *median_times(ours, theirs, rounds=1 if "8" in name else 5))
 
