@@ -22,7 +22,7 @@ packages_of() {
             qemu-user libblas3 liblapack3
         ;;
     cross) echo qemu-user libblas3 liblapack3 gcc-aarch64-linux-gnu libc6-dev-arm64-cross check ;;
-    bench) echo check time python3-{numpy,pil,scipy} ;;
+    bench) echo check time python3-{numpy,pil,scipy,matplotlib} ;;
     finder) echo mate-backgrounds plasma-workspace-wallpapers fonts-dejavu-core python3-pil ;;
     scenes) echo python3-opencv opencv-data mate-backgrounds lomiri-wallpapers-{16.04,20.04} ;;
     esac

@@ -43,7 +43,7 @@
 FM_BEGIN_DECLS
 
 #define FM_VERSION_MAJOR 1 /**< Of these headers. Also the shared library's soname. */
-#define FM_VERSION_MINOR 1 /**< Grows when something is added. */
+#define FM_VERSION_MINOR 2 /**< Grows when something is added. */
 #define FM_VERSION_PATCH 0 /**< Grows when something is corrected. */
 
 /** The outcome of a call. Later releases may add failures: treat all but FM_OK as one. */

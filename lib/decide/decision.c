@@ -1,7 +1,7 @@
 /*
  * A pair is accepted if its score (reference.h) is within a threshold. That is a threshold on the
- * distance for that pair, which is what a verdict tells. Two things are set beside the score, and
- * docs/results-rates.md shows what each one adds.
+ * distance for that pair, which is what a verdict tells. Two things are set beside the score.
+ * docs/results-rates.md says which sets the constants here were chosen on, and what each part adds.
  *
  * Degradation. The distance counts as greater by shared() of degradation.h.
  *

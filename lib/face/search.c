@@ -17,7 +17,7 @@
 /* In a tiny picture the face may fill it. */
 #define USUAL_SMALLEST 40.0F
 #define SMALLEST_PART_OF_PICTURE (1 / 40.0F)
-#define LARGER_PART_OF_PICTURE (1 / 8.0F)
+#define LARGER_PART_OF_PICTURE (1 / 20.0F)
 #define FILLING_PART_OF_PICTURE 0.7F
 
 #define TURNED_SHARE 0.4F    /* of the finder's clear score, for a turned face to count */

@@ -163,13 +163,21 @@ fm_status_t fm_model_load_memory(const void *bytes, size_t size, const fm_option
     return fm_model_decode(bytes, size, options, model);
 }
 
+/* A base is stored whole, with its own reference set. */
+static bool holds_only_public_faces(const fm_model_t *model)
+{
+    const fm_extractor_t *extractor = model->pipeline->extractor;
+    const fm_model_t *base = extractor ? extractor->base : NULL;
+    return fm_reference_is_public(model->decider.reference) &&
+           (!base || fm_reference_is_public(base->decider.reference));
+}
+
 static fm_status_t save(const fm_model_t *model, const char *path, const fm_file_kind *replaceable)
 {
     void *bytes = NULL;
     size_t size = 0;
     FM_TRY(fm_model_encode(model, &bytes, &size));
-    const fm_file_access access =
-        fm_reference_is_public(model->decider.reference) ? FM_FILE_PUBLIC : FM_FILE_PRIVATE;
+    const fm_file_access access = holds_only_public_faces(model) ? FM_FILE_PUBLIC : FM_FILE_PRIVATE;
     const fm_status_t status = fm_file_write(path, (fm_blob){bytes, size}, access, replaceable);
     free(bytes);
     return status;

@@ -39,6 +39,13 @@ def test_stored_files_give_their_scores(folder, kind, request, tmp_path, needs):
         assert observed[name] == pytest.approx(values, rel=2e-3, abs=2e-3), name
 
 
+@pytest.mark.parametrize("folder", [each for each in RELEASES if "album" in RELEASES[each]])
+def test_a_stored_photo_index_keeps_its_faces_and_corrections(folder, tmp_path, needs):
+    needs("sqlite")
+    shutil.copy(folder / "library.db", tmp_path)
+    assert stored.observe_album(tmp_path) == RELEASES[folder]["album"]
+
+
 @each_release
 def test_no_option_is_lost_or_narrowed(folder):
     today = names.option_rows()

@@ -3,20 +3,21 @@
 tests/bench/run open_set [PART]...        all parts, unless some are named
 
 pairs      verification on four sets, and within each of FairFace's groups
+curves     those groups at other rates, as the picture docs/rates.png
 galleries  searches of one person and of many, and the spread between galleries
 degraded   strangers who are degraded alike, in pairs and in searches
 ablation   what the reference set, the degradation and the gallery's people each add
 quality    warnings on ordinary photos, and how well the quality foretells false rejections
 trained    the `rbm` preset on ORL and Yale B, with its own people enrolled
 
-The first four measure the built-in model, dlib's network, and MobileFaceNet with a reference set.
+The first five measure the built-in model, dlib's network, and MobileFaceNet with a reference set.
 """
 
 import importlib
 import sys
 import warnings
 
-PARTS = ["pairs", "galleries", "degraded", "ablation", "quality", "trained"]
+PARTS = ["pairs", "curves", "galleries", "degraded", "ablation", "quality", "trained"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -140,3 +140,10 @@ def test_the_fetched_model_is_the_base(cli, few, model, tmp_path, monkeypatch):
     train = ["train", few, "-o", tmp_path / "m.fmm"]
     assert f"{model} cannot be built on" in cli(*train, status=2).errors
     assert cli(*train, "--set=base=builtin", "--json").last["kept_base"]
+
+
+def test_a_model_is_private_if_its_base_holds_private_strangers(cli, root, many, tmp_path):
+    base = root / "tests" / "abi" / "1.2" / "photo.fmm"
+    own = tmp_path / "own.fmm"
+    cli("train", many, "-o", own, f"--set=base={base}", "--set=baseline=off", *QUICK)
+    assert own.stat().st_mode & 0o077 == 0

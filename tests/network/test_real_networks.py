@@ -92,9 +92,9 @@ def test_forty_faces_of_a_large_photo_are_found_across_its_tiles(
 
 
 @pytest.mark.parametrize("degrees", [45, 90, 180])
-def test_a_large_leaning_face_is_found_beside_an_upright_one(mobilefacenet, lfw, tmp_path, degrees):
+def test_a_leaning_face_of_a_large_photo_is_found(mobilefacenet, lfw, tmp_path, degrees):
     model = mobilefacenet()
-    places = (lfw[1], 300, (0, 0)), (lfw[0], 600, (1500, 800))
+    places = (lfw[1], 150, (0, 0)), (lfw[0], 200, (1500, 800))
     faces = model.embed_faces(large_photo(tmp_path / "two.jpg", places, degrees))
     assert faces[0][1] @ model.embed(lfw[0]) > 0.9
     assert max(template @ model.embed(lfw[1]) for _, template in faces) > 0.9

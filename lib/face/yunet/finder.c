@@ -5,7 +5,8 @@
  *
  * Revision 2 takes a large picture the other way round, from coarse to fine, and stops as soon as
  * it has the largest face. It also shrinks it further, to GLIMPSED_SMALLEST. The network is unsure
- * of faces so small, so a doubtful one counts if its close look confirms it.
+ * of faces so small, so a doubtful one counts if its close look confirms it. It turns a picture in
+ * eighths, and not in sixths, so that one on its side is seen upright.
  */
 #include "face/finder.h"
 #include "face/yunet/look.h"
@@ -21,8 +22,8 @@ static const fm_tiling LARGE_TILES = {1024, 128}, SMALL_TILES = {672, 96};
 
 static const float GLIMPSED_SMALLEST = 12, SEEN_SMALLEST = 20;
 static const float SMALLEST_CLEAR_SIDE = 56, LARGEST_CLEAR_SIDE = 200;
-static const float MOST_CLEAR_TILT = 0.2F; /* in radians */
-static const float MOST_GROWTH = 1.4F;     /* of a box, under a close look */
+static const float MOST_CLEAR_TILT = 0.2F, SIDEWAYS = 0.6F; /* in radians */
+static const float MOST_GROWTH = 1.4F;                      /* of a box, under a close look */
 static const float MOST_DOUBT = 6; /* how far below the threshold a glimpsed face may score */
 static const float LEAST_SHARE_OF_SMALLEST = 0.8F;
 
@@ -128,6 +129,9 @@ static fm_status_t add_glimpsed(const fm_yunet *job, fm_face_search search, floa
             fm_is_duplicate(found->items, found->count, face->box))
             continue;
         status = settle(job, scale, search.threshold, face);
+        /* A face that the looks have turned this far may not be upright yet. */
+        if (status == FM_OK && fabsf(fm_shape_roll(&face->shape)) > SIDEWAYS)
+            status = settle(job, scale, search.threshold, face);
         if (status == FM_OK && face->score >= search.threshold &&
             !fm_is_duplicate(found->items, found->count, face->box)) {
             status = fm_detections_add(found, *face);
@@ -222,4 +226,4 @@ static fm_status_t configure(fm_parameters *source, fm_blob weights, fm_arena *a
 const fm_finder_type fm_yunet_finder_type_1 = {{"yunet", 1},     5,        6,      6, configure,
                                                search_picture_1, refine_1, prepare};
 const fm_finder_type fm_yunet_finder_type = {
-    {"yunet", 2}, 5, 6, 6, configure, search_picture, refine, prepare, .is_coarse_first = true};
+    {"yunet", 2}, 5, 6, 8, configure, search_picture, refine, prepare, .is_coarse_first = true};

@@ -64,7 +64,7 @@ def detection(photos: list[Path]) -> Iterator[Row]:
     for name, peer in peers.items():
         yield row("Detection in 640 x 480, upright", name, len(frames), ours("upright"), peer)
     name = "YuNet in OpenCV"
-    yield row("The same, doubtful frames also turned", name, len(frames), ours("auto"), peers[name])
+    yield row("The same, with turned faces too", name, len(frames), ours("auto"), peers[name])
 
 
 def templates(photos: list[Path]) -> Iterator[Row]:
