@@ -110,6 +110,8 @@ bool load_model(session *run)
     if (status != FM_OK && !asked)
         return FAIL("%s. That is the default model: fetch it again, or give -m builtin",
                     fm_last_error());
+    if (status == FM_ERROR_NOT_FOUND && (strcmp(path, "sface") == 0 || strcmp(path, "dlib") == 0))
+        return FAIL("that network has not been fetched; run 'facemetric fetch %s'", path);
     return check(status);
 }
 

@@ -18,6 +18,7 @@
 #define FACEMETRIC_ALBUM_H
 
 #include <facemetric/groups.h>
+#include <facemetric/pictures.h>
 
 FM_BEGIN_DECLS
 
@@ -140,6 +141,12 @@ FM_API fm_status_t fm_album_forget(fm_album_t *album, uint64_t group);
 
 /** Lists the faces of a group or, for 0, all faces but those that are ignored. */
 FM_API fm_status_t fm_album_list(fm_album_t *album, uint64_t group, fm_sightings_t **sightings);
+
+/**
+ * Lists the photos that once had a named face and now have none. A program that has written names
+ * elsewhere must take them back for these. Free the list with fm_pictures_destroy().
+ */
+FM_API fm_status_t fm_album_unnamed_again(fm_album_t *album, fm_pictures_t **photos);
 
 /**
  * Lists the faces that the largest face of this picture would be grouped with; perhaps none. The

@@ -24,7 +24,8 @@ static const char SCHEMA[] =
     "  fingerprint INTEGER NOT NULL, file BLOB NOT NULL);"
     "CREATE TABLE photos (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE,\n"
     "  size INTEGER NOT NULL, modified INTEGER NOT NULL, crc INTEGER NOT NULL,\n"
-    "  width INTEGER, height INTEGER, orientation INTEGER);"
+    "  width INTEGER, height INTEGER, orientation INTEGER,\n"
+    "  was_named INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX photos_by_crc ON photos (crc);"
     "CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT);"
     "CREATE TABLE faces (id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
@@ -38,6 +39,12 @@ static const char SCHEMA[] =
     "CREATE INDEX faces_by_person ON faces (person);"
     "CREATE TABLE rejections (face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,\n"
     "  person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, PRIMARY KEY (face, person));"
+    "CREATE TRIGGER face_named AFTER UPDATE OF person ON faces\n"
+    "  WHEN (SELECT name FROM people WHERE id = new.person) NOT NULL\n"
+    "  BEGIN UPDATE photos SET was_named = 1 WHERE id = new.photo; END;"
+    "CREATE TRIGGER group_named AFTER UPDATE OF name ON people WHEN new.name NOT NULL\n"
+    "  BEGIN UPDATE photos SET was_named = 1\n"
+    "    WHERE id IN (SELECT photo FROM faces WHERE person = new.id); END;"
     "PRAGMA application_id = " DIGITS(APPLICATION_ID) ";"
     "PRAGMA user_version = " DIGITS(SCHEMA_VERSION) ";";
 /* clang-format on */

@@ -1,5 +1,7 @@
 #include "album/sightings.h"
 
+#include "batch/pictures.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -91,6 +93,30 @@ fm_status_t fm_album_list(fm_album_t *album, uint64_t group, fm_sightings_t **si
     if (group)
         FM_TRY(fm_album_require_group(album, group));
     return fm_sightings_read(album, (fm_face_filter){group}, sightings);
+}
+
+static fm_status_t add_path(void *photos, const fm_sql_value *columns)
+{
+    return columns->type == FM_SQL_TEXT ? fm_pictures_append(photos, columns->bytes, NULL) : FM_OK;
+}
+
+fm_status_t fm_album_unnamed_again(fm_album_t *album, fm_pictures_t **photos)
+{
+    FM_ENTER_MAKING(photos);
+    FM_REQUIRE(album);
+    const fm_query query = {
+        "SELECT path FROM photos WHERE was_named AND id NOT IN (SELECT photo FROM faces "
+        "JOIN people ON people.id = person WHERE name NOT NULL AND state IN ('found', "
+        "'confirmed')) "
+        "ORDER BY path"};
+    fm_pictures_t *list = fm_alloc(1, sizeof *list);
+    const fm_status_t status =
+        list ? fm_sql_run(album->sql, &query, add_path, list) : FM_ERROR_MEMORY;
+    if (status == FM_OK)
+        *photos = list;
+    else
+        fm_pictures_destroy(list);
+    return status;
 }
 
 void fm_sightings_destroy(fm_sightings_t *sightings)

@@ -91,8 +91,9 @@ static fm_status_t store_photo(const succession *job, const fm_photo_file *file,
     const fm_size size = faces ? faces->full_size : (fm_size){0};
     FM_TRY(FM_ALBUM_RUN(
         job->album,
-        "INSERT INTO photos VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (path) DO UPDATE "
-        "SET size = ?2, modified = ?3, crc = ?4, width = ?5, height = ?6, orientation = ?7",
+        "INSERT INTO photos VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT (path) "
+        "DO UPDATE SET size = ?2, modified = ?3, crc = ?4, width = ?5, height = ?6, orientation = "
+        "?7",
         {fm_sql_text(file->path), fm_sql_number(file->size), fm_sql_number(file->modified),
          fm_sql_number(file->crc), fm_sql_id((uint64_t)size.width),
          fm_sql_id((uint64_t)size.height),
@@ -112,6 +113,19 @@ static fm_status_t recall(fm_album_t *album, const fm_photo_file *file)
         {fm_sql_text(file->path), fm_sql_number(file->crc), fm_sql_number(file->size)});
 }
 
+/* A face that was ignored or forgotten in one file is so in each later copy of that file. */
+static fm_status_t follow_copies(fm_album_t *album, int64_t photo, const char *state)
+{
+    return FM_ALBUM_RUN(album,
+                        "UPDATE faces SET state = ?2, is_new = 0, "
+                        "points = CASE WHEN ?2 != 'forgotten' THEN points END, "
+                        "template = CASE WHEN ?2 != 'forgotten' THEN template END "
+                        "WHERE photo = ?1 AND state = 'found' AND person IS NULL AND (x, y) IN ("
+                        "SELECT x, y FROM photos AS own JOIN photos AS other USING (crc, size) "
+                        "JOIN faces ON photo = other.id WHERE own.id = ?1 AND state = ?2)",
+                        {fm_sql_number(photo), fm_sql_text(state)});
+}
+
 /* An earlier face's side is set to 0 first, which marks it until an heir takes it over. */
 static fm_status_t store(succession *job, const fm_photo_file *file)
 {
@@ -128,6 +142,8 @@ static fm_status_t store(succession *job, const fm_photo_file *file)
                         {fm_sql_number(photo)}));
     for (size_t face = 0; face < job->count; face++)
         FM_TRY(store_face(job, photo, face));
+    FM_TRY(follow_copies(job->album, photo, "forgotten"));
+    FM_TRY(follow_copies(job->album, photo, "ignored"));
     return FM_ALBUM_RUN(job->album, "DELETE FROM faces WHERE photo = ? AND side = 0",
                         {fm_sql_number(photo)});
 }

@@ -9,6 +9,7 @@
 #include "core/parallel.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -18,6 +19,8 @@ typedef struct {
     fm_photo_file file;
     int64_t id;
     bool is_listed, is_stale, is_gone, is_displaced;
+    size_t
+        left; /* If it has moved: how much of its old path is not in the new one, up to a slash. */
 } known_photo;
 
 /* A folder that the caller has named. */
@@ -179,6 +182,15 @@ static known_photo *stale_twin(const surveying *job, const fm_photo_file *file)
     return NULL;
 }
 
+/* The length of what `from` begins with, before the last components that `to` has too; or 0. */
+static size_t part_left(const char *from, const char *to)
+{
+    size_t length = 0;
+    for (size_t a = strlen(from), b = strlen(to); a > 0 && b > 0 && from[--a] == to[--b];)
+        length = from[a] == '/' ? a : length;
+    return length;
+}
+
 /* A photo whose path is taken is thereby dropped, unless it is found elsewhere. */
 static fm_status_t relink(surveying *job, known_photo *photo, const fm_photo_file *file)
 {
@@ -186,6 +198,7 @@ static fm_status_t relink(surveying *job, known_photo *photo, const fm_photo_fil
     if (displaced && displaced->is_stale)
         displaced->is_displaced = true;
     job->result->moved_count += displaced != photo;
+    photo->left = part_left(photo->file.path, file->path);
     photo->is_stale = photo->is_gone = photo->is_displaced = false;
     FM_TRY(FM_ALBUM_RUN(job->album, "UPDATE photos SET path = NULL WHERE path = ?",
                         {fm_sql_text(file->path)}));
@@ -241,8 +254,34 @@ static fm_status_t follow_moves(surveying *job, fm_progress progress)
     return fm_album_end(job->album, relink_all(job));
 }
 
+/*
+ * A folder that has vanished may be on a disk that is not mounted. But if most of its photos have
+ * turned up elsewhere, it was renamed, and the others were deleted.
+ */
+static void drop_left_behind(const surveying *job)
+{
+    known_photo *known = job->known;
+    for (size_t i = 0; i < job->known_count; i++) {
+        const char *path = known[i].file.path;
+        const size_t length = known[i].left;
+        char folder[PATH_MAX];
+        if (length == 0 || snprintf(folder, sizeof folder, "%.*s", (int)length, path) < 0 ||
+            access(folder, F_OK) == 0)
+            continue;
+        size_t first = i, end = i, moved = 0;
+        while (first > 0 && strncmp(known[first - 1].file.path, path, length + 1) == 0)
+            first--;
+        while (end < job->known_count && strncmp(known[end].file.path, path, length + 1) == 0)
+            moved += !known[end++].is_stale;
+        for (size_t k = first; 2 * moved > end - first && k < end; k++)
+            known[k].is_gone = known[k].is_stale;
+        i = end - 1;
+    }
+}
+
 static fm_status_t list_gone(const surveying *job)
 {
+    drop_left_behind(job);
     fm_survey *result = job->result;
     result->gone = FM_NEW(job->arena, const char *, job->stale_count);
     for (size_t i = 0; result->gone && i < job->stale_count; i++) {

@@ -124,7 +124,8 @@ static fm_status_t update(updating *job, const char *const *paths, size_t count,
     album->tallies[FM_ALBUM_REMOVED] = job->survey.gone_count + job->survey.displaced_count;
     if (job->survey.empty_folder)
         fm_warn("%.300s holds no photo now, as if its disk were not mounted, so its photos stay in "
-                "the index. To drop them, set album.drop_missing=true",
+                "the index. album.drop_missing=true drops every photo whose file is gone, in any "
+                "folder",
                 job->survey.empty_folder);
     return FM_OK;
 }

@@ -243,3 +243,41 @@ def test_exiftool_writes_sidecars_with_the_right_regions(library, photos, run, n
         size, area = stored_region(upright.size, line["box"], turns[line["file"]])
         assert (region["Name"], dimensions["W"], dimensions["H"]) == (name, *size)
         assert [float(region["Area"][key]) for key in "XYWH"] == pytest.approx(area, abs=0.005)
+
+
+@pytest.mark.parametrize("verb", ["reject", "ignore", "forget", "name"])
+def test_a_name_that_is_taken_back_leaves_its_sidecar(library, run, verb):
+    if not shutil.which("exiftool"):
+        pytest.skip("no ExifTool")
+    photo, regions = library.folder / "photo.jpg", library.folder.parent / "regions.json"
+    Image.open(library.folder / "person01" / "01.pgm").save(photo, quality=95)
+    face = library.face(photo.name)["face_id"]
+
+    def sidecar():
+        library("export", "-o", regions)
+        run("exiftool", "-q", "-q", f"-json={regions}", "-srcfile", "%d%f.%e.xmp", photo)
+        return Path(f"{photo}.xmp").read_text()
+
+    library("move", face, "Ada")
+    assert "Ada" in sidecar()
+    library(verb, *{"forget": ["Ada"], "name": ["Ada", ""]}.get(verb, [face]))
+    assert "Ada" not in sidecar()
+    assert len(json.loads(regions.read_text())) == 1, "no other photo's sidecar is touched"
+
+
+@pytest.mark.parametrize(("deleted", "left"), [(1, 23), (20, 24)])
+def test_a_renamed_library_loses_its_deleted_photos(library, deleted, left):
+    """A few photos that turn up elsewhere may be copies from a disk that is not mounted now."""
+    for photo in sorted(library.folder.glob("*/*"))[:deleted]:
+        photo.unlink()
+    renamed = library.folder.rename(library.folder.with_name("renamed"))
+    assert f"photos: {left}," in library.summary(renamed)
+
+
+@pytest.mark.parametrize("verb", ["ignore", "forget"])
+def test_a_later_copy_shares_its_photos_correction(library, verb):
+    face = library.face("person01/01.pgm")
+    library(verb, face["face_id" if verb == "ignore" else "group_id"])
+    before = library.update()
+    shutil.copy(face["file"], library.folder / "copy.pgm")
+    assert library.update() == before

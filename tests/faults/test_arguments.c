@@ -522,6 +522,9 @@ static void try_sightings(fm_album_t *album, uint64_t group)
 {
     fm_sightings_t *listed = NULL;
     TRY(fm_album_list(SOME(album), group, MADE(listed)));
+    fm_pictures_t *unnamed = NULL;
+    TRY(fm_album_unnamed_again(SOME(album), MADE(unnamed)));
+    fm_pictures_destroy(unnamed);
     GET(fm_sightings_count(SOME(listed)));
     GET(fm_sightings_id(SOME(listed), INDEX(1)));
     GET(fm_sightings_group(SOME(listed), INDEX(1)));

@@ -25,7 +25,9 @@ def test_an_album_remembers(builtin_model, data, tmp_path, needs):
     assert {each.id for each in album.faces("Ada")} >= {each.id for each in own[3:]}
     album.merge("Ada", "Grace")
     assert [each.id for each in album.faces("Grace") if each.confirmed] == [first.id]
+    assert first.photo not in album.unnamed_again()
     album.forget("Grace")
+    assert first.photo in album.unnamed_again()
     assert not {each.id for each in album.faces()} & {first.id, third.id}
     for missing in "Grace", 0, 99:
         with pytest.raises(fm.NotEnrolledError):

@@ -243,6 +243,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "fm_album_merge": (STATUS, [POINTER, ID, ID]),
     "fm_album_correct": (STATUS, [POINTER, ID, INT, ID]),
     "fm_album_forget": (STATUS, [POINTER, ID]),
+    "fm_album_unnamed_again": (STATUS, [POINTER, POINTER]),
     "fm_album_list": (STATUS, [POINTER, ID, POINTER]),
     "fm_album_match": (STATUS, [POINTER, POINTER, POINTER, POINTER]),
     "fm_sightings_destroy": (None, [POINTER]),

@@ -1,6 +1,7 @@
 """A photo library that remembers its groups and corrections, in an SQLite file."""
 
 import ctypes
+import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,6 +84,13 @@ class Album(Handle):
     def faces(self, group: Group | None = None) -> list[Sighting]:
         """The faces of a group, or all that are not ignored, by their photos' paths."""
         return self._list("fm_album_list", 0 if group is None else self._id(group))
+
+    def unnamed_again(self) -> list[str]:
+        """The photos that once had a named face and now have none."""
+        found = Owned("fm_pictures_destroy")
+        self._call("fm_album_unnamed_again", ctypes.byref(found))
+        count = invoke("fm_pictures_count", found)
+        return [os.fsdecode(invoke("fm_pictures_path", found, i)) for i in range(count)]
 
     def like(self, example: Picture, **options: OptionValue) -> list[Sighting]:
         """The faces that the example's face would be grouped with. Options: `detect_*`."""

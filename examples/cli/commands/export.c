@@ -8,18 +8,13 @@
 
 enum { WIDTH, HEIGHT, CENTRE_X, CENTRE_Y, REGION_WIDTH, REGION_HEIGHT };
 
-static const char END_OF_PHOTO[] = "]}}";
-
 /* The entry is that of the sidecar, so that no slip with ExifTool can change the photo. */
-static void put_photo(FILE *file, const char *path, const double *region)
+static void begin_photo(FILE *file, const char *path, size_t *count)
 {
     SCRATCH(scratch);
-    fputs("\n{\"SourceFile\": ", file);
+    fputs((*count)++ ? "]}},\n{\"SourceFile\": " : "\n{\"SourceFile\": ", file);
     put_json(file, arena_format(&scratch, "%s.xmp", path));
-    fprintf(file,
-            ", \"XMP-mwg-rs:RegionInfo\": {\"AppliedToDimensions\": {\"W\": %.0f, \"H\": %.0f, "
-            "\"Unit\": \"pixel\"}, \"RegionList\": [",
-            region[WIDTH], region[HEIGHT]);
+    fputs(", \"XMP-mwg-rs:RegionInfo\": {", file);
 }
 
 static void put_region(FILE *file, const char *name, const double *region)
@@ -32,25 +27,40 @@ static void put_region(FILE *file, const char *name, const double *region)
             region[CENTRE_X], region[CENTRE_Y], region[REGION_WIDTH], region[REGION_HEIGHT]);
 }
 
-static void put_regions(FILE *file, const fm_sightings_t *all)
+static void put_regions(FILE *file, const fm_sightings_t *all, size_t *photo_count)
 {
-    const char *latest = NULL;
-    fputc('[', file);
+    const char *latest = "";
     for (size_t i = 0; i < fm_sightings_count(all); i++) {
         const char *name = fm_sightings_name(all, i), *path = fm_sightings_path(all, i);
         double region[FM_REGION_VALUES];
         if (!name || fm_sightings_region(all, i, region, FM_REGION_VALUES) != FM_OK)
             continue;
-        const bool starts_photo = !latest || strcmp(path, latest) != 0;
-        if (latest)
-            fprintf(file, "%s,", starts_photo ? END_OF_PHOTO : "");
-        if (starts_photo)
-            put_photo(file, path, region);
+        if (strcmp(path, latest) == 0) {
+            fputc(',', file);
+        } else {
+            begin_photo(file, path, photo_count);
+            fprintf(file,
+                    "\"AppliedToDimensions\": {\"W\": %.0f, \"H\": %.0f, \"Unit\": \"pixel\"}, "
+                    "\"RegionList\": [",
+                    region[WIDTH], region[HEIGHT]);
+        }
         put_region(file, name, region);
         latest = path;
     }
-    fprintf(file, "%s\n]\n", latest ? END_OF_PHOTO : "");
-    if (!latest)
+}
+
+/* An empty list of regions takes back the names of an earlier export. */
+static void put_photos(FILE *file, const fm_sightings_t *all, const fm_pictures_t *unnamed)
+{
+    size_t count = 0;
+    fputc('[', file);
+    put_regions(file, all, &count);
+    for (size_t i = 0; i < fm_pictures_count(unnamed); i++) {
+        begin_photo(file, fm_pictures_path(unnamed, i), &count);
+        fputs("\"RegionList\": [", file);
+    }
+    fputs(count ? "]}}\n]\n" : "\n]\n", file);
+    if (count == 0)
         warn("no face has a name yet, so there are no regions; see 'facemetric photos name'");
 }
 
@@ -60,9 +70,13 @@ bool command_photos_export(session *run)
     if (run->given.operand_count > 0)
         return FAIL("photos export takes no '%s'; name the file to write with -o",
                     run->given.operands[0]);
-    TRY(load_album(run) && check(fm_album_list(run->album, 0, &run->sightings)));
+    fm_pictures_t *unnamed = NULL;
+    TRY(load_album(run) && check(fm_album_list(run->album, 0, &run->sightings)) &&
+        check(fm_album_unnamed_again(run->album, &unnamed)));
     output out;
-    TRY(output_open(run->memory, path ? path : "/dev/stdout", &out));
-    put_regions(out.file, run->sightings);
-    return output_close(&out, true);
+    const bool opened = output_open(run->memory, path ? path : "/dev/stdout", &out);
+    if (opened)
+        put_photos(out.file, run->sightings, unnamed);
+    fm_pictures_destroy(unnamed);
+    return opened && output_close(&out, true);
 }

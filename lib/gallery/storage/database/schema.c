@@ -84,7 +84,8 @@ fm_status_t fm_schema_identify(fm_connection *database)
         FM_TRY(ask(database, VERSION_BY_TRIGGERS, &database->version));
     }
     if (database->version < 1 || (!is_unmarked && application != APPLICATION_ID))
-        return FM_FAIL(FM_ERROR_FORMAT, "%.600s is another program's database, and no gallery",
+        return FM_FAIL(FM_ERROR_FORMAT,
+                       "%.600s is no gallery, but a photo index or another program's database",
                        database->path);
     if (database->version > SCHEMA_VERSION)
         return FM_FAIL(FM_ERROR_VERSION,
