@@ -106,7 +106,7 @@ def test_the_finder_sees_each_face_once_across_its_tiles(cli, tmp_path, side):
     for x, y in corners:
         pixels[y : y + 8, x : x + 8] = 255, 0, 0
     Image.fromarray(pixels).save(tmp_path / "crowd.ppm")
-    search = "detect", "-m", model, tmp_path / "crowd.ppm", "--json", "--set=detect.min_size=20"
+    search = "detect", "-m", model, tmp_path / "crowd.ppm", "--json", "--set=detect.min_size=12"
     faces = cli(*search).last["faces"]
     noses = sorted(np.round(face["landmarks"]["nose_tip"]).tolist() for face in faces)
     np.testing.assert_allclose(noses, np.add(corners, 4), atol=0.01)

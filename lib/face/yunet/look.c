@@ -39,7 +39,8 @@ typedef struct {
     fm_box trusted; /* A face that reaches beyond this part of it is cut off by a tile's edge. */
 } view;
 
-static const fm_box EVERYWHERE = {-1e9F, -1e9F, 2e9F, 2e9F};
+/* Far beyond any view, but near enough that a float still tells whole pixels. */
+static const fm_box EVERYWHERE = {-1e6F, -1e6F, 2e6F, 2e6F};
 
 static float logit(float p)
 {

@@ -23,7 +23,7 @@ def measure() -> None:
             shares = [np.mean(verdicts(model, templates, rate) == SAME) or np.nan for rate in RATES]
             race, _, sex = title.partition(", ")
             style = "--" if sex == "male" else "-"
-            label = None if sex == "male" else race
+            label = None if sex == "male" else race.replace("_", " or ")
             plot.loglog(RATES, shares, style, color=f"C{races.index(race)}", lw=1.2, label=label)
         plot.set(title=name, xlabel="Requested rate", xlim=(RATES[0], RATES[-1]), ylim=(1e-5, 0.2))
         for axis in plot.xaxis, plot.yaxis:
