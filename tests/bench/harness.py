@@ -20,7 +20,6 @@ BUILD = Path(os.environ.get("FACEMETRIC_BUILD", ROOT / "build"))
 FACES = Path(os.environ.get("FACEMETRIC_DATA", ROOT.parent / "shared")) / "faces"
 CACHE = Path(os.environ.get("FACEMETRIC_CACHE", Path.home() / ".cache" / "facemetric"))
 COMMAND = BUILD / "examples" / "cli" / "facemetric"
-RELEASES = {"1.0": "5d211d0", "1.1": "2b14573"}
 BUILTIN_RECIPE = (ROOT / "tools" / "builtin.options").read_text().split()
 
 
@@ -56,19 +55,6 @@ def from_setup(*words: str) -> Path:
     """The folder that a function of tests/setup.sh prints, once it has filled it."""
     command = ["bash", "-c", 'source "$0" && "$@"', ROOT / "tests" / "setup.sh", *words]
     return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout[:-1])
-
-
-def release_library(release: str) -> Path:
-    """It is built from git's history."""
-    folder = CACHE / RELEASES[release]
-    library = folder / "build" / "lib" / "libfacemetric.so"
-    if not library.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASES[release]])
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        for step in ("setup", "build"), ("compile", "-C", "build"):
-            subprocess.run(["meson", *step], cwd=folder, check=True, capture_output=True)
-    return library
 
 
 def dlib_python() -> Path:

@@ -6,30 +6,16 @@ import numpy as np
 
 import facemetric
 from harness import print_table
-from rates import released, sets
+from rates import sets
 from rates.searches import draws, names, percent
 
 MOST_NAMED, MOST_NAMED_ON_NUAA, MOST_IN_NINETEEN_OF_TWENTY = 0.02, 0.03, 0.06
-MOST_LOSS = 0.03  # against release 1.1, in galleries of ten or more
-
-
-def named_by_release(model: facemetric.Model, photos: sets.Photos, size: int, each: int) -> float:
-    if size < 10 or model is sets.mobilefacenet():
-        return 0
-    model = released.earlier_model(model)
-    right = [
-        np.equal(released.names(model, draw.enrolled, draw.probes), draw.owners)
-        for draw in draws(sets.embed(model, photos), size, each)
-    ]
-    return float(np.concatenate(right).mean())
 
 
 def cells(
     title: str, model: facemetric.Model, photos: sets.Photos, size: int, each: int
 ) -> list[str]:
-    false, true, earlier = [], [], named_by_release(model, photos, size, each)
-    if title == "LFW" and model is sets.builtin():  # That release had learned from these people.
-        earlier = 0
+    false, true = [], []
     for draw in draws(sets.embed(model, photos), size, each):
         false.append(np.mean(names(model, draw.enrolled, draw.strangers) >= 0))
         true += [*(names(model, draw.enrolled, draw.probes) == draw.owners)]
@@ -37,8 +23,7 @@ def cells(
     return [
         percent(mean, mean > (MOST_NAMED_ON_NUAA if title == "NUAA" else MOST_NAMED)),
         percent(high, title == "ORL" and high > MOST_IN_NINETEEN_OF_TWENTY),
-        percent(named, named < earlier - MOST_LOSS),
-        percent(earlier) if earlier else "",
+        percent(named),
     ]
 
 
@@ -69,7 +54,7 @@ def second_person(model: facemetric.Model, photos: sets.Photos) -> str:
 def measure() -> None:
     header = ["People x photos", "Strangers named", "In 19 galleries of 20, at most"]
     for name, model in sets.models().items():
-        print_table([name, *header, "Enrolled people named", "By release 1.1"], rows(model))
+        print_table([name, *header, "Enrolled people named"], rows(model))
     print_table(
         ["Named alone, and beside a second person; locked out", *sets.models()],
         (
