@@ -31,6 +31,7 @@ typedef struct {
     fm_detect_settings settings;
     fm_detections *found;
     size_t upright_count;
+    bool keeps_sure; /* A turned copy is not asked about a face that is sure already. */
 } photo_search;
 
 float fm_prominence(fm_finder finder, fm_plane picture, const fm_detection *face)
@@ -126,6 +127,15 @@ static bool is_known_upright(const photo_search *job, const fm_detection *face)
     return false;
 }
 
+static bool is_sure_already(const photo_search *job, fm_box box)
+{
+    const fm_detection *known = job->found->items;
+    for (size_t i = 0; i < job->upright_count; i++)
+        if (known[i].score >= job->finder.type->sure_score && fm_is_duplicate(&known[i], 1, box))
+            return true;
+    return false;
+}
+
 /* Brings a face of a turned copy back into the picture, where its points are placed again. */
 static fm_status_t bring_back(const photo_search *job, fm_detection face, fm_similarity to_picture)
 {
@@ -136,7 +146,7 @@ static fm_status_t bring_back(const photo_search *job, fm_detection face, fm_sim
     face.shape = fm_shape_transform(&face.shape, to_picture);
     const fm_plane picture = job->image->plane;
     if (centre.x < 0 || centre.y < 0 || centre.x > (float)picture.width ||
-        centre.y > (float)picture.height)
+        centre.y > (float)picture.height || (job->keeps_sure && is_sure_already(job, face.box)))
         return FM_OK;
     FM_TRY(job->finder.type->refine(job->finder.state, job->image, &face));
     const float least = job->settings.threshold + TURNED_SHARE * job->finder.type->clear_score;
@@ -209,6 +219,7 @@ static fm_status_t search_larger_turned(photo_search *job)
     const fm_plane photo = job->image->plane;
     const float smallest = fmaxf(first_smallest(job), LARGER_PART_OF_PICTURE * mean_side(photo));
     const float zoom = smallest / USUAL_SMALLEST;
+    job->keeps_sure = true;
     if (zoom <= 1)
         return search_all_turns(job, (original){photo, 1, smallest});
     fm_arena scratch = {0};

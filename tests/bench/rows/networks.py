@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -83,15 +84,15 @@ def matching_scale(sheet: Path, peer: Peer) -> tuple[float, float]:
     return scale, ours
 
 
-def all_faces(folder: Path, peer: Peer) -> Row:
+def all_faces(folder: Path, peer: Peer) -> Iterator[Row]:
+    """The peer seeks no turned faces, which we do unless we are told not to."""
     scale, share = matching_scale(folder / "crowd.png", peer)
-    return row(
-        "All faces of 12 megapixels",
-        f"The same, at the scale ({scale:.2f}) that also finds {share:.0%} of the smallest",
-        camera_photos(folder, "group", GROUP),
-        sets.mobilefacenet().embed_faces,
-        lambda photo: peer.templates(photo, scale),
-    )
+    name = f"The same, at the scale ({scale:.2f}) that also finds {share:.0%} of the smallest"
+    photos, theirs = camera_photos(folder, "group", GROUP), partial(peer.templates, scale=scale)
+    ours = sets.mobilefacenet().embed_faces
+    upright = partial(ours, detect_angles="upright")
+    yield row("All faces of 12 megapixels, upright", name, photos, upright, theirs)
+    yield row("The same, with turned faces too", "The same", photos, ours, theirs)
 
 
 def rows() -> Iterator[Row]:
@@ -101,4 +102,4 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         portraits = camera_photos(Path(scratch), "portrait", PORTRAIT)
         yield one_face("12 megapixels to template", portraits, peer)
-        yield all_faces(Path(scratch), peer)
+        yield from all_faces(Path(scratch), peer)
