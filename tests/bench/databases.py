@@ -34,11 +34,13 @@ def row(count: int, folder: Path) -> list[str]:
         gallery.save(path)
 
     live, loaded = map(facemetric.Gallery.load, paths)
-    if live.match_template(probe, top=10, rate=0.1) != loaded.match_template(probe, top=10):
+    if live.match_template(probe, top=10, rate=0.1) != loaded.match_template(
+        probe, top=10, rate=0.1
+    ):
         raise RuntimeError("the two kinds of gallery give different answers")
     searches = median_times(
         lambda: live.match_template(probe, rate=0.1),
-        lambda: loaded.match_template(probe),
+        lambda: loaded.match_template(probe, rate=0.1),
         rounds=51,
     )
     before = bytes_written()
